@@ -1,0 +1,22 @@
+"""The errors that Notula expects, each with a message fit for its user."""
+
+from os import PathLike
+
+
+class NotulaError(Exception):
+    """The root of all errors that are not bugs."""
+
+
+class InputError(NotulaError):
+    """A file cannot be used."""
+
+    def __init__(self, source: str | PathLike[str], cause: str) -> None:
+        super().__init__(source, cause)
+        self.source, self.cause = source, cause
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.cause}"
+
+
+class UsageError(NotulaError, ValueError):
+    """A request makes no sense, whatever the files hold."""

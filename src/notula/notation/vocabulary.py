@@ -1,0 +1,102 @@
+"""What the detector can say about a page: symbol kinds, their attributes and the dense maps.
+
+Training and reading both take their output layout from here. A model records the layout it was
+trained with, so entries may be added without breaking older models, but never renamed.
+"""
+
+ACCIDENTALS = {"sharp": 1, "flat": -1, "natural": 0, "double_sharp": 2, "double_flat": -2}
+KEY_SIGNS = {"key_sharp": 1, "key_flat": -1, "key_natural": 0}
+# kind -> (MusicXML sign, octave change)
+CLEFS = {
+    "clef_g": ("G", 0),
+    "clef_g_8vb": ("G", -1),
+    "clef_g_8va": ("G", 1),
+    "clef_f": ("F", 0),
+    "clef_f_8vb": ("F", -1),
+    "clef_c": ("C", 0),
+    "clef_percussion": ("percussion", 0),
+}
+TIME_SIGNS = ("time_digit", "time_common", "time_cut")
+ARTICULATIONS = ("staccato", "staccatissimo", "accent", "tenuto", "marcato")
+ORNAMENTS = ("trill", "turn", "mordent", "inverted_mordent")
+TECHNIQUES = ("up_bow", "down_bow", "harmonic", "fingering")
+BARLINES = ("barline", "double_barline", "final_barline", "repeat_start", "repeat_end", "repeat_both")
+
+# Each group has a heat map of its own, so that symbols of different groups may touch.
+GROUPS = {
+    "head": ("head",),
+    "sign": (
+        *("rest", "multi_rest", "dot", "tuplet_digit"),
+        *CLEFS,
+        *ACCIDENTALS,
+        *KEY_SIGNS,
+        *TIME_SIGNS,
+        *ARTICULATIONS,
+        *ORNAMENTS,
+        *TECHNIQUES,
+        *("fermata", "arpeggio", "dynamic", "pedal_down", "pedal_up", "segno", "coda"),
+        *("bar_repeat", "beat_repeat", "octave_8", "octave_15", "breath"),
+    ),
+    "bar": ("staff_start", *BARLINES),
+    "end": (
+        *("curve_start", "curve_end", "ending_start", "ending_end", "octave_end"),
+        *("crescendo_start", "crescendo_end", "diminuendo_start", "diminuendo_end"),
+    ),
+}
+KINDS = ("nothing", *(kind for kinds in GROUPS.values() for kind in kinds))
+
+VALUES = ("breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th")
+DYNAMICS = (
+    *("p", "pp", "ppp", "pppp", "mp", "mf", "f", "ff", "fff", "ffff"),
+    *("fp", "fz", "sf", "sfp", "sfpp", "sfz", "sffz", "rf", "rfz"),
+)
+BEAM_ROLES = ("none", "begin", "continue", "end")
+REACHES = ("none", "down", "up", "both")
+MAX_STEP = 22
+
+Label = str | int
+
+# A head can carry two stems, so what depends on the stem comes twice. Rests and stemless heads
+# use the "up" half.
+ATTRIBUTES: dict[str, tuple[Label, ...]] = {
+    "kind": KINDS,
+    "step": tuple(range(-MAX_STEP, MAX_STEP + 1)),  # half spaces above the staff's middle line
+    "stems": REACHES,
+    "value_up": VALUES,
+    "value_down": VALUES,
+    "dots_up": (0, 1, 2, 3),
+    "dots_down": (0, 1, 2, 3),
+    "beam_up": BEAM_ROLES,
+    "beam_down": BEAM_ROLES,
+    "size": ("normal", "small", "slashed"),
+    "shape": ("normal", "x", "diamond", "slash"),
+    "accidental": ("none", *ACCIDENTALS),
+    "tie_out": (0, 1),
+    "tie_in": (0, 1),
+    "tremolo": (0, 1, 2, 3, "between"),
+    "digit": tuple(range(10)),
+    "dynamic": DYNAMICS,
+    "joined": REACHES,  # whether a barline or a system's opening line runs on to other staves
+    "brace": REACHES,
+    "arch": ("over", "under"),
+}
+
+# Offsets (x, y) from a symbol's point to other places.
+VECTORS = (
+    "top_left",
+    "bottom_right",
+    "tip_up",  # the far end of the stem
+    "tip_down",
+    "next_up",  # the tip of the next stem under the same beam
+    "next_down",
+    "other_end",  # of a curve or a hairpin
+)
+
+MAPS = (
+    *("staff", "line_staff", "tablature", "beam", "curve", "hairpin", "ending", "octave"),
+    *("lyric", "words", "chord_name"),
+)
+
+SPACE = 10.0  # pixels between staff lines, as the detector sees them
+STRIDE = 4  # pixels in a cell of the detector's maps
+MODEL_FORMAT = 1

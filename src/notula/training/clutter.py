@@ -1,0 +1,150 @@
+"""Crowd a sheet as real pages are crowded: fingerings, marks, words, tablature and pictures.
+
+Verovio keeps marks clear of one another and of the staves. Engravers of plates did not.
+"""
+
+import numpy as np
+
+from notula.training import smufl, svg
+from notula.training.engrave_marks import add_sign
+from notula.training.sheet import Draft, Face, Mark, Pen, around, centre
+from notula.training.svg import Glyph
+
+_NEAR_NOTES = ["E4A2", "E4A2", "E4A0", "E4A4", "E4A6", "E4A8", "E4AC", "E4C0", "E566", "E567", "E56C", "E56D"]
+_NEAR_NOTES += ["E610", "E612", "E614", "E047", "E048", "E650", "E655", "E4CE", "E56E"]
+_INVERTED = {"E4A6": "E4A7", "E4A8": "E4A9", "E4AC": "E4AD", "E4C0": "E4C1"}
+_WORDS = (
+    *("cresc.", "dim.", "dolce", "rit.", "a tempo", "legato", "ten.", "pizz.", "arco", "espress.", "poco a poco"),
+    *("Allegro", "Adagio", "Andante con moto", "Fine", "D.C. al Fine", "sempre", "r.h.", "l.h.", "sotto voce"),
+    *("Solo", "Tutti", "a)", "b)", "(5)", "(10)", "25", "138", "A", "B", "Op. 64 No. 2", "TRIO.", "cre - scen - do"),
+)
+_CHORD_NAMES = ("C", "G7", "Am", "F#m7b5", "Bb/D", "Ebmaj7", "Dsus4", "E7", "Abdim", "C#m", "F6", "D9", "Gm7")
+
+
+class Clutter:
+    def __init__(self, draft: Draft, rng: np.random.Generator) -> None:
+        self.draft, self.rng = draft, rng
+        self.heads = [mark for mark in draft.marks if mark.labels["kind"] == "head"]
+        self.taken = [(mark.x, mark.y) for mark in draft.marks]
+
+    def add(self) -> None:
+        additions = (
+            (0.45, 0.4, self._fingering),
+            (0.5, 0.12, self._sign),
+            (0.5, 0.05, self._dynamic),
+            (0.5, 0.04, self._word),
+            (0.08, 0.08, self._chord_name),
+            (0.5, 0.08, self._slur),
+            (0.3, 0.03, self._hairpin),
+        )
+        for share_of_pages, most, addition in additions:
+            if self.rng.random() < share_of_pages:
+                share = self.rng.uniform(0.2, 1) * most
+                for head in self.heads:
+                    if self.rng.random() < share:
+                        addition(head)
+        if self.taken and self.rng.random() < 0.15:
+            self._other_matter(max(y for _, y in self.taken) + 7)
+
+    def _beside(self, head: Mark, distance: float) -> tuple[float, float, int]:
+        """A place above or below a note, beyond its stem if that is on the same side."""
+        side = int(self.rng.choice([-1, 1]))
+        x, y = head.places.get("tip_up" if side < 0 else "tip_down", (head.x, head.y + side * 0.5))
+        return (x + head.x) / 2, y + side * distance, side
+
+    def _put(self, code: str, x: float, y: float, width: float, height: float) -> bool:
+        if (abs(np.array(self.taken) - (x, y)) < (width / 2 + 0.55, height / 2 + 0.45)).all(1).any():
+            return False
+        self.taken.append((x, y))
+        add_sign(self.draft, Glyph(code, (x, y), 1, around((x, y), width, height)))
+        return True
+
+    def _put_at_own_size(self, code: str, x: float, y: float, side: int) -> None:
+        left, top, right, bottom = np.array(svg.font_boxes("Leipzig")[code]) * self.rng.uniform(0.8, 1.1)
+        self._put(code, x, y + side * (bottom - top) / 2, right - left, bottom - top)
+
+    def _fingering(self, head: Mark) -> None:
+        x, y, side = self._beside(head, self.rng.uniform(0.8, 2.2))
+        height = self.rng.uniform(0.85, 1.25)
+        for i in range(self.rng.choice([1, 1, 1, 1, 2, 3])):
+            digit = self.rng.choice(6, p=[0.03, 0.19, 0.19, 0.25, 0.19, 0.15])
+            width = height * (0.55 if digit == 1 else 0.75)
+            self._put(smufl.FINGERINGS[digit], x, y + side * i * (height + 0.25), width, height)
+
+    def _sign(self, head: Mark) -> None:
+        x, y, side = self._beside(head, self.rng.uniform(0.4, 1.6))
+        code = str(self.rng.choice(_NEAR_NOTES))
+        self._put_at_own_size(_INVERTED.get(code, code) if side > 0 else code, x, y, side)
+
+    def _dynamic(self, head: Mark) -> None:
+        x, y, side = self._beside(head, self.rng.uniform(0.1, 2.5))
+        code = self.rng.choice([*smufl.DYNAMICS, *["E520", "E522", "E536"] * 4])
+        self._put_at_own_size(str(code), x + self.rng.normal(0, 1), y, side)
+
+    def _word(self, head: Mark) -> None:
+        x, y, side = self._beside(head, self.rng.uniform(0.8, 3))
+        face = Face(self.rng.choice([0, 1, 1, 2]))
+        self.draft.text(str(self.rng.choice(_WORDS)), (x, y + (side > 0) * 1.2), self.rng.uniform(1.7, 2.8), face)
+
+    def _chord_name(self, head: Mark) -> None:
+        y = min(head.y - 4, head.y + int(head.labels["step"]) / 2 - 4)
+        name = str(self.rng.choice(_CHORD_NAMES))
+        self.draft.text(name, (head.x - 0.6, y), self.rng.uniform(2, 2.8), Face.ROMAN, "chord_name")
+
+    def _slur(self, head: Mark) -> None:
+        later = [h for h in self.heads if 2 < h.x - head.x < 25 and 0.4 < abs(h.y - head.y) < 4]
+        if later:
+            other, side = later[self.rng.integers(len(later))], self.rng.choice([-1, 1])
+            ends = np.array([(head.x, head.y + side * 0.9), (other.x, other.y + side * 0.9)])
+            points = np.linspace(ends[0], ends[1], 4)
+            points[1:3, 1] += side * self.rng.uniform(0.3, 0.9) * np.sqrt(other.x - head.x)
+            self.draft.curve(points, 0.2)
+
+    def _hairpin(self, head: Mark) -> None:
+        x, y, _ = self._beside(head, self.rng.uniform(1, 3))
+        length = self.rng.uniform(3, 16) * self.rng.choice([-1, 1])
+        self.draft.hairpin((x, y), (x + length, y + self.rng.normal(0, 0.3)), self.rng.uniform(0.8, 1.6))
+
+    def _other_matter(self, top: float) -> None:
+        """What is not music, at the foot of the page: prose, rules, tablature and chord diagrams."""
+        for add in self.rng.permutation(np.array([self._prose, self._tablature, self._diagrams])):
+            top = add(top) + self.rng.uniform(3, 6)
+
+    def _prose(self, top: float) -> float:
+        size, face = float(np.exp(self.rng.uniform(0.5, 2.2))), Face(self.rng.integers(3))
+        for _ in range(max(1, int(16 / size))):
+            top += size * 1.2
+            line = " ".join(self.rng.choice(_WORDS, 1 + int(26 / size)))
+            self.draft.text(line.upper() if size > 5 else line, (self.rng.uniform(0, 6), top), size, face)
+        for i in range(self.rng.integers(4)):
+            self.draft.stroke((0, top + 2 + i), (110, top + 2 + i), self.rng.uniform(0.08, 0.4))
+        return top + 4
+
+    def _tablature(self, top: float) -> float:
+        gap, lines = self.rng.uniform(1.1, 1.6), int(self.rng.choice([4, 6, 6, 6]))
+        bottom = top + gap * (lines - 1)
+        for y in np.linspace(top, bottom, lines):
+            self.draft.stroke((2, y), (110, y), 0.1, Pen.STAFF)
+        self.draft.trace("tablature", (2, (top + bottom) / 2), (110, (top + bottom) / 2), gap)
+        self.draft.glyph("E06D", (3, top + 0.2, 4.8, bottom - 0.2))
+        for x in np.cumsum(self.rng.uniform(2, 5, 28)) + 6:
+            if self.rng.random() < 0.15:
+                self.draft.stroke((x, top), (x, bottom), 0.15, Pen.BAR)
+                continue
+            for line in self.rng.permutation(lines)[: self.rng.integers(1, 4)]:
+                self.draft.text(str(self.rng.integers(13)), (x, top + line * gap + 0.6), 1.8, Face.ROMAN, None)
+        return bottom
+
+    def _diagrams(self, top: float) -> float:
+        cell = self.rng.uniform(0.6, 1.1)
+        for left in np.arange(4, 100, self.rng.uniform(10, 20)):
+            box = left, top + 3, left + 5 * cell, top + 3 + 4 * cell * 1.2
+            self.draft.text(str(self.rng.choice(_CHORD_NAMES)), (left, top + 1.5), 2.3, Face.ROMAN, "chord_name")
+            for x in np.linspace(box[0], box[2], 6):
+                self.draft.stroke((x, box[1]), (x, box[3]), 0.1)
+                if self.rng.random() < 0.6:
+                    y = centre(box)[1] + (self.rng.integers(4) - 1.5) * cell * 1.2
+                    self.draft.glyph("E1E7", around((x, y), cell * 0.8, cell * 0.8))
+            for y in np.linspace(box[1], box[3], 5):
+                self.draft.stroke((box[0], y), (box[2], y), 0.1)
+        return top + 3 + 5 * cell

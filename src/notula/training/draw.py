@@ -1,0 +1,156 @@
+"""Draw a window of a sheet, with every shape and weight chosen at random."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from notula.training.outlines import Outline
+from notula.training.sheet import Face, Pen, Sheet
+from notula.training.smufl import HEADS
+from notula.training.typefaces import text_fonts, variants
+
+SUPERSAMPLE = 3
+_SHIFT = 4  # fractional bits in OpenCV's coordinates
+_T = np.linspace(0, 1, 25)[:, None]
+_BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
+
+
+@dataclass
+class View:
+    """Maps staff spaces on a sheet to pixels in an image."""
+
+    matrix: np.ndarray
+    offset: np.ndarray
+    width: int
+    height: int
+
+    @classmethod
+    def whole(cls, sheet: Sheet, space: float, margin: float = 8.0) -> "View":
+        corners = np.concatenate([sheet.glyphs[:, :4].reshape(-1, 2), sheet.strokes[:, :4].reshape(-1, 2)])
+        width, height = (np.ptp(corners, axis=0) + 2 * margin) * space
+        return cls(np.eye(2) * space, (margin - corners.min(0)) * space, int(width), int(height))
+
+    @property
+    def space(self) -> float:
+        return float(np.hypot(*self.matrix[1]))
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.matrix + self.offset
+
+    def touches(self, shapes: np.ndarray, margin: float = 1.5) -> np.ndarray:
+        """Which rows of points (x, y, x, y, ...) come near the image."""
+        frame = np.array([(0, 0), (self.width, 0), (0, self.height), (self.width, self.height)])
+        corners = (frame - self.offset) @ np.linalg.inv(self.matrix)
+        points = shapes.reshape(len(shapes), shapes.shape[1] // 2, 2)
+        return ((points.max(1) > corners.min(0) - margin) & (points.min(1) < corners.max(0) + margin)).all(1)
+
+
+def curve_points(curves: np.ndarray) -> np.ndarray:
+    return _BEZIER @ curves[:, :8].reshape(-1, 4, 2)
+
+
+def draw(sheet: Sheet, view: View, rng: np.random.Generator, wear: float = 1.0) -> np.ndarray:
+    """Ink from 0 to 255, at `SUPERSAMPLE` times the view's size. `wear` scales all irregularity."""
+    painter = _Painter(view, rng, wear)
+    painter.strokes(sheet.strokes[view.touches(sheet.strokes[:, :4])])
+    painter.curves(sheet.curves[view.touches(sheet.curves[:, :8])])
+    painter.beams(sheet.beams[view.touches(sheet.beams[:, :4])])
+    near = view.touches(sheet.glyphs[:, :4])
+    painter.glyphs(sheet.glyph_names[near], sheet.glyphs[near])
+    left, base, width, size = sheet.text_boxes[:, :4].T
+    near = view.touches(np.column_stack([left, base - size, left + width, base]))
+    painter.texts(sheet.texts[near], sheet.text_boxes[near])
+    return painter.ink
+
+
+class _Painter:
+    def __init__(self, view: View, rng: np.random.Generator, wear: float) -> None:
+        self.view, self.rng, self.wear = view, rng, wear
+        self.ink = np.zeros((view.height * SUPERSAMPLE, view.width * SUPERSAMPLE), np.uint8)
+        # OpenCV fills the pixels on a polygon's edge too, so every shape comes out this much wider.
+        self.fringe = 1 / (view.space * SUPERSAMPLE)
+
+    def _vary(self, low: float, high: float) -> float:
+        return float(np.exp(self.wear * self.rng.uniform(np.log(low), np.log(high))))
+
+    def _fixed(self, points: np.ndarray) -> np.ndarray:
+        return ((self.view(points) * SUPERSAMPLE - 0.5) * (1 << _SHIFT)).round().astype(np.int32)
+
+    def _fill(self, contours: list[np.ndarray], level: int = 255) -> None:
+        cv2.fillPoly(self.ink, contours, level, cv2.LINE_8, _SHIFT)
+
+    def _quads(self, a: np.ndarray, b: np.ndarray, across: np.ndarray, levels: np.ndarray) -> None:
+        quads = self._fixed(np.stack([a - across, b - across, b + across, a + across], 1))
+        for i in np.argsort(levels):
+            cv2.fillConvexPoly(self.ink, quads[i], int(levels[i]), cv2.LINE_8, _SHIFT)
+
+    def strokes(self, rows: np.ndarray) -> None:
+        weights, levels = np.ones(len(Pen)), np.full(len(Pen), 255.0)
+        for pen in Pen:
+            weights[pen] = self._vary(0.7, 1.8)
+        weights[Pen.LEDGER] = self._vary(0.9, 2.0)
+        weights[Pen.THICK] = self._vary(0.75, 1.4)
+        # Faint lines break up later, when the ink is thresholded.
+        for pen, share in ((Pen.STAFF, 0.3), (Pen.STEM, 0.12), (Pen.BAR, 0.08), (Pen.THIN, 0.15)):
+            if self.rng.random() < share * self.wear:
+                levels[pen] = self.rng.uniform(130, 230)
+        pens, a, b = rows[:, 5].astype(int), rows[:, :2], rows[:, 2:4]
+        widths = rows[:, 4] * weights[pens] * np.exp(self.rng.normal(0, 0.1 * self.wear, len(rows)))
+        along = (b - a) / np.maximum(np.hypot(*(b - a).T), 1e-6)[:, None]
+        across = along[:, ::-1] * (1, -1) * np.maximum(widths - self.fringe, 0)[:, None] / 2
+        self._quads(a, b, across, levels[pens])
+
+    def beams(self, rows: np.ndarray) -> None:
+        pitch = self._vary(0.85, 1.15)
+        thickness = min(self._vary(0.72, 1.35), 1.42 * pitch)
+        moved = np.outer(rows[:, 5] * (pitch - 1), (0, 1))
+        across = np.outer(rows[:, 4] * thickness - self.fringe, (0, 0.5))
+        self._quads(rows[:, :2] + moved, rows[:, 2:4] + moved, across, np.full(len(rows), 255))
+
+    def curves(self, rows: np.ndarray) -> None:
+        weight, ends = self._vary(0.5, 1.4), self.rng.uniform(0.2, 0.5)
+        for points, thickness in zip(curve_points(rows), rows[:, 8], strict=True):
+            widths = thickness * weight * (ends + (1 - ends) * np.sin(np.pi * _T)) - self.fringe
+            across = np.maximum(widths, 0) * (0, 0.5)
+            self._fill([self._fixed(np.concatenate([points - across, (points + across)[::-1]]))])
+
+    def glyphs(self, names: np.ndarray, rows: np.ndarray) -> None:
+        for name in map(str, np.unique(names)):
+            shapes = variants(name)
+            if not shapes:
+                continue
+            shape = shapes[self.rng.integers(len(shapes))]
+            own = rows[names == name][:, None]
+            corner, size, anchor = own[..., :2], own[..., 2:4] - own[..., :2], own[..., 4:]
+            placed = (corner + self._warp(shape) * size - anchor) @ self._distortion(name) + anchor
+            placed += self.rng.normal(0, 0.03 * self.wear, (len(own), 1, 2))
+            cuts = np.cumsum([0] + [len(contour) for contour in shape]).tolist()
+            for points in self._fixed(placed):
+                self._fill([points[a:b] for a, b in zip(cuts, cuts[1:], strict=False)])
+
+    def _warp(self, shape: Outline) -> np.ndarray:
+        points = np.concatenate(shape)
+        waves = np.sin(points @ self.rng.normal(0, 4, (2, 3)) + self.rng.uniform(0, 6.3, 3))
+        return points + waves @ self.rng.normal(0, 0.016 * self.wear, (3, 2))
+
+    def _distortion(self, name: str) -> np.ndarray:
+        if name in HEADS:
+            width, height, slant = self._vary(0.95, 1.12), self._vary(0.86, 1.14), 0.0
+        elif name == "E1E7":
+            width = height = self._vary(0.75, 1.4)
+            slant = 0.0
+        elif name == "E000":
+            width, height, slant = 1.0, 1.0, 0.0
+        else:
+            width, height, slant = self._vary(0.8, 1.2), self._vary(0.85, 1.13), self.rng.normal(0, 0.04)
+        return np.array([(width, 0), (slant * self.wear, height)])
+
+    def texts(self, texts: np.ndarray, rows: np.ndarray) -> None:
+        choice = self.rng.random()
+        for words, (left, base, width, size, face, _) in zip(texts, rows, strict=True):
+            fonts = text_fonts(Face(int(face)))
+            outline, advance = fonts[int(choice * len(fonts))].line(str(words))
+            if outline:
+                points = self._fixed(np.concatenate(outline) * (width / advance, size) + (left, base))
+                self._fill(np.split(points, np.cumsum([len(contour) for contour in outline[:-1]])))

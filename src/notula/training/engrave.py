@@ -1,0 +1,83 @@
+"""Engrave music with Verovio, in a random house style, into labelled sheets."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import verovio
+
+from notula.training import svg
+from notula.training.engrave_frame import engrave_frame
+from notula.training.engrave_marks import MarkEngraver
+from notula.training.engrave_notes import NoteEngraver
+from notula.training.sheet import Draft
+
+# What the labels need beyond the picture; Verovio copies these into the SVG.
+_ATTRIBUTES = [
+    *(f"{element}@{name}" for element in ("note", "chord") for name in ("dur", "dots", "staff")),
+    *("rest@staff", "staff@n", "tie@startid", "tie@endid"),
+]
+
+
+@cache
+def _toolkit() -> Any:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"svgAdditionalAttribute": _ATTRIBUTES, "svgFormatRaw": True, "footer": "none"})
+    return toolkit
+
+
+def house_style(rng: np.random.Generator) -> dict[str, Any]:
+    return {
+        "font": str(rng.choice(["Leipzig", "Leipzig", "Bravura", "Leland", "Gootville"])),
+        "pageWidth": int(rng.integers(1700, 2700)),
+        "pageHeight": 4000,
+        "spacingLinear": rng.uniform(0.1, 0.3),
+        "spacingNonLinear": rng.uniform(0.42, 0.62),
+        "spacingStaff": int(rng.integers(5, 15)),
+        "spacingSystem": int(rng.integers(2, 12)),
+        "graceFactor": rng.uniform(0.58, 0.78),
+        "ledgerLineExtension": rng.uniform(0.35, 0.85),
+        "barLineSeparation": rng.uniform(0.55, 1.1),
+        "slurCurveFactor": rng.uniform(0.7, 2.0),
+        "hairpinSize": rng.uniform(1.6, 3.4),
+        "lyricSize": rng.uniform(3.6, 5.2),
+        "tupletNumHead": bool(rng.random() < 0.4),
+        "tupletAngledOnBeams": True,
+        "beamFrenchStyle": bool(rng.random() < 0.1),
+        "octaveAlternativeSymbols": bool(rng.random() < 0.5),
+        "multiRestStyle": str(rng.choice(["auto", "block", "default"])),
+        "leftMarginAccid": rng.uniform(0.1, 1.0),
+        "leftMarginNote": rng.uniform(0.3, 1.0),
+        "rightMarginAccid": rng.uniform(0.1, 0.7),
+        "rightMarginKeySig": rng.uniform(0.2, 1.5),
+        "rightMarginClef": rng.uniform(0.2, 1.5),
+        "rightMarginMeterSig": rng.uniform(0.3, 1.5),
+        "rightMarginRightBarLine": 0.0,
+        "transpose": "",
+        "condense": "none",
+    }
+
+
+def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[Draft]:
+    """Engrave MusicXML, MEI or kern: every page, or `most` of them at random."""
+    toolkit, style = _toolkit(), house_style(rng) | options
+    toolkit.setOptions(style)
+    if not toolkit.loadData(music):
+        raise ValueError("Verovio cannot read the score")
+    numbers = sorted(rng.permutation(toolkit.getPageCount())[:most] + 1)
+    return [_label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng) for n in numbers]
+
+
+def _label(page: svg.Element, font: str, rng: np.random.Generator) -> Draft:
+    draft = Draft()
+    notes, marks = NoteEngraver(draft, font, rng), MarkEngraver(draft, font, rng)
+    for system in svg.groups(page, "system"):
+        staves = engrave_frame(draft, system, font, rng)
+        if staves:
+            notes.system(system, staves)
+            marks.add(system, list(staves.values()))
+    for header in svg.groups(page, "pgHead"):
+        marks.add(header, [])
+    notes.ties(page)
+    return draft

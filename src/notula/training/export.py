@@ -1,0 +1,78 @@
+"""The detector as an ONNX file that describes itself, and from which training can go on."""
+
+import json
+import warnings
+from copy import deepcopy
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+
+from notula.errors import InputError
+from notula.files import replacing
+from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, MODEL_FORMAT, VECTORS
+from notula.training.network import Detector
+
+_HALF = ".half"
+
+
+def export(model: Detector, path: Path, recipe: dict[str, Any]) -> None:
+    model = deepcopy(model).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    buffer = BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but it alone keeps our names
+        torch.onnx.export(
+            model,
+            (torch.rand(1, 1, 64, 64),),
+            buffer,  # type: ignore[arg-type]
+            dynamo=False,
+            do_constant_folding=False,  # would fold the batch norms away; onnxruntime does that on loading
+            input_names=["image"],
+            output_names=["cells", "heat", "descriptions", "maps"],
+            dynamic_axes={"image": {2: "height", 3: "width"}},
+            opset_version=17,
+        )
+    proto = onnx.load_from_string(buffer.getvalue())
+    _halve(proto.graph)
+    card = {
+        "format": MODEL_FORMAT,
+        "task": "printed-symbols",
+        "groups": list(GROUPS),
+        "attributes": ATTRIBUTES,
+        "vectors": VECTORS,
+        "maps": MAPS,
+        "recipe": recipe,
+    }
+    helper.set_model_props(proto, {"notula": json.dumps(card)})
+    for node in proto.graph.node:
+        node.doc_string = ""  # source paths of the exporting machine
+    with replacing(path) as file:
+        file.write(proto.SerializeToString())
+
+
+def _halve(graph: onnx.GraphProto) -> None:
+    """Store the large weights in 16 bits. They are widened again, once, when the model is loaded."""
+    for tensor in graph.initializer:
+        name, values = tensor.name, numpy_helper.to_array(tensor)
+        if values.dtype == np.float32 and values.ndim > 1:
+            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), name + _HALF))
+            graph.node.insert(0, helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT))
+
+
+def restore(model: Detector, path: Path) -> dict[str, Any]:
+    """Load an exported model's weights, and return its recipe."""
+    proto = onnx.load(path, load_external_data=False)
+    card = json.loads({entry.key: entry.value for entry in proto.metadata_props}.get("notula", "{}"))
+    if card.get("attributes") != json.loads(json.dumps(ATTRIBUTES)):
+        raise InputError(path, "not a detector with this version's symbol classes")
+    weights = {t.name.removesuffix(_HALF): torch.tensor(numpy_helper.to_array(t)) for t in proto.graph.initializer}
+    for node in proto.graph.node:
+        if node.op_type == "Identity" and node.input[0] in weights:  # equal tensors are stored once
+            weights[node.output[0]] = weights[node.input[0]]
+    state = model.state_dict()
+    model.load_state_dict({name: weights[name] if own.ndim else own for name, own in state.items()})
+    return dict(card["recipe"])

@@ -1,0 +1,103 @@
+"""The detector: one convolutional pass finds symbols, then a small network describes each of them.
+
+Describing only the places where something was found keeps the many attributes almost free.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, VECTORS
+
+FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
+HIDDEN = 384
+LABEL_SIZES = [len(labels) for labels in ATTRIBUTES.values()]
+PEAK = -2.0  # a heat-map logit below this is never looked at
+
+Features = tuple[Tensor, Tensor, Tensor]
+
+
+def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    padding = dilation * ((size - stride + 1) // 2)
+    conv = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs))
+
+
+class _Block(nn.Module):
+    def __init__(self, channels: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.first, self.second = _conv(channels, channels, dilation=dilation), _conv(channels, channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (self.second(self.first(x).relu_()) + x).relu_()
+
+
+class _Merge(nn.Module):
+    """Bring coarser features up to a finer map."""
+
+    def __init__(self, coarse: int, fine: int) -> None:
+        super().__init__()
+        self.narrow, self.mix = _conv(coarse, fine, 1), _conv(fine, fine)
+
+    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        return self.mix(F.interpolate(self.narrow(coarse), scale_factor=2.0) + fine).relu_()
+
+
+class Detector(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(_conv(1, FINE, 8, 4), nn.ReLU(True), _Block(FINE))
+        self.middle = nn.Sequential(_conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), _Block(MIDDLE))
+        self.coarse = nn.Sequential(
+            _conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), _Block(COARSE), _Block(COARSE, 2), _Block(COARSE)
+        )
+        self.to_middle, self.to_fine = _Merge(COARSE, MIDDLE), _Merge(MIDDLE, FINE)
+        self.dense = nn.Conv2d(FINE, len(GROUPS) + len(MAPS) + 1, 1)
+        self.gathered = nn.Linear(5 * FINE + MIDDLE + COARSE, HIDDEN)
+        self.place = nn.Embedding(len(GROUPS) * 16, HIDDEN)
+        self.hidden = nn.Sequential(
+            nn.LayerNorm(HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN)
+        )
+        self.norm = nn.LayerNorm(HIDDEN)
+        self.output = nn.Linear(HIDDEN, sum(LABEL_SIZES) + 2 + 2 * len(VECTORS))
+        with torch.no_grad():
+            self.place.weight *= 0.2
+            self.output.weight *= 0.1
+            if self.dense.bias is not None:
+                self.dense.bias[:-1] = -4.0  # most of a page is empty
+
+    def features(self, image: Tensor) -> tuple[Features, Tensor]:
+        """Feature maps, and the logits of the heat maps and dense maps followed by the log staff size."""
+        fine = self.fine(image)
+        middle = self.middle(fine)
+        coarse = self.coarse(middle)
+        middle = self.to_middle(coarse, middle)
+        fine = self.to_fine(middle, fine)
+        return (fine, middle, coarse), self.dense(fine)
+
+    def describe(self, features: Features, cells: Tensor) -> Tensor:
+        """For rows of (image, group, y, x): label logits, the exact place in the cell, and the vectors."""
+        image, group, y, x = cells.unbind(1)
+
+        def at(level: int, rows: Tensor, columns: Tensor) -> Tensor:
+            _, channels, height, width = features[level].shape
+            table = features[level].permute(0, 2, 3, 1).reshape(-1, channels)
+            places = (image[:, None] * height + rows.clamp(0, height - 1)) * width + columns.clamp(0, width - 1)
+            return table.index_select(0, places.flatten()).reshape(-1, places.shape[1] * channels)
+
+        cross = at(0, torch.stack([y, y - 1, y + 1, y, y], 1), torch.stack([x, x, x, x - 1, x + 1], 1))
+        wider = [at(level, y[:, None] // 2**level, x[:, None] // 2**level) for level in (1, 2)]
+        # Coarse features mean something only with the symbol's place inside their cell.
+        state = self.gathered(torch.cat([cross, *wider], 1)) + self.place(group * 16 + y % 4 * 4 + x % 4)
+        return self.output(self.norm(state + self.hidden(state)).relu())
+
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        features, dense = self.features(image)
+        heat = dense[:, : len(GROUPS)]
+        peaks = find_peaks(heat)
+        cells = peaks.nonzero()
+        return cells, heat.masked_select(peaks), self.describe(features, cells), dense[:, len(GROUPS) :]
+
+
+def find_peaks(heat: Tensor) -> Tensor:
+    return (heat >= F.max_pool2d(heat, 3, 1, 1)) & (heat > PEAK)

@@ -1,0 +1,128 @@
+"""Training samples: a degraded window of a sheet, with the maps and labels that it should give."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, SPACE, STRIDE, VECTORS
+from notula.training.degrade import degrade
+from notula.training.draw import View, curve_points, draw
+from notula.training.sheet import Sheet
+
+CROP = 256
+_CELLS = CROP // STRIDE
+_COLUMN = {name: i for i, name in enumerate(ATTRIBUTES)}
+_GROUP_OF = np.array([0] + [g for g, kinds in enumerate(GROUPS.values()) for _ in kinds])
+_STEP_ZERO = ATTRIBUTES["step"].index(0)
+_GRID = (np.arange(_CELLS, dtype=np.float32) + 0.5) * STRIDE
+_NEIGHBOURS = np.array([(x, y) for y in range(-2, 3) for x in range(-2, 3)])
+
+Sample = dict[str, np.ndarray]
+
+
+class Sampler:
+    """Draws windows around symbols, the rare ones more often than their share."""
+
+    def __init__(self, sheets: list[Sheet]) -> None:
+        self.sheets = sheets
+        labels = np.concatenate([sheet.labels for sheet in sheets]).astype(int) + 1
+        rarity = np.zeros(len(labels))
+        for name, column in _COLUMN.items():
+            counts = np.bincount(labels[:, column])[labels[:, column]]
+            weight = (counts + len(labels) / 3000) ** -0.6 * (0.5 if name in ("step", "dynamic") else 1)
+            rarity = np.maximum(rarity, weight)
+        self.chances = np.cumsum(rarity / rarity.sum())
+        self.starts = np.cumsum([0] + [len(sheet.points) for sheet in sheets])
+
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Sample]:
+        while True:
+            samples = [self.sample(rng) for _ in range(size)]
+            batch = {key: np.concatenate([sample[key] for sample in samples]) for key in samples[0]}
+            batch["owner"] = np.repeat(np.arange(size), [len(sample["points"]) for sample in samples])
+            yield batch
+
+    def sample(self, rng: np.random.Generator) -> Sample:
+        symbol = min(int(np.searchsorted(self.chances, rng.random())), self.starts[-1] - 1)
+        number = np.searchsorted(self.starts, symbol, "right") - 1
+        sheet = self.sheets[number]
+        focus = sheet.points[symbol - self.starts[number]] + rng.uniform(-8, 8, 2)
+        if rng.random() < 0.05 and len(sheet.text_boxes):
+            focus = sheet.text_boxes[rng.integers(len(sheet.text_boxes)), :2] + rng.uniform(-8, 8, 2)
+        view = _random_view(focus, rng)
+        image = degrade(draw(sheet, view, rng, wear=rng.uniform(0.5, 1.1)), rng)
+        return {"image": image[None, None], **_maps(sheet, view), **_symbols(sheet, view)}
+
+
+def _random_view(focus: np.ndarray, rng: np.random.Generator) -> View:
+    space = SPACE * np.exp(rng.normal(0.02, 0.08))
+    turn = rng.normal(0, 0.05 if rng.random() < 0.2 else 0.008)
+    shear = rng.normal(0, 0.04 if rng.random() < 0.2 else 0.008)
+    matrix = space * np.array([(rng.uniform(0.86, 1.1), turn), (shear - turn, 1)])
+    return View(matrix, CROP / 2 - focus @ matrix, CROP, CROP)
+
+
+def _inside(points: np.ndarray, margin: float = 0.0) -> np.ndarray:
+    return ((points >= -margin) & (points < CROP + margin)).all(-1)
+
+
+def _symbols(sheet: Sheet, view: View) -> Sample:
+    points = view(sheet.points)
+    seen = _inside(points)
+    points, labels, vectors = points[seen], sheet.labels[seen].astype(np.int64), sheet.vectors[seen] @ view.matrix
+    groups = _GROUP_OF[labels[:, 0]]
+
+    # Ask nothing that could only be answered from outside the window.
+    middles = points[:, 1] + (labels[:, _COLUMN["step"]] - _STEP_ZERO) * view.space / 2
+    labels[abs(middles - CROP / 2) > CROP / 2 + 1.5 * view.space, _COLUMN["step"]] = -1
+    beyond = ~_inside(points[:, None] + np.nan_to_num(vectors), 2)
+    vectors[beyond] = np.nan
+    for side in ("up", "down"):
+        for name in ("value", "beam"):
+            labels[beyond[:, VECTORS.index(f"tip_{side}")], _COLUMN[f"{name}_{side}"]] = -1
+    at_edge = abs(points[:, 1] - CROP / 2) > CROP / 2 - 3.5 * view.space
+    labels[np.ix_(at_edge, [_COLUMN["joined"], _COLUMN["brace"]])] = -1
+
+    # The nearest cell gets 1, and its neighbours less by how much farther they are.
+    cells = (points // STRIDE).astype(int)[:, None] + _NEIGHBOURS
+    distances = ((cells + 0.5 - points[:, None] / STRIDE) ** 2).sum(-1)
+    spread = np.where(groups < 2, 0.8, 1.4)[:, None]
+    strengths = np.exp((distances.min(1, keepdims=True) - distances) / spread).astype(np.float32)
+    heat = np.zeros((len(GROUPS), _CELLS + 4, _CELLS + 4), np.float32)
+    np.maximum.at(heat, (groups[:, None], cells[..., 1] + 2, cells[..., 0] + 2), strengths)
+    return {
+        "heat": heat[None, :, 2:-2, 2:-2],
+        "points": points.astype(np.float32),
+        "groups": groups,
+        "labels": labels,
+        "vectors": vectors.astype(np.float32),
+    }
+
+
+def _maps(sheet: Sheet, view: View) -> Sample:
+    maps = np.zeros((len(MAPS), _CELLS, _CELLS), np.uint8)
+    staff, sizes = np.zeros((2, _CELLS, _CELLS), np.float32)
+
+    def cells(points: np.ndarray) -> np.ndarray:
+        return ((view(points) / STRIDE - 0.5) * 16).round().astype(np.int32)
+
+    for *ends, index, size in sheet.traces[view.touches(sheet.traces[:, :4])]:
+        line = np.reshape(ends, (2, 2))
+        if MAPS[int(index)] == "staff":
+            (left, top), (right, bottom) = view(line)
+            middle = top + (bottom - top) * (_GRID - left) / (right - left)
+            ridge = np.exp(-(((_GRID[:, None] - middle) / 5) ** 2)) * ((left < _GRID) & (right > _GRID))
+            staff = np.maximum(staff, ridge.astype(np.float32))
+            sizes[ridge > 0.1] = np.log(size * view.space / SPACE)
+        else:
+            cv2.polylines(maps[int(index)], [cells(line)], False, 255, 1, cv2.LINE_AA, 4)
+    curves = curve_points(sheet.curves[view.touches(sheet.curves[:, :8])])
+    cv2.polylines(maps[MAPS.index("curve")], list(cells(curves)), False, 255, 1, cv2.LINE_AA, 4)
+    left, base, width, size, _, role = sheet.text_boxes.T
+    top, right = base - 0.55 * size, left + width
+    boxes = np.column_stack([left, top, right, top, right, base, left, base])
+    for i in np.flatnonzero(view.touches(boxes) & (role >= 0)):
+        cv2.fillConvexPoly(maps[int(role[i])], cells(boxes[i].reshape(4, 2)), 255, cv2.LINE_8, 4)
+    result = maps.astype(np.float32) / 255
+    result[MAPS.index("staff")] = staff
+    return {"maps": result[None], "staff_size": sizes[None]}

@@ -1,0 +1,170 @@
+"""An engraved page as plain shapes with exact labels. All lengths are in staff spaces."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from notula.files import replacing
+from notula.notation.vocabulary import ATTRIBUTES, MAPS, VECTORS, Label
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+
+RELATIONS = ("stem", "beam", "accidental", "dot", "tie")
+
+
+class Pen(IntEnum):
+    """Strokes of one pen change their weight together."""
+
+    STAFF = 0
+    LEDGER = 1
+    STEM = 2
+    BAR = 3
+    THICK = 4
+    THIN = 5
+
+
+class Face(IntEnum):
+    ROMAN = 0
+    ITALIC = 1
+    BOLD = 2
+
+
+@dataclass
+class Sheet:
+    glyph_names: np.ndarray
+    glyphs: np.ndarray  # box, then the point that stays put when the glyph is resized
+    strokes: np.ndarray  # two ends, width, pen
+    beams: np.ndarray  # two ends of the centre line, thickness, offset from the outermost beam
+    curves: np.ndarray  # four Bezier points, thickness
+    texts: np.ndarray
+    text_boxes: np.ndarray  # left, baseline, width, size, face, map (or -1)
+    traces: np.ndarray  # two ends, map, staff size: lines on the dense maps
+    points: np.ndarray  # a row for each symbol
+    labels: np.ndarray  # an index for each of ATTRIBUTES, or -1
+    vectors: np.ndarray  # an offset for each of VECTORS, or NaN
+    edges: np.ndarray  # two symbols and an index into RELATIONS
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            np.savez_compressed(file, **{f.name: getattr(self, f.name) for f in fields(self)})
+
+    @classmethod
+    def load(cls, path: Path) -> Sheet:
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
+@dataclass(eq=False)
+class Mark:
+    """A labelled symbol while its page is being put together."""
+
+    x: float
+    y: float
+    labels: dict[str, Label]
+    places: dict[str, Point]
+
+
+@dataclass
+class Draft:
+    """A sheet under construction."""
+
+    glyphs: list[tuple[str, Box, Point]] = field(default_factory=list)
+    strokes: list[tuple[float, ...]] = field(default_factory=list)
+    beams: list[tuple[float, ...]] = field(default_factory=list)
+    curves: list[tuple[float, ...]] = field(default_factory=list)
+    texts: list[tuple[str, tuple[float, ...]]] = field(default_factory=list)
+    traces: list[tuple[float, ...]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    edges: list[tuple[Mark, Mark, str]] = field(default_factory=list)
+
+    def mark(self, kind: str, point: Point, box: Box, **labels: Label) -> Mark:
+        mark = Mark(*point, {"kind": kind, **labels}, {"top_left": box[:2], "bottom_right": box[2:]})
+        self.marks.append(mark)
+        return mark
+
+    def glyph(self, name: str, box: Box, anchor: Point | None = None) -> None:
+        self.glyphs.append((name, box, anchor or centre(box)))
+
+    def stroke(self, a: Point, b: Point, width: float, pen: Pen = Pen.THIN) -> None:
+        self.strokes.append((*a, *b, width, pen))
+
+    def dashes(self, a: Point, b: Point, width: float, dash: float, gap: float) -> None:
+        length = float(np.hypot(b[0] - a[0], b[1] - a[1]))
+        for start in np.arange(0, length, dash + gap):
+            ends = np.add(a, np.outer([start, min(start + dash, length)], np.subtract(b, a)) / length)
+            self.stroke(tuple(ends[0]), tuple(ends[1]), width)
+
+    def trace(self, name: str, a: Point, b: Point, size: float = 1.0) -> None:
+        self.traces.append((*a, *b, MAPS.index(name), size))
+
+    def text(self, words: str, origin: Point, size: float, face: Face, role: str | None = "words") -> None:
+        box = (*origin, text_width(words, size), size, face, MAPS.index(role) if role else -1)
+        self.texts.append((words, box))
+
+    def curve(self, points: np.ndarray, thickness: float) -> None:
+        """Add a slur or tie from its four Bezier points."""
+        self.curves.append((*points.ravel(), thickness))
+        arch = "over" if points[1:3, 1].mean() < points[[0, 3], 1].mean() else "under"
+        self.span("curve", tuple(points[0]), tuple(points[3]), arch=arch)
+
+    def hairpin(self, tip: Point, mouth: Point, opening: float, tip_opening: float = 0.0) -> None:
+        for side in (-0.5, 0.5):
+            ends = (tip[0], tip[1] + side * tip_opening), (mouth[0], mouth[1] + side * opening)
+            self.stroke(*ends, 0.1)
+        self.trace("hairpin", tip, mouth)
+        self.span("crescendo" if tip[0] < mouth[0] else "diminuendo", min(tip, mouth), max(tip, mouth))
+
+    def span(self, name: str, start: Point, end: Point, **labels: Label) -> None:
+        for kind, here, there in ((f"{name}_start", start, end), (f"{name}_end", end, start)):
+            self.mark(kind, here, around(here, 0.6, 0.6), **labels).places["other_end"] = there
+
+    def finish(self) -> Sheet:
+        number = {mark: i for i, mark in enumerate(self.marks)}
+        points = _table([(m.x, m.y) for m in self.marks], 2)
+        labels = [[_INDEX[name].get(m.labels.get(name), -1) for name in ATTRIBUTES] for m in self.marks]
+        places = _table([[m.places.get(name, (np.nan, np.nan)) for name in VECTORS] for m in self.marks], 2)
+        edges = [(number[a], number[b], RELATIONS.index(relation)) for a, b, relation in self.edges]
+        return Sheet(
+            glyph_names=np.array([name for name, _, _ in self.glyphs], dtype=str),
+            glyphs=_table([(*box, *anchor) for _, box, anchor in self.glyphs], 6),
+            strokes=_table(self.strokes, 6),
+            beams=_table(self.beams, 6),
+            curves=_table(self.curves, 9),
+            texts=np.array([words for words, _ in self.texts], dtype=str),
+            text_boxes=_table([box for _, box in self.texts], 6),
+            traces=_table(self.traces, 6),
+            points=points,
+            labels=np.array(labels, dtype=np.int8).reshape(-1, len(ATTRIBUTES)),
+            vectors=places.reshape(-1, len(VECTORS), 2) - points[:, None],
+            edges=np.array(edges, dtype=np.int32).reshape(-1, 3),
+        )
+
+
+_INDEX: dict[str, dict[Label | None, int]] = {
+    name: {label: i for i, label in enumerate(labels)} for name, labels in ATTRIBUTES.items()
+}
+
+
+def _table(rows: Any, columns: int) -> np.ndarray:
+    return np.array(rows, dtype=np.float32).reshape(-1, columns)
+
+
+def centre(box: Box) -> Point:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def around(point: Point, width: float, height: float) -> Box:
+    return point[0] - width / 2, point[1] - height / 2, point[0] + width / 2, point[1] + height / 2
+
+
+def text_width(words: str, size: float) -> float:
+    """About the width in Times, which is what Verovio leaves room for."""
+    return size * sum(
+        0.28 if c in " .,;:'!ijltfr()I" else 0.7 if c.isupper() or c in "mw" else 0.47 for c in words
+    )
