@@ -20,7 +20,7 @@ def losses(model: Detector, features: Features, dense: Tensor, batch: dict[str, 
     result = {
         "heat": _focal(heat, batch["heat"]).sum() * scale * 1.5,
         "maps": (_focal(maps, batch["maps"]) * weights).sum() * scale * 0.4,
-        "size": ((size[:, 0] - batch["staff_size"]).abs() * batch["maps"][:, 0]).sum() * scale * 0.3,
+        "staff_size": ((size[:, 0] - batch["staff_size"]).abs() * batch["maps"][:, 0]).sum() * scale * 0.3,
     }
 
     # A peak may fall in a cell next to the true one, so the describer meets those too.

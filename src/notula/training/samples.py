@@ -15,7 +15,6 @@ _CELLS = CROP // STRIDE
 _COLUMN = {name: i for i, name in enumerate(ATTRIBUTES)}
 _GROUP_OF = np.array([0] + [g for g, kinds in enumerate(GROUPS.values()) for _ in kinds])
 _STEP_ZERO = ATTRIBUTES["step"].index(0)
-_GRID = (np.arange(_CELLS, dtype=np.float32) + 0.5) * STRIDE
 _NEIGHBOURS = np.array([(x, y) for y in range(-2, 3) for x in range(-2, 3)])
 
 Sample = dict[str, np.ndarray]
@@ -51,7 +50,8 @@ class Sampler:
             focus = sheet.text_boxes[rng.integers(len(sheet.text_boxes)), :2] + rng.uniform(-8, 8, 2)
         view = _random_view(focus, rng)
         image = degrade(draw(sheet, view, rng, wear=rng.uniform(0.5, 1.1)), rng)
-        return {"image": image[None, None], **_maps(sheet, view), **_symbols(sheet, view)}
+        maps, sizes = dense_maps(sheet, view)
+        return {"image": image[None, None], "maps": maps[None], "staff_size": sizes[None], **_symbols(sheet, view)}
 
 
 def _random_view(focus: np.ndarray, rng: np.random.Generator) -> View:
@@ -99,9 +99,11 @@ def _symbols(sheet: Sheet, view: View) -> Sample:
     }
 
 
-def _maps(sheet: Sheet, view: View) -> Sample:
-    maps = np.zeros((len(MAPS), _CELLS, _CELLS), np.uint8)
-    staff, sizes = np.zeros((2, _CELLS, _CELLS), np.float32)
+def dense_maps(sheet: Sheet, view: View) -> tuple[np.ndarray, np.ndarray]:
+    """A map for each of MAPS, and the log staff size along the staves."""
+    ys, xs = ((np.arange(side // STRIDE, dtype=np.float32) + 0.5) * STRIDE for side in (view.height, view.width))
+    maps = np.zeros((len(MAPS), len(ys), len(xs)), np.uint8)
+    staff, sizes = np.zeros((2, len(ys), len(xs)), np.float32)
 
     def cells(points: np.ndarray) -> np.ndarray:
         return ((view(points) / STRIDE - 0.5) * 16).round().astype(np.int32)
@@ -110,8 +112,8 @@ def _maps(sheet: Sheet, view: View) -> Sample:
         line = np.reshape(ends, (2, 2))
         if MAPS[int(index)] == "staff":
             (left, top), (right, bottom) = view(line)
-            middle = top + (bottom - top) * (_GRID - left) / (right - left)
-            ridge = np.exp(-(((_GRID[:, None] - middle) / 5) ** 2)) * ((left < _GRID) & (right > _GRID))
+            middle = top + (bottom - top) * (xs - left) / (right - left)
+            ridge = np.exp(-(((ys[:, None] - middle) / 5) ** 2)) * ((left < xs) & (right > xs))
             staff = np.maximum(staff, ridge.astype(np.float32))
             sizes[ridge > 0.1] = np.log(size * view.space / SPACE)
         else:
@@ -125,4 +127,4 @@ def _maps(sheet: Sheet, view: View) -> Sample:
         cv2.fillConvexPoly(maps[int(role[i])], cells(boxes[i].reshape(4, 2)), 255, cv2.LINE_8, 4)
     result = maps.astype(np.float32) / 255
     result[MAPS.index("staff")] = staff
-    return {"maps": result[None], "staff_size": sizes[None]}
+    return result, sizes

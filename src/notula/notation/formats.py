@@ -1,0 +1,99 @@
+"""Every format that a score is written in. MIDI, MEI and SVG come from Verovio reading our MusicXML."""
+
+import base64
+import json
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+from notula.errors import UsageError
+from notula.files import replacing
+from notula.notation.musicxml import write_musicxml
+from notula.notation.score import Score
+
+GRAPH_FORMAT = 1
+_MIME = "application/vnd.recordare.musicxml"
+_CONTAINER = f"""<?xml version="1.0" encoding="UTF-8"?>
+<container><rootfiles><rootfile full-path="score.musicxml" media-type="{_MIME}+xml"/></rootfiles></container>
+"""
+_PREVIEW_BARS = 80
+
+
+def _write_mxl(score: Score, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", _MIME, zipfile.ZIP_STORED)
+        archive.writestr("META-INF/container.xml", _CONTAINER)
+        with archive.open("score.musicxml", "w") as member:
+            write_musicxml(score, member)
+
+
+def _verovio(score: Score, **options: Any) -> Any:
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit, buffer = verovio.toolkit(False), BytesIO()
+    toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))  # its default is set for one thread only
+    toolkit.setOptions(options)
+    write_musicxml(score, buffer)
+    if not toolkit.loadData(buffer.getvalue().decode()):
+        raise RuntimeError("Verovio refused the MusicXML")
+    return toolkit
+
+
+def _write_midi(score: Score, file: IO[bytes]) -> None:
+    file.write(base64.b64decode(_verovio(score, breaks="none").renderToMIDI()))
+
+
+def _write_mei(score: Score, file: IO[bytes]) -> None:
+    file.write(_verovio(score, breaks="none").getMEI().encode())
+
+
+def first_page_svg(score: Score) -> str:
+    opening = replace(score, bars=score.bars[:_PREVIEW_BARS])
+    options = {"adjustPageHeight": True, "scale": 40, "footer": "none", "svgCss": "svg {background: white}"}
+    return str(_verovio(opening, **options).renderToSVG(1))
+
+
+def _write_json(score: Score, file: IO[bytes]) -> None:
+    """One record a line, so that a long score is never held twice."""
+    tables: dict[str, Iterable[dict[str, Any]]] = {
+        "pages": (page._asdict() | {"music": page.number not in score.skipped_pages} for page in score.graph.pages),
+        "parts": ({"part": i, "name": p.name, "staves": p.staves} for i, p in enumerate(score.parts, 1)),
+        "symbols": (symbol._asdict() for symbol in score.graph.symbols),
+        "edges": (edge._asdict() for edge in score.graph.edges),
+        "notes": (note._asdict() for note in score.notes),
+        "bars": ({"bar": b.number, "page": b.page, "box": b.box, "length": b.length} for b in score.bars),
+        "doubtful_bars": ({"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars),
+    }
+    encode = json.JSONEncoder(default=str).encode
+    file.write(f'{{"format": "notula-graph", "version": {GRAPH_FORMAT}, "title": {encode(score.title)}'.encode())
+    for name, rows in tables.items():
+        file.write(f',\n"{name}": ['.encode())
+        file.writelines(f"{',' if i else ''}\n  {encode(row)}".encode() for i, row in enumerate(rows))
+        file.write(b"\n]")
+    file.write(b"}\n")
+
+
+WRITERS: dict[str, Callable[[Score, IO[bytes]], None]] = {
+    ".musicxml": write_musicxml,
+    ".xml": write_musicxml,
+    ".mxl": _write_mxl,
+    ".mid": _write_midi,
+    ".midi": _write_midi,
+    ".mei": _write_mei,
+    ".json": _write_json,
+}
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in WRITERS:
+        raise UsageError(f"{path}: the name must end in .musicxml, .mxl, .mid, .mei or .json")
+
+
+def write(score: Score, path: Path) -> None:
+    check_suffix(path)
+    with replacing(path) as file:
+        WRITERS[path.suffix.lower()](score, file)

@@ -1,0 +1,78 @@
+"""A read score, as the Python interface hands it out."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from notula.notation.graph import Graph
+from notula.notation.music import Bar, Part
+
+
+class Note(NamedTuple):
+    """A row of the note table. Times are in quarter notes."""
+
+    pitch: str
+    midi: int
+    onset: Fraction  # from the start of the score, repeats not played out
+    duration: Fraction  # 0 for a grace note
+    part: int
+    staff: int
+    voice: int
+    bar: int
+    tied: bool  # to the next note of this pitch
+    symbol: int
+
+
+@dataclass(repr=False)
+class Score:
+    title: str
+    parts: list[Part]
+    bars: list[Bar]
+    graph: Graph
+    skipped_pages: list[int] = field(default_factory=list)
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        notes, start = [], Fraction(0)
+        for index, bar in enumerate(self.bars):
+            rows = [
+                Note(
+                    pitch=str(head.pitch),
+                    midi=head.pitch.midi,
+                    onset=start + chord.onset,
+                    duration=chord.duration,
+                    part=number,
+                    staff=head.staff + 1,
+                    voice=chord.voice,
+                    bar=bar.number,
+                    tied=head.tie_start,
+                    symbol=head.symbol,
+                )
+                for number, part in enumerate(self.parts, 1)
+                for chord in part.measures[index].chords
+                for head in chord.heads
+            ]
+            notes += sorted(rows, key=lambda note: note.onset)
+            start += bar.length
+        return notes
+
+    @property
+    def doubtful_bars(self) -> list[Bar]:
+        return [bar for bar in self.bars if bar.doubts]
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write `.musicxml`, `.mxl`, `.mid`, `.mei` or `.json`, by the suffix, replacing any such file."""
+        from notula.notation.formats import write
+
+        write(self, Path(path))
+
+    def _repr_svg_(self) -> str:
+        from notula.notation.formats import first_page_svg
+
+        return first_page_svg(self)
+
+    def __repr__(self) -> str:
+        return f"<Score {self.title!r}: {len(self.parts)} parts, {len(self.bars)} bars>"

@@ -1,0 +1,1 @@
+"""The score reader. `pipeline` lists its stages in order."""

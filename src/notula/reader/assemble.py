@@ -1,0 +1,161 @@
+"""Stage 7: one score from all the systems."""
+
+from copy import deepcopy
+from fractions import Fraction
+
+from notula.notation.graph import Edge, Graph
+from notula.notation.music import Bar, Chord, Clef, ClefChange, Measure, Part
+from notula.reader.directions import Directions
+from notula.reader.doubts import doubts
+from notula.reader.keys import BASS, TREBLE, decode_clefs, decode_keys
+from notula.reader.metre import Timed, time_bars
+from notula.reader.parts import line_up
+from notula.reader.pitch import Speller
+from notula.reader.records import SeenHead, SeenSystem
+from notula.reader.timeline import Slot, lay_out
+from notula.reader.voices import VOICES_ON_A_STAFF, Sounded, voice_part
+
+
+class Assembler:
+    def __init__(self, systems: list[SeenSystem], graph: Graph) -> None:
+        self.graph, self.lineup = graph, line_up(systems)
+        self.slots = lay_out(systems, self.lineup)
+        self.clefs = [
+            decode_clefs(self.slots, track, BASS if self.lineup.staff_in_part(track) else TREBLE)
+            for track in range(len(self.lineup.parts))
+        ]
+        self.keys = decode_keys(self.slots, self.clefs)
+        sizes = self.lineup.sizes
+        self.parts = [Part("Keyboard" if size > 1 else f"Part {i}", size) for i, size in enumerate(sizes, 1)]
+        self.spellers = [Speller(graph) for _ in sizes]
+        self.directions = [Directions() for _ in sizes]
+        self.shown: dict[int, Clef] = {}
+        self.bars: list[Bar] = []
+
+    def run(self) -> tuple[list[Part], list[Bar]]:
+        ending = None
+        for index, timed in enumerate(time_bars(self.slots, self.lineup.parts)):
+            slot = self.slots[index]
+            bar = self._bar(slot, timed)
+            for number, part in enumerate(self.parts):
+                part.measures.append(self._measure(number, index, timed, bar.length))
+            self.graph.edges += [Edge(p.event.symbol, p.mark.symbol, "tuplet") for p in timed.reading.placed if p.mark]
+            self.bars.append(bar)
+            self._rest_on(slot.seen.rest_bars)
+            if ending := bar.ending_start or ending:
+                ending = self._close_ending(ending, index)
+        for directions in self.directions:
+            directions.finish()
+        return self.parts, self.bars
+
+    def _bar(self, slot: Slot, timed: Timed) -> Bar:
+        seen, full = slot.seen, timed.metre.length
+        length = timed.reading.length or full
+        # Voices that break off in a bar where others rest throughout leave the bar whole.
+        if length < full and not timed.may_be_short:
+            length, short = full, True
+        else:
+            short = False
+        previous = self.bars[-1] if self.bars else None
+        completes = previous is not None and not previous.pickup and previous.length + length == full
+        pickup = length < full and (previous is None or completes)
+        return Bar(
+            number=(previous.number if previous else 0) + (not pickup),
+            page=seen.page,
+            box=seen.box,
+            length=length,
+            metre=timed.metre,
+            metre_printed=timed.printed,
+            pickup=pickup,
+            opens=slot.opens,
+            repeat_start=slot.repeat_start,
+            barline=seen.barline or "barline",
+            ending_start=seen.ending_start,
+            rest_bars=seen.rest_bars if seen.rest_bars > 1 else 0,
+            doubts=doubts(seen, timed, timed.reading.length if short else length),
+        )
+
+    def _close_ending(self, number: int, index: int) -> int | None:
+        """End the ending at this bar unless its bracket runs on. Returns its number if it does."""
+        seen = self.slots[index].seen
+        after = self.slots[index + 1].seen if index + 1 < len(self.slots) else None
+        closed = seen.ending_hook or seen.barline in ("repeat_end", "final_barline")
+        if after and after.ending_line and not after.ending_start and not closed:
+            return number
+        self.bars[-1].ending_stop = number, closed
+        return None
+
+    def _rest_on(self, count: int) -> None:
+        """Write out the other bars of a multi-bar rest."""
+        for _ in range(count - 1):
+            last = self.bars[-1]
+            self.bars.append(Bar(last.number + 1, last.page, last.box, last.length, last.metre, barline=last.barline))
+            last.barline = "barline"
+            for part in self.parts:
+                part.measures.append(Measure([_bar_rest(staff, last.length) for staff in range(part.staves)]))
+
+    def _measure(self, number: int, index: int, timed: Timed, length: Fraction) -> Measure:
+        slot, lineup = self.slots[index], self.lineup
+        first, part = lineup.parts.index(number), self.parts[number]
+        staves = {staff: track - first for staff, track in enumerate(slot.tracks) if lineup.parts[track] == number}
+        placed = [p for p in timed.reading.placed if p.event.staff in staves]
+        rests = [rest for rest in timed.bar_rests if rest.staff in staves]
+        kept = {p.event for p in placed}
+        graces = [e for e in slot.seen.events if e.staff in staves and e not in kept and min(e.presence, e.smallness + 2) > 0]
+        chords = voice_part(placed, graces, rests, staves, length)
+        directions = self.directions[number]
+        signs = [sign for sign in slot.seen.signs if sign.staff in staves]
+
+        def degree(head: SeenHead, x: float) -> int:
+            clef = [clef for start, clef in self.clefs[slot.tracks[head.staff]][index] if start < x][-1]
+            return clef.middle + head.step + 7 * head.octaves
+
+        keys = [self.keys[first + staff][index] for staff in range(part.staves)]
+        self.spellers[number].spell(chords, staves, keys, degree, length)
+        measure = Measure(list(chords.values()))
+        directions.add(measure, chords, signs, staves, length)
+        if index == 0 or keys[0] != self.keys[first][index - 1]:
+            measure.key = keys[0]
+        repeated = {staves[staff] for staff in slot.seen.repeated if staff in staves}
+        for staff in range(part.staves):
+            measure.clefs += self._clef_changes(first + staff, index, chords)
+            if not _occupied(measure, staff):
+                if staff in repeated and part.measures and self.bars[-1].length == length:
+                    measure.chords += _repeat(part.measures[-1], staff)
+                elif not measure.chords or staff not in staves.values() or not placed:
+                    measure.chords.append(_bar_rest(staff, length))
+        return measure
+
+    def _clef_changes(self, track: int, index: int, chords: Sounded) -> list[ClefChange]:
+        """A clef takes effect at the next note on its staff, which may be in a later bar."""
+        tracks, staff = self.slots[index].tracks, self.lineup.staff_in_part(track)
+        notes = [(e.x, c.onset) for e, c in chords.items() if any(tracks[h.staff] == track for h in e.heads or (e,))]
+        first = min((x for x, _ in notes), default=self.slots[index].seen.right - 4)
+        changes = {}
+        for start, clef in self.clefs[track][index]:
+            onset = Fraction(0) if start < first else min((t for x, t in notes if x > start), default=None)
+            if onset is not None:
+                changes[onset] = clef
+        result = []
+        for onset, clef in sorted(changes.items()):
+            if self.shown.get(track) != clef:
+                result.append(ClefChange(onset, staff, clef))
+                self.shown[track] = clef
+        return result
+
+
+def _bar_rest(staff: int, length: Fraction) -> Chord:
+    return Chord(Fraction(0), length, None, staff=staff, voice=VOICES_ON_A_STAFF * staff + 1)
+
+
+def _occupied(measure: Measure, staff: int) -> bool:
+    return any(staff in (chord.staff, (chord.voice - 1) // VOICES_ON_A_STAFF) for chord in measure.chords)
+
+
+def _repeat(measure: Measure, staff: int) -> list[Chord]:
+    copies = [deepcopy(chord) for chord in measure.chords if (chord.voice - 1) // VOICES_ON_A_STAFF == staff]
+    for chord in copies:
+        chord.slurs = ()
+        for head in chord.heads:
+            head.tie_start = head.tie_stop = False
+    return copies

@@ -1,0 +1,143 @@
+"""Stage 3: find the symbols on a normalised page. From here on, lengths are in staff spaces."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from notula.errors import InputError
+from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, SPACE, STRIDE, Label
+
+SHIPPED = Path(__file__).parent.parent / "models" / "printed.onnx"
+CELL = STRIDE / SPACE  # the side of a dense map's cell
+FAINTEST = 0.12  # less probable symbols are not even candidates
+_SAME_PLACE = 0.55
+
+
+class Legend:
+    """Where each attribute's labels and each vector lie in a model's output."""
+
+    def __init__(self, attributes: dict[str, Any], vectors: Any) -> None:
+        self.labels: dict[str, list[Label]] = {name: list(labels) for name, labels in attributes.items()}
+        ends = np.cumsum([len(labels) for labels in self.labels.values()]).tolist()
+        self.spans = {name: slice(end - len(self.labels[name]), end) for name, end in zip(self.labels, ends, strict=True)}
+        self.columns = {
+            (name, label): span.start + i for name, span in self.spans.items() for i, label in enumerate(self.labels[name])
+        }
+        self.vectors = {name: i for i, name in enumerate(vectors)}
+        self.width: int = ends[-1]
+
+
+@dataclass(eq=False, slots=True)
+class Detection:
+    kind: str
+    x: float
+    y: float
+    probability: float  # that there is a symbol here at all
+    chances: np.ndarray
+    places: list[list[float]]
+    legend: Legend
+    # Filled in by the layout.
+    staff: int = -1  # within its system
+    step: int = 0
+    height: float = 0.0  # above its staff's middle line
+    column: float = 0.0  # x, corrected so that what sounds together lines up
+    claimed: bool = False  # linked to a note
+
+    def chance(self, name: str, *labels: Label) -> float:
+        return sum(self.chances.item(self.legend.columns[name, label]) for label in labels)
+
+    def spread(self, name: str) -> np.ndarray:
+        return self.chances[self.legend.spans[name]]
+
+    def best(self, name: str) -> Any:
+        return self.legend.labels[name][self.spread(name).argmax()]
+
+    def place(self, name: str) -> list[float]:
+        return self.places[self.legend.vectors[name]]
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        (left, top), (right, bottom) = self.place("top_left"), self.place("bottom_right")
+        return min(left, self.x), min(top, self.y), max(right, self.x), max(bottom, self.y)
+
+
+@dataclass
+class Findings:
+    detections: list[Detection]
+    maps: dict[str, np.ndarray]  # logits
+    staff_size: np.ndarray  # log of the staff space, relative to the usual one
+
+    def window(self, name: str, left: float, top: float, right: float, bottom: float) -> np.ndarray:
+        a, b, c, d = (max(0, int(value / CELL)) for value in (left, top, right, bottom))
+        return self.maps[name][b : d + 1, a : c + 1]
+
+
+def log_odds(probability: float, limit: float = 9.0) -> float:
+    return max(-limit, min(limit, math.log((probability + 1e-9) / (1 + 1e-6 - min(probability, 1.0)))))
+
+
+class Detector:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # pages differ in size, so a plan would never be reused
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self.session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+            self.card = json.loads(self.session.get_modelmeta().custom_metadata_map["notula"])
+        except FileNotFoundError:
+            raise InputError(path, "no such file") from None
+        except Exception:  # onnxruntime's errors share no base class
+            raise InputError(path, "not a Notula model") from None
+        if self.card["format"] > MODEL_FORMAT:
+            raise InputError(path, "the model needs a newer Notula")
+        self.legend = Legend(self.card["attributes"], self.card["vectors"])
+        kinds = self.legend.labels["kind"]
+        self.in_group = np.array([[kind in GROUPS[group] for kind in kinds] for group in self.card["groups"]])
+
+    def __call__(self, ink: np.ndarray) -> Findings:
+        cells, heat, rows, maps = self.session.run(None, {"image": ink[None, None]})
+        legend = self.legend
+        for span in legend.spans.values():
+            powers = np.exp(rows[:, span] - rows[:, span].max(1, keepdims=True))
+            rows[:, span] = powers / powers.sum(1, keepdims=True)
+        kinds = rows[:, legend.spans["kind"]]
+        kinds *= self.in_group[cells[:, 1]]
+        # Two opinions on whether anything is there: the heat map's and the describer's.
+        present = kinds.sum(1).clip(1e-4, 1 - 1e-4)
+        kinds /= np.maximum(kinds.sum(1, keepdims=True), 1e-9)
+        probability = 1 / (1 + np.exp(-(1.5 * (heat + 0.3) + 0.5 * np.log(present / (1 - present)))))
+        points = (cells[:, [3, 2]] + 0.5 + rows[:, legend.width : legend.width + 2]) * CELL
+        places = points[:, None] + 2 * np.sinh(rows[:, legend.width + 2 :].reshape(-1, len(legend.vectors), 2) / 2)
+        names = legend.labels["kind"]
+        found = [
+            Detection(str(names[kinds[i].argmax()]), *points[i].tolist(), probability.item(i), rows[i], places[i].tolist(), legend)  # type: ignore[call-arg]
+            for i in _distinct(points, cells[:, 1], probability)
+        ]
+        return Findings(found, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1])
+
+
+def _distinct(points: np.ndarray, groups: np.ndarray, probability: np.ndarray) -> list[int]:
+    """Likely peaks from left to right, less those that point at the same place as a likelier one."""
+    order = np.argsort(points[:, 0])
+    order = order[probability[order] > FAINTEST]
+    keep = np.ones(len(points), bool)
+    for lag in range(1, len(order)):
+        a, b = order[:-lag], order[lag:]
+        close = points[b, 0] - points[a, 0] < _SAME_PLACE
+        if not close.any():
+            break
+        close &= (abs(points[b, 1] - points[a, 1]) < _SAME_PLACE) & (groups[a] == groups[b])
+        keep[np.where(probability[a] < probability[b], a, b)[close]] = False
+    return list(order[keep[order]])
+
+
+@cache
+def load_detector(path: Path = SHIPPED) -> Detector:
+    return Detector(path)

@@ -1,0 +1,97 @@
+"""Stage 6b: clefs and keys, decoded over the whole piece so that one misread sign spoils nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from notula.notation.music import Clef
+from notula.reader.records import SeenClef
+from notula.reader.signatures import key_costs
+from notula.reader.timeline import Slot
+
+TREBLE, BASS = Clef("G", 2), Clef("F", 4)
+_UNANNOUNCED_CLEF = 2.5  # a line opens with another clef than the last one ended with
+_UNANNOUNCED_KEY = 4.0
+_ANNOUNCED_KEY = 1.0
+
+ClefPlan = list[list[tuple[float, Clef]]]  # for each bar: the opening clef, then changes, each with its x
+
+
+def viterbi(costs: Sequence[np.ndarray], changes: Sequence[float]) -> list[int]:
+    """The cheapest sequence of states, where any change of state before step i costs `changes[i]`."""
+    totals = [costs[0]]
+    for cost, change in zip(costs[1:], changes[1:], strict=True):
+        totals.append(cost + np.minimum(totals[-1], totals[-1].min() + change))
+    path = [int(totals[-1].argmin())]
+    for total, change in zip(totals[-2::-1], changes[:0:-1], strict=True):
+        path.append(path[-1] if total[path[-1]] <= total.min() + change else int(total.argmin()))
+    return path[::-1]
+
+
+def decode_clefs(slots: list[Slot], track: int, default: Clef) -> ClefPlan:
+    seen: list[tuple[int, SeenClef]] = [(i, clef) for i, slot in enumerate(slots) for clef in slot.clefs.get(track, ())]
+    plan: ClefPlan = [[] for _ in slots]
+    current = default
+    if seen:
+        clefs = sorted({clef for _, sign in seen for clef in sign.costs})
+        costs = [np.array([min(sign.costs.get(c, 10.0), 3 + 2 * sign.presence) for c in clefs]) for _, sign in seen]
+        restated = [bool(slots[i].opens) and sign.x < slots[i].seen.left + 6 for i, sign in seen]
+        changes = [_UNANNOUNCED_CLEF if again else max(0.0, 2.5 - s.presence) for again, (_, s) in zip(restated, seen, strict=True)]
+        path = viterbi(costs, changes)
+        for (i, sign), state in zip(seen, path, strict=True):
+            plan[i].append((sign.x, clefs[state]))
+        current = clefs[path[0]]
+    for own in plan:
+        own.insert(0, (-np.inf, current))
+        current = own[-1][1]
+    return plan
+
+
+def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
+    """For each track, the key of each bar."""
+    points = [i for i, slot in enumerate(slots) if i == 0 or slot.opens or slot.keys]
+    evidence = np.zeros((len(clefs), len(points), 15))
+    for p, i in enumerate(points):
+        slot = slots[i]
+        for track in slot.tracks:
+            first = min((e.x for e in slot.seen.events if slot.tracks[e.staff] == track), default=slot.seen.right)
+            clef = [clef for x, clef in clefs[track][i] if x < first][-1]
+            # A line that opens without a clef, as in lead sheets, does not restate its key either.
+            blank = [[]] if slot.opens and track in slot.clefs else []
+            for signs in slot.keys.get(track, blank) if clef.sign != "percussion" else ():
+                evidence[track, p] += np.minimum(key_costs(signs, clef), 8)
+            if not slot.opens and track not in slot.keys:
+                evidence[track, p] += 0.01 * abs(np.arange(-7, 8))
+    changes = [_change_cost(slots, i) for i in points]
+    keys: list[list[int]] = [[] for _ in clefs]
+    for choir in _choirs(evidence):
+        path = viterbi(list(evidence[choir].sum(0) / np.sqrt(len(choir))), changes)
+        for track in choir:
+            keys[track] = (np.repeat(path, np.diff([*points, len(slots)])) - 7).tolist()
+    return keys
+
+
+def _change_cost(slots: list[Slot], i: int) -> float:
+    slot = slots[i]
+    divided = i > 0 and slots[i - 1].seen.barline not in (None, "barline")
+    if divided or slot.metres or slot.repeat_start or any(len(signs) > 1 for signs in slot.keys.values()):
+        return _ANNOUNCED_KEY
+    if slot.opens:
+        return _UNANNOUNCED_KEY
+    return _ANNOUNCED_KEY + 6 * (1 - len(slot.keys) / len(slot.tracks))
+
+
+def _choirs(evidence: np.ndarray) -> list[list[int]]:
+    """Tracks that share a key signature. Transposing instruments make choirs of their own."""
+    choirs: list[list[int]] = []
+    for track, own in enumerate(evidence):
+        for choir in choirs:
+            other = evidence[choir].mean(0)
+            both = own.max(1) * other.max(1) > 1
+            clash = (own + other).min(1) - own.min(1) - other.min(1) > 1.5
+            if (both.any() and clash[both].mean() <= 0.5) and own.any():
+                choir.append(track)
+                break
+        else:
+            choirs.append([track])
+    return choirs

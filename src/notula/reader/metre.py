@@ -1,0 +1,154 @@
+"""Stage 6c: each bar's metre, from the printed signatures and from what the bars add up to."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from notula.notation.music import Metre, written_length
+from notula.reader.records import Event
+from notula.reader.rhythm import BarSearch, Reading, drop_cost
+from notula.reader.signatures import METRES
+from notula.reader.timeline import Slot
+
+_SAMPLE = 10  # bars on which rival metres are tried
+_UNPRINTED = 14.0  # against a metre that contradicts the printed one
+_WORST_BAR = 12.0  # one bad bar must not decide the metre
+_STRAY_RUN = 4  # this many bars in a row of another length mean a signature was missed
+
+
+@dataclass
+class Timed:
+    metre: Metre
+    printed: bool
+    reading: Reading
+    bar_rests: list[Event]
+    may_be_short: bool
+
+
+class _Bar:
+    def __init__(self, slots: list[Slot], index: int, parts: list[int]) -> None:
+        self.slot = slot = slots[index]
+        self.parts = [parts[track] for track in slot.tracks]
+        before = slots[index - 1].seen.barline if index else None
+        after = slots[index + 1] if index + 1 < len(slots) else None
+        self.may_be_short = (
+            before != "barline"
+            or slot.seen.barline != "barline"
+            or bool(slot.repeat_start or slot.seen.ending_start or not after or after.repeat_start)
+        )
+
+    def read(self, length: Fraction | None, *, amid_tuplets: bool = False) -> tuple[Reading, list[Event]]:
+        events = _with_cue_notes(self.slot.seen.events)
+        rests = _bar_rests(events, length)
+        timed = [event for event in events if event not in rests and drop_cost(event) > -5]
+        if not timed:
+            return Reading(0.0, Fraction(0), []), rests
+        search = BarSearch(timed, self.slot.seen.tuplet_marks, self.parts)
+        return search.solve(length, may_be_short=self.may_be_short, amid_tuplets=amid_tuplets), rests
+
+
+def _with_cue_notes(events: list[Event]) -> list[Event]:
+    """Small notes with no full-size note to lean on are not grace notes."""
+    leaning = {e.staff for e in events if e.heads and e.smallness < 0 < e.presence}
+    for staff in {e.staff for e in events if e.smallness > 0} - leaning:
+        own = [event for event in events if event.staff == staff and event.heads]
+        if len(own) > 1 or not any(e.staff == staff and not e.heads for e in events):
+            for event in own:
+                event.smallness = event.smallness if event.slashed else min(event.smallness, 0.2)
+    return events
+
+
+def _bar_rests(events: list[Event], length: Fraction | None) -> list[Event]:
+    """Rests that fill the bar whatever its length, and so stand in its middle."""
+    sure = [event for event in events if drop_cost(event) > 0]
+    company = Counter(event.staff for event in sure)
+    rests = []
+    for rest in (event for event in sure if not event.heads):
+        names = {value.name for value in rest.values if not value.dots}
+        alone = company[rest.staff] == 1
+        if alone and length and written_length(*rest.values[0][:2]) < length:
+            fills = bool(names & {"whole", "breve"})
+        else:
+            fills = rest.values[0][:2] in (("whole", 0), ("breve", 0)) and (alone or not length or length <= 4)
+        if fills:
+            rests.append(rest)
+    return rests
+
+
+def time_bars(slots: list[Slot], parts: list[int]) -> Iterator[Timed]:
+    bars = [_Bar(slots, i, parts) for i in range(len(slots))]
+    starts = [i for i, slot in enumerate(slots) if i == 0 or slot.metres]
+    metre = None
+    for start, stop in zip(starts, [*starts[1:], len(slots)], strict=True):
+        section = bars[start:stop]
+        while section:
+            metre, printed = _choose(section, metre)
+            timed = _read_until_astray(section, metre)
+            timed[0].printed = printed
+            yield from timed
+            section = section[len(timed) :]
+
+
+def _read_until_astray(bars: list[_Bar], metre: Metre) -> list[Timed]:
+    timed: list[Timed] = []
+    strays: list[Fraction] = []
+    for bar in bars:
+        amid = any(placed.tuplet for earlier in timed[-2:] for placed in earlier.reading.placed)
+        reading, rests = bar.read(metre.length, amid_tuplets=amid)
+        timed.append(Timed(metre, False, reading, rests, bar.may_be_short))
+        free = bar.read(None, amid_tuplets=amid)[0] if reading.cost > 4 else reading
+        astray = free.length != metre.length and free.cost < reading.cost - 3 and free.length in _LENGTHS
+        strays = [*strays, free.length] if astray else []
+        if len(strays) >= _STRAY_RUN and Counter(strays).most_common(1)[0][1] >= _STRAY_RUN and len(timed) > len(strays):
+            return timed[: -len(strays)]
+    return timed
+
+
+_LENGTHS = {metre.length for metre, rarity in METRES.items() if rarity <= 2}
+
+
+def _choose(bars: list[_Bar], previous: Metre | None) -> tuple[Metre, bool]:
+    """The metre that best explains the opening bars, and whether it is the printed one."""
+    sample = [bar for bar in bars[: 3 * _SAMPLE] if any(event.heads for event in bar.slot.seen.events)][:_SAMPLE]
+    printed = bars[0].slot.metres
+    if printed:
+        best = min(printed, key=printed.__getitem__)
+        if sum(bar.read(best.length)[0].cost < 4 for bar in sample[:3]) == len(sample[:3]):
+            return best, True
+    free = [bar.read(None)[0] for bar in sample]
+    candidates: dict[Metre, float] = {}
+    for length, _ in Counter(reading.length for reading in free).most_common(3):
+        for own in (length, length * 2 / 3):  # a bar of unmarked triplets looks half as long again
+            if metre := _name(own, free if own == length else []):
+                candidates[metre] = METRES[metre] + (_UNPRINTED if printed else 3 * bool(previous))
+    if previous:
+        candidates = {m: cost for m, cost in candidates.items() if m.length != previous.length}
+        candidates[previous] = 6.0 * bool(printed)
+    candidates |= printed
+    costs = {length: _sample_cost(sample, length) for length in {metre.length for metre in candidates}}
+    best = min(candidates, key=lambda metre: candidates[metre] + costs[metre.length], default=Metre(4, 4))
+    return best, best in printed
+
+
+def _sample_cost(sample: list[_Bar], length: Fraction) -> float:
+    total, amid = 0.0, False
+    for bar in sample:
+        reading = bar.read(length, amid_tuplets=amid)[0]
+        amid = any(placed.tuplet for placed in reading.placed)
+        total += min(reading.cost, _WORST_BAR + 0.1 * len(reading.placed))
+    return total
+
+
+def _name(length: Fraction, readings: list[Reading]) -> Metre | None:
+    """The usual signature for bars of this length: compound if the beams and long notes fall that way."""
+    options = sorted((m for m in METRES if m.length == length), key=lambda m: (METRES[m], m.unit != 4, m.unit))
+    if not options:
+        return None
+    compound = next((m for m in options if m.beats in (6, 9, 12)), None)
+    if compound and not METRES[compound]:
+        beat, half = length / compound.beats * 3, length / options[0].beats
+        starts = [p.onset for r in readings for p in r.placed if not p.event.beamed_from]
+        if sum(t % beat == 0 for t in starts) > sum(t % half == 0 for t in starts):
+            return compound
+    return options[0]

@@ -1,0 +1,66 @@
+"""Stage 4c: which staff of each system belongs to which part."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+import numpy as np
+
+from notula.reader.records import SeenSystem
+
+
+@dataclass
+class Lineup:
+    """A track is one staff of the finished score, followed from system to system."""
+
+    parts: list[int]  # each track's part
+    tracks: list[list[int]]  # for each system, each staff's track
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(list(own)) for _, own in groupby(self.parts)]
+
+    def staff_in_part(self, track: int) -> int:
+        return track - self.parts.index(self.parts[track])
+
+
+def line_up(systems: list[SeenSystem]) -> Lineup:
+    """The fullest systems show every part. The others are matched to them by clefs, braces and size."""
+    count = max(len(system.sizes) for system in systems)
+    fullest = [system for system in systems if len(system.sizes) == count]
+    braced = np.mean([system.braced for system in fullest], axis=0)
+    sizes = np.mean([system.sizes for system in fullest], axis=0)
+    clefs = [Counter(_opening_clef(system, track) for system in fullest) for track in range(count)]
+    parts = list(accumulate([0, *(int(chance < 0.5) for chance in braced[:-1])]))
+    # A brace over more staves than an organ has joins instruments, not hands.
+    parts = list(accumulate([0, *(int(a != b or parts.count(a) > 3) for a, b in zip(parts, parts[1:], strict=False))]))
+
+    def mismatch(system: SeenSystem, staff: int, track: int) -> float:
+        clef = 1 - clefs[track][_opening_clef(system, staff)] / len(fullest)
+        brace = sum(abs(system.braced[staff - i] - braced[track - i]) for i in (0, 1))
+        return float(1.5 * clef + brace + 4 * abs(system.sizes[staff] - sizes[track]) + 0.001 * track)
+
+    tracks = []
+    for system in systems:
+        staves = range(len(system.sizes))
+        if len(staves) == count:
+            tracks.append(list(staves))
+        else:
+            tracks.append(_match(np.array([[mismatch(system, s, t) for t in range(count)] for s in staves])))
+    return Lineup(parts, tracks)
+
+
+def _opening_clef(system: SeenSystem, staff: int) -> object:
+    clefs = system.bars[0].clefs.get(staff)
+    return min(clefs[0].costs, key=clefs[0].costs.__getitem__) if clefs else None
+
+
+def _match(costs: np.ndarray) -> list[int]:
+    """The cheapest way to give each row a column, keeping their order."""
+    totals = costs.copy()
+    for row in range(1, len(costs)):
+        totals[row] += np.r_[np.inf, np.minimum.accumulate(totals[row - 1])[:-1]]
+    chosen = [costs.shape[1]]
+    for row_totals in totals[::-1]:
+        chosen.append(int(row_totals[: chosen[-1]].argmin()))
+    return chosen[:0:-1]

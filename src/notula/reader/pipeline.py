@@ -1,0 +1,80 @@
+"""The reader's stages, in order."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from notula.errors import InputError
+from notula.notation.graph import Graph, Page
+from notula.notation.score import Score
+from notula.reader.assemble import Assembler
+from notula.reader.bars import divide
+from notula.reader.chords import link_chords
+from notula.reader.detect import SHIPPED, Detector, Findings, load_detector
+from notula.reader.ledger import Ledger
+from notula.reader.locate import locate
+from notula.reader.pages import Source, open_document, parse_pages, select_pages
+from notula.reader.records import SeenSystem
+from notula.reader.rhythm import drop_cost
+from notula.reader.staves import Staff
+from notula.reader.systems import find_systems
+
+Progress = Callable[[int, int], None]  # pages done, pages in all
+
+
+def read(sources: Sequence[Source], pages: str | None, model: Path | None, progress: Progress | None) -> Score:
+    name = _name(sources[0]) + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
+    graph, systems, skipped = Graph(), [], []
+    for page, pixels, total in _pages(sources, pages, name):
+        graph.pages.append(page)
+        found = _read_page(pixels, page, graph, load_detector(model or SHIPPED))
+        systems += found
+        if not found:
+            skipped.append(page.number)
+        if progress:
+            progress(len(graph.pages), total)
+    if not systems:
+        raise InputError(name, "no music found")
+    title = sources[0].stem if isinstance(sources[0], Path) else ""
+    return Score(title, *Assembler(systems, graph).run(), graph, skipped)
+
+
+def _read_page(pixels: np.ndarray, page: Page, graph: Graph, detector: Detector) -> list[SeenSystem]:
+    located = locate(pixels, detector, page)
+    if located is None:
+        return []
+    canvas, findings, staves = located
+    return link_page(staves, findings, Ledger(graph, page, canvas.to_original))
+
+
+def link_page(staves: list[Staff], findings: Findings, ledger: Ledger) -> list[SeenSystem]:
+    """From a page's symbols to its systems of bars, which hold no pixels."""
+    seen: list[SeenSystem] = []
+    for system in find_systems(staves):
+        groups = link_chords(system, ledger)
+        bars = divide(system, groups, findings, ledger)
+        if any(bar.rest_bars or any(drop_cost(event) > 0 for event in bar.events) for bar in bars):
+            sizes = [staff.space for staff in system.staves]
+            seen.append(SeenSystem(bars, system.braced, sizes, "system" if seen else "page"))
+    return seen
+
+
+def _name(source: Source) -> str:
+    return str(source) if isinstance(source, Path) else "array"
+
+
+def _pages(sources: Sequence[Source], pages: str | None, name: str) -> Iterator[tuple[Page, np.ndarray, int]]:
+    ranges = parse_pages("1-" if pages is None else pages)
+    counts = []
+    for source in sources:  # a bad file among several fails before any reading is done
+        with open_document(source) as document:
+            counts.append(len(document))
+    wanted = set(select_pages(ranges, sum(counts), name))
+    start = 0
+    for source, count in zip(sources, counts, strict=True):
+        with open_document(source) as document:
+            for index in (index for index in range(count) if start + index in wanted):
+                pixels = document.pixels(index)
+                yield Page(start + index + 1, _name(source), index, *pixels.shape[::-1]), pixels, len(wanted)
+        start += count

@@ -1,0 +1,125 @@
+"""Stage 6d: give a part's timed events their voices, grace notes and beams."""
+
+from collections import Counter
+from fractions import Fraction
+
+from notula.notation.music import Chord
+from notula.notation.vocabulary import VALUES
+from notula.reader.records import Event
+from notula.reader.rhythm import Placed
+
+VOICES_ON_A_STAFF = 4  # as in most notation programs
+
+Sounded = dict[Event, Chord]
+
+
+def voice_part(placed: list[Placed], graces: list[Event], rests: list[Event], staves: dict[int, int], length: Fraction) -> Sounded:
+    """Chords without pitches yet. `staves` maps the system's staves to those of this part."""
+    chords = {p.event: _chord(p, staves) for p in placed}
+    runs = _runs(placed, chords)
+    for rest in rests:
+        chords[rest] = Chord(Fraction(0), length, None, staff=staves[rest.staff], symbol=rest.symbol, marks=rest.marks)
+        runs.append([rest])
+    _number(runs, chords)
+    order = {event: (chord.onset, 0, event.x) for event, chord in chords.items()}
+    mains = [event for event, chord in chords.items() if chord.value]
+    for grace in graces:
+        if host := _host(grace, mains):
+            main, after = chords[host], host.x < grace.x
+            chords[grace] = Chord(
+                main.end if after else main.onset,
+                Fraction(0),
+                grace.values[0].name,
+                staff=staves[grace.staff],
+                voice=main.voice,
+                stem=grace.stem,
+                grace=True,
+                slashed=grace.slashed,
+                marks=grace.marks,
+            )
+            order[grace] = chords[grace].onset, -1, grace.x
+    chords = {event: chords[event] for event in sorted(chords, key=order.__getitem__)}
+    for voice, grace in {(chord.voice, chord.grace) for chord in chords.values()}:
+        own = [(e, c) for e, c in chords.items() if (c.voice, c.grace) == (voice, grace) and e.heads]
+        _beams(own)
+    return chords
+
+
+def _chord(placed: Placed, staves: dict[int, int]) -> Chord:
+    event = placed.event
+    return Chord(
+        placed.onset,
+        placed.duration,
+        placed.value.name,
+        placed.value.dots,
+        staves[event.staff],
+        symbol=None if event.heads else event.symbol,
+        stem=event.stem,
+        tuplet=placed.tuplet,
+        small=event.smallness > 0,
+        tremolo=("single", event.tremolo) if isinstance(event.tremolo, int) and event.tremolo else None,
+        marks=event.marks,
+    )
+
+
+def _runs(placed: list[Placed], chords: Sounded) -> list[list[Event]]:
+    """Stretches of events that follow one another without a break."""
+    runs: dict[Event, list[Event]] = {}
+    for p in placed:
+        before = chords.get(p.follows) if p.follows else None
+        unbroken = before and (before.end == p.onset or (p.tuplet and before.tuplet == p.tuplet))
+        run = runs.pop(p.follows) if unbroken and p.follows in runs and p.follows else []
+        runs[p.event] = [*run, p.event]
+    return list(runs.values())
+
+
+def _extent(chord: Chord) -> tuple[Fraction, Fraction]:
+    return (chord.tuplet.start, chord.tuplet.end) if chord.tuplet else (chord.onset, chord.end)
+
+
+def _number(runs: list[list[Event]], chords: Sounded) -> None:
+    """On each staff, the upper voice is the first; a run takes the first voice that is free."""
+    taken: dict[int, list[tuple[Fraction, Fraction]]] = {}
+
+    def height(run: list[Event]) -> tuple[float, float]:
+        stems = Counter(event.stem for event in run)
+        return (stems["down"] - stems["up"]) / len(run), sum(event.top + event.bottom for event in run) / len(run)
+
+    for run in sorted(runs, key=height):
+        staff = Counter(chords[event].staff for event in run).most_common(1)[0][0]
+        start, end = _extent(chords[run[0]])[0], _extent(chords[run[-1]])[1]
+        first = VOICES_ON_A_STAFF * staff + 1
+        # More than four at once comes only from a misreading; spare numbers keep the file valid.
+        numbers = [*range(first, first + VOICES_ON_A_STAFF), *range(13, 13 + len(runs))]
+        voice = next(n for n in numbers if all(end <= a or b <= start for a, b in taken.get(n, ())))
+        taken.setdefault(voice, []).append((start, end))
+        for event in run:
+            chords[event].voice = voice
+
+
+def _host(grace: Event, mains: list[Event]) -> Event | None:
+    """The note that a grace note leads to, or failing that the one it follows."""
+
+    def distance(main: Event) -> float:
+        behind = 100 * (main.x < grace.x) + 200 * (main.staff != grace.staff)
+        return behind + abs(main.x - grace.x) + 0.2 * max(0, main.top - grace.bottom, grace.top - main.bottom)
+
+    return min(mains, key=distance, default=None)
+
+
+def _beams(notes: list[tuple[Event, Chord]]) -> None:
+    """Beam one voice's notes as they were linked, and pair its two-note tremolos."""
+    counts = [max(0, VALUES.index(chord.value or "whole") - 3) for _, chord in notes]
+    for i, (event, chord) in enumerate(notes):
+        if event.tremolo == "between" and chord.duration and not chord.tuplet:
+            before = notes[i - 1][1].tremolo if i else None
+            chord.tremolo = ("stop" if before and before[0] == "start" else "start", 2)
+            counts[i] = 0
+    joins = [
+        min(counts[i], counts[i + 1]) if event.beamed_to is notes[i + 1][0] else 0 for i, (event, _) in enumerate(notes[:-1])
+    ]
+    for (_, chord), count, left, right in zip(notes, counts, [0, *joins], [*joins, 0], strict=False):
+        if left or right:
+            hook = "backward hook" if left and (not right or chord.onset % (2 * chord.duration or 1)) else "forward hook"
+            roles = {(True, True): "continue", (True, False): "end", (False, True): "begin", (False, False): hook}
+            chord.beams = tuple(roles[level < left, level < right] for level in range(count))
