@@ -66,7 +66,9 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
         "edges": (edge._asdict() for edge in score.graph.edges),
         "notes": (note._asdict() for note in score.notes),
         "bars": ({"bar": b.number, "page": b.page, "box": b.box, "length": b.length} for b in score.bars),
-        "doubtful_bars": ({"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars),
+        "doubtful_bars": (
+            {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars
+        ),
     }
     encode = json.JSONEncoder(default=str).encode
     file.write(f'{{"format": "notula-graph", "version": {GRAPH_FORMAT}, "title": {encode(score.title)}'.encode())

@@ -101,7 +101,9 @@ class Assembler:
         placed = [p for p in timed.reading.placed if p.event.staff in staves]
         rests = [rest for rest in timed.bar_rests if rest.staff in staves]
         kept = {p.event for p in placed}
-        graces = [e for e in slot.seen.events if e.staff in staves and e not in kept and min(e.presence, e.smallness + 2) > 0]
+        graces = [
+            e for e in slot.seen.events if e.staff in staves and e not in kept and min(e.presence, e.smallness + 2) > 0
+        ]
         chords = voice_part(placed, graces, rests, staves, length)
         directions = self.directions[number]
         signs = [sign for sign in slot.seen.signs if sign.staff in staves]

@@ -25,7 +25,9 @@ def divide(system: System, groups: list[Group], findings: Findings, ledger: Ledg
     kinds = [None, *(line.kind for line in system.barlines), None]
     bars = []
     for i, (left, right) in enumerate(zip(edges, edges[1:], strict=False)):
-        ys = [staff.middle(x) + side * 2 * staff.space for staff, side in ((top, -1), (bottom, 1)) for x in (left, right)]
+        ys = [
+            staff.middle(x) + side * 2 * staff.space for staff, side in ((top, -1), (bottom, 1)) for x in (left, right)
+        ]
         closing = _CLOSINGS.get(kinds[i + 1] or "", kinds[i + 1])
         bars.append(SeenBar(ledger.page.number, ledger.box(left, min(ys), right, max(ys)), left, right, closing))
         bars[-1].repeat_start = kinds[i] in _OPENS_REPEAT
@@ -59,7 +61,9 @@ def _signatures(staff: int, symbols: list[Detection], bar_at: BarAt, ledger: Led
     for clef in (d for d in symbols if d.kind in CLEFS and d.probability > 0.3 and abs(d.height) < 3):
         ledger.id(clef)
         bar_at(clef.column).clefs.setdefault(staff, []).append(read_clef(clef))
-    signs = [d for d in symbols if (d.kind in KEY_SIGNS or d.kind in ACCIDENTALS) and not d.claimed and abs(d.height) < 4]
+    signs = [
+        d for d in symbols if (d.kind in KEY_SIGNS or d.kind in ACCIDENTALS) and not d.claimed and abs(d.height) < 4
+    ]
     for cluster in clusters(signs, 3.2):
         bar = bar_at(cluster[0].column)
         first = next((e.x for e in bar.events if e.staff == staff and e.presence > 0), bar.right)

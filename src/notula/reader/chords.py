@@ -102,7 +102,9 @@ def _share_stems(heads: list[Detection]) -> list[tuple[list[Detection], str | No
             stacks.append([head])
     sets += [(stack, None) for stack in stacks]
     # A doubtful head is a whole event for the rhythm to decide on, but in a chord it must earn its place.
-    return [([h for h in members if h.probability > 0.45] or [max(members, key=_sureness)], side) for members, side in sets]
+    return [
+        ([h for h in members if h.probability > 0.45] or [max(members, key=_sureness)], side) for members, side in sets
+    ]
 
 
 def _sureness(detection: Detection) -> float:
@@ -132,7 +134,9 @@ def _weights(members: list[Detection]) -> np.ndarray:
     return np.asarray(weights / weights.sum())
 
 
-def _event(members: list[Detection], side: str | None, heads: tuple[SeenHead, ...], dot: float, ledger: Ledger) -> Event:
+def _event(
+    members: list[Detection], side: str | None, heads: tuple[SeenHead, ...], dot: float, ledger: Ledger
+) -> Event:
     last, weights = members[-1], _weights(members)
     chances = weights @ np.array([member.chances for member in members])
     pooled = Detection(last.kind, last.x, last.y, 1.0, chances, last.places, last.legend)
@@ -152,7 +156,9 @@ def _event(members: list[Detection], side: str | None, heads: tuple[SeenHead, ..
         heads=tuple(sorted(heads, key=lambda head: (-head.staff, head.step))),
         values=values,
         stem=side,
-        presence=log_odds(max(m.probability * (_stem_chance(m, side) ** 0.5 if side else m.chance("kind", m.kind)) for m in members)),
+        presence=log_odds(
+            max(m.probability * (_stem_chance(m, side) ** 0.5 if side else m.chance("kind", m.kind)) for m in members)
+        ),
         smallness=log_odds(1 - pooled.chance("size", "normal")) if heads else -9.0,
         slashed=pooled.chance("size", "slashed") > pooled.chance("size", "small"),
         tremolo=pooled.best("tremolo") if heads else 0,

@@ -25,9 +25,13 @@ class Legend:
     def __init__(self, attributes: dict[str, Any], vectors: Any) -> None:
         self.labels: dict[str, list[Label]] = {name: list(labels) for name, labels in attributes.items()}
         ends = np.cumsum([len(labels) for labels in self.labels.values()]).tolist()
-        self.spans = {name: slice(end - len(self.labels[name]), end) for name, end in zip(self.labels, ends, strict=True)}
+        self.spans = {
+            name: slice(end - len(self.labels[name]), end) for name, end in zip(self.labels, ends, strict=True)
+        }
         self.columns = {
-            (name, label): span.start + i for name, span in self.spans.items() for i, label in enumerate(self.labels[name])
+            (name, label): span.start + i
+            for name, span in self.spans.items()
+            for i, label in enumerate(self.labels[name])
         }
         self.vectors = {name: i for i, name in enumerate(vectors)}
         self.width: int = ends[-1]
@@ -117,7 +121,14 @@ class Detector:
         places = points[:, None] + 2 * np.sinh(rows[:, legend.width + 2 :].reshape(-1, len(legend.vectors), 2) / 2)
         names = legend.labels["kind"]
         found = [
-            Detection(str(names[kinds[i].argmax()]), *points[i].tolist(), probability.item(i), rows[i], places[i].tolist(), legend)  # type: ignore[call-arg]
+            Detection(
+                str(names[kinds[i].argmax()]),
+                *points[i].tolist(),
+                probability.item(i),
+                rows[i],
+                places[i].tolist(),
+                legend,
+            )  # type: ignore[call-arg]
             for i in _distinct(points, cells[:, 1], probability)
         ]
         return Findings(found, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1])

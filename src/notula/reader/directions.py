@@ -17,16 +17,22 @@ class Directions:
         self.slurs: dict[int, tuple[Chord, int]] = {}
         self.spans: dict[str, tuple[Measure, Direction]] = {}
 
-    def add(self, measure: Measure, chords: Sounded, signs: list[SeenSign], staves: dict[int, int], length: Fraction) -> None:
+    def add(
+        self, measure: Measure, chords: Sounded, signs: list[SeenSign], staves: dict[int, int], length: Fraction
+    ) -> None:
         for event, chord in chords.items():
             for end, key in sorted(event.slurs, reverse=True):
                 self._slur(chord, end, key)
         timed = [(event, chord) for event, chord in chords.items() if not chord.grace and chord.value]
         for sign in sorted(signs):
             closing = sign.label.startswith("stop") and sign.kind in _SPANS
-            places = [(abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < sign.x]
+            places = [
+                (abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < sign.x
+            ]
             chord = min(places, key=lambda place: place[0])[1] if places else None
-            onset = (chord.end if closing else chord.onset) if chord else Fraction(0) if timed or not closing else length
+            onset = (
+                (chord.end if closing else chord.onset) if chord else Fraction(0) if timed or not closing else length
+            )
             self._place(measure, Direction(onset, staves[sign.staff], sign.kind, sign.label, sign.above), closing)
 
     def _place(self, measure: Measure, direction: Direction, closing: bool) -> None:

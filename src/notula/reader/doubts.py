@@ -19,7 +19,9 @@ def doubts(seen: SeenBar, timed: Timed, length: Fraction) -> list[str]:
     if not placed and not timed.bar_rests and not seen.rest_bars and not seen.repeated:
         reasons.append("nothing was read in it")
     kept = {p.event for p in placed}.union(timed.bar_rests)
-    if any(p.value.cost > 0 for p in placed) or any(e.smallness < 0 < e.presence and e not in kept for e in seen.events):
+    if any(p.value.cost > 0 for p in placed) or any(
+        e.smallness < 0 < e.presence and e not in kept for e in seen.events
+    ):
         reasons.append("a note or rest was changed to make it add up")
     elif any(p.event.presence < _CLOSE_CALL for p in placed):
         reasons.append("a note or rest is unclear")

@@ -36,7 +36,10 @@ def decode_clefs(slots: list[Slot], track: int, default: Clef) -> ClefPlan:
         clefs = sorted({clef for _, sign in seen for clef in sign.costs})
         costs = [np.array([min(sign.costs.get(c, 10.0), 3 + 2 * sign.presence) for c in clefs]) for _, sign in seen]
         restated = [bool(slots[i].opens) and sign.x < slots[i].seen.left + 6 for i, sign in seen]
-        changes = [_UNANNOUNCED_CLEF if again else max(0.0, 2.5 - s.presence) for again, (_, s) in zip(restated, seen, strict=True)]
+        changes = [
+            _UNANNOUNCED_CLEF if again else max(0.0, 2.5 - s.presence)
+            for again, (_, s) in zip(restated, seen, strict=True)
+        ]
         path = viterbi(costs, changes)
         for (i, sign), state in zip(seen, path, strict=True):
             plan[i].append((sign.x, clefs[state]))

@@ -36,7 +36,9 @@ class Ledger:
                 name = "value_down" if found.best("stems") == "down" else "value_up"
             probability = round(min(1.0, found.probability * found.chance("kind", found.kind)), 3)
             label = str(found.best(name)) if name else None
-            self.graph.symbols.append(Symbol(number, found.kind, self.page.number, self.box(*found.box), probability, label))
+            self.graph.symbols.append(
+                Symbol(number, found.kind, self.page.number, self.box(*found.box), probability, label)
+            )
         return self._ids[found]
 
     def link(self, source: Detection, target: Detection, relation: str) -> None:

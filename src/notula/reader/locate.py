@@ -18,16 +18,19 @@ def locate(pixels: np.ndarray, detector: Detector, page: Page) -> tuple[Canvas, 
     staffing = find_staffing(pixels)
     if staffing is None:
         return None
-    if pixels.size / staffing.space**2 > MOST_AREA:
-        raise InputError(page.source, f"page {page.index + 1} is more than 16 times the size of a usual page of music")
+
+    def prepare(space: float) -> Canvas:
+        if pixels.size / space**2 > MOST_AREA:
+            raise InputError(page.source, f"page {page.index + 1} is over 16 times as large as a usual page of music")
+        return normalise(pixels, replace(staffing, space=space))
 
     def look(canvas: Canvas) -> tuple[Canvas, Findings, list[Staff]]:
         findings = detector(canvas.ink)
         return canvas, findings, find_staves(findings)
 
-    best = look(normalise(pixels, staffing))
+    best = look(prepare(staffing.space))
     if best[2] and abs(np.log(size := np.median([staff.space for staff in best[2]]))) > _SIZE_TOLERANCE:
-        best = look(normalise(pixels, replace(staffing, space=staffing.space * float(size))))
+        best = look(prepare(staffing.space * float(np.clip(size, 0.7, 1.4))))
     if _opening_clefs(best[2]) < 0.5 * max(len(best[2]), 1):
         turned = look(best[0].turned())
         best = max(best, turned, key=lambda result: _opening_clefs(result[2]))

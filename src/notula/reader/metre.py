@@ -100,7 +100,11 @@ def _read_until_astray(bars: list[_Bar], metre: Metre) -> list[Timed]:
         free = bar.read(None, amid_tuplets=amid)[0] if reading.cost > 4 else reading
         astray = free.length != metre.length and free.cost < reading.cost - 3 and free.length in _LENGTHS
         strays = [*strays, free.length] if astray else []
-        if len(strays) >= _STRAY_RUN and Counter(strays).most_common(1)[0][1] >= _STRAY_RUN and len(timed) > len(strays):
+        if (
+            len(strays) >= _STRAY_RUN
+            and Counter(strays).most_common(1)[0][1] >= _STRAY_RUN
+            and len(timed) > len(strays)
+        ):
             return timed[: -len(strays)]
     return timed
 

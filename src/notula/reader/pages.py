@@ -144,7 +144,9 @@ class _Picture:
             raise InputError(self.path, _TOO_LARGE) from None
         except UnidentifiedImageError:
             known = self.path.suffix.lower() in SUFFIXES
-            raise InputError(self.path, "the file is truncated or damaged" if known else "not a PDF or an image") from None
+            raise InputError(
+                self.path, "the file is truncated or damaged" if known else "not a PDF or an image"
+            ) from None
         except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, RuntimeError, UserWarning):
             raise InputError(self.path, "the image is truncated or damaged") from None
 

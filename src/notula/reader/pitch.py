@@ -33,7 +33,14 @@ class Speller:
         self.graph = graph
         self.held: dict[int, list[_Held]] = {}  # notes that a tie could lead on from, by degree
 
-    def spell(self, chords: Sounded, staves: dict[int, int], keys: list[int], degree: Callable[[SeenHead, float], int], length: Fraction) -> None:
+    def spell(
+        self,
+        chords: Sounded,
+        staves: dict[int, int],
+        keys: list[int],
+        degree: Callable[[SeenHead, float], int],
+        length: Fraction,
+    ) -> None:
         """Fill in the heads of one bar's chords, which come in order of time."""
         altered: dict[tuple[int, int], int] = {}
         for event, chord in chords.items():

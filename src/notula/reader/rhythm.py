@@ -266,7 +266,9 @@ class BarSearch:
                 new = _Voice(time + length, event.staff, stem, still_open, awaits, i)
                 yield _State(total, max(time, state.now), anchor, (*others, new), used, step)
 
-    def _windows(self, state: _State, voice: _Voice | None, i: int, time: int) -> Iterator[tuple[Window | None, float, int]]:
+    def _windows(
+        self, state: _State, voice: _Voice | None, i: int, time: int
+    ) -> Iterator[tuple[Window | None, float, int]]:
         """The tuplets that an event at this time may lie in (None for none), with costs and marks used."""
         if voice and voice.window and time < voice.window[1]:
             if self._on_grid(voice.window, time):

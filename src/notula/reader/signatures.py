@@ -12,7 +12,12 @@ from notula.reader.ledger import Ledger
 from notula.reader.records import KeySign, SeenClef
 
 # How unusual each line is for each sign.
-_CLEF_LINES = {"G": {2: 0, 1: 5}, "F": {4: 0, 3: 4, 5: 6}, "C": {3: 0, 4: 0.5, 1: 1.5, 2: 3, 5: 5}, "percussion": {3: 2}}
+_CLEF_LINES = {
+    "G": {2: 0, 1: 5},
+    "F": {4: 0, 3: 4, 5: 6},
+    "C": {3: 0, 4: 0.5, 1: 1.5, 2: 3, 5: 5},
+    "percussion": {3: 2},
+}
 _USUAL = {2: (2, 3, 4), 4: (2, 3, 4, 5, 6), 8: (3, 4, 6, 9, 12)}
 METRES = {
     Metre(beats, unit): 0.0 if beats in _USUAL.get(unit, ()) else 2.0 + (beats > 12) + 2 * (unit in (1, 32))
@@ -42,9 +47,13 @@ def read_clef(seen: Detection) -> SeenClef:
     for kind, (sign, octave) in CLEFS.items():
         for line, rarity in _CLEF_LINES[sign].items():
             misplaced = min(8.0, ((seen.height - (line - 3)) / 0.3) ** 2 / 2)
-            costs[Clef(sign, line, octave)] = rarity + abs(octave) + misplaced - math.log(seen.chance("kind", kind) + 1e-4)
+            costs[Clef(sign, line, octave)] = (
+                rarity + abs(octave) + misplaced - math.log(seen.chance("kind", kind) + 1e-4)
+            )
     least = min(costs.values())
-    return SeenClef(seen.column, {c: cost - least for c, cost in costs.items() if cost < least + 9}, log_odds(seen.probability))
+    return SeenClef(
+        seen.column, {c: cost - least for c, cost in costs.items() if cost < least + 9}, log_odds(seen.probability)
+    )
 
 
 def read_key_sign(seen: Detection, ledger: Ledger) -> KeySign:

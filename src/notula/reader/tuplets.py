@@ -75,7 +75,14 @@ def _from(first: Event, follower: dict[Event, Event], marks: list[TupletMark]) -
     reach = max((2 * mark.x - first.x + 6 for mark in marks), default=0)
     while run[-1] in follower and len(run) < _LONGEST_RUN:
         last = follower[run[-1]]
-        if len(run) >= 6 and not last.beamed_from and last.x > reach or len(run) >= 6 and first.beamed_from and not marks:
+        if (
+            len(run) >= 6
+            and not last.beamed_from
+            and last.x > reach
+            or len(run) >= 6
+            and first.beamed_from
+            and not marks
+        ):
             break
         run.append(last)
         total += written_length(*last.values[0][:2])

@@ -13,7 +13,9 @@ VOICES_ON_A_STAFF = 4  # as in most notation programs
 Sounded = dict[Event, Chord]
 
 
-def voice_part(placed: list[Placed], graces: list[Event], rests: list[Event], staves: dict[int, int], length: Fraction) -> Sounded:
+def voice_part(
+    placed: list[Placed], graces: list[Event], rests: list[Event], staves: dict[int, int], length: Fraction
+) -> Sounded:
     """Chords without pitches yet. `staves` maps the system's staves to those of this part."""
     chords = {p.event: _chord(p, staves) for p in placed}
     runs = _runs(placed, chords)
@@ -116,10 +118,13 @@ def _beams(notes: list[tuple[Event, Chord]]) -> None:
             chord.tremolo = ("stop" if before and before[0] == "start" else "start", 2)
             counts[i] = 0
     joins = [
-        min(counts[i], counts[i + 1]) if event.beamed_to is notes[i + 1][0] else 0 for i, (event, _) in enumerate(notes[:-1])
+        min(counts[i], counts[i + 1]) if event.beamed_to is notes[i + 1][0] else 0
+        for i, (event, _) in enumerate(notes[:-1])
     ]
     for (_, chord), count, left, right in zip(notes, counts, [0, *joins], [*joins, 0], strict=False):
         if left or right:
-            hook = "backward hook" if left and (not right or chord.onset % (2 * chord.duration or 1)) else "forward hook"
+            hook = (
+                "backward hook" if left and (not right or chord.onset % (2 * chord.duration or 1)) else "forward hook"
+            )
             roles = {(True, True): "continue", (True, False): "end", (False, True): "begin", (False, False): hook}
             chord.beams = tuple(roles[level < left, level < right] for level in range(count))

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import accumulate, repeat
 from pathlib import Path
 
 import numpy as np
@@ -58,8 +59,11 @@ def read_musicxml(path: Path) -> etree._Element:
         return etree.fromstring(archive.read(name), _PARSER)
 
 
-def build(scores: list[Path], folder: Path, count: int) -> Iterator[int]:
-    """Engrave the sheets numbered below `count` that the folder lacks, yielding how many were just tried."""
+def build(source: Path, folder: Path, count: int) -> Iterator[tuple[int, int]]:
+    """Engrave the sheets numbered below `count` that the folder lacks, yielding how many are done of how many."""
+    if all(_sheet_path(folder, number).exists() for number in range(count)):
+        return
+    scores = find_scores(source) or find_scores(source, held_out=True)
     folder.mkdir(parents=True, exist_ok=True)
     # Long scores give more sheets, but far from in proportion: variety comes from the number of works.
     weights = np.array([path.stat().st_size * (12 if path.suffix == ".krn" else 1) for path in scores]) ** 0.4
@@ -70,7 +74,8 @@ def build(scores: list[Path], folder: Path, count: int) -> Iterator[int]:
             jobs.setdefault(scores[choices[number]], []).append(number)
     work = list(jobs.items())
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        yield from threads.map(lambda i: _in_own_process(work[i : i + 30], folder), range(0, len(work), 30))
+        counts = threads.map(lambda i: _in_own_process(work[i : i + 30], folder), range(0, len(work), 30))
+        yield from zip(accumulate(counts), repeat(sum(map(len, jobs.values()))))
 
 
 def _sheet_path(folder: Path, number: int) -> Path:

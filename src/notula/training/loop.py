@@ -63,7 +63,9 @@ class _Optimiser:
         self.inner = [named.pop(name) for name in inner]
         self.matrices = [_as_matrix(p.detach()) for p in self.inner]  # views: Muon takes only matrices
         self.optimisers = (
-            torch.optim.Muon(self.matrices, weight_decay=0.03, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.Muon(
+                self.matrices, weight_decay=0.03, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+            ),
             torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.0, fused=True),
         )
 
@@ -139,7 +141,9 @@ def _start_lanes(model: Detector, sampler: Sampler, settings: Settings, deadline
     return taken
 
 
-def _steps(model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int) -> Iterator[dict[str, Any]]:
+def _steps(
+    model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int
+) -> Iterator[dict[str, Any]]:
     optimiser = _Optimiser(model)
     workers = 0 if settings.device == "cpu" else max(1, (os.cpu_count() or 1) - 1)
     loader = DataLoader(_Stream(sampler, settings.batch, seed), batch_size=None, num_workers=workers)

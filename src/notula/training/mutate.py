@@ -176,7 +176,9 @@ class Mutator:
             ratio = f"<actual-notes>{number}</actual-notes><normal-notes>{number - 1}</normal-notes>"
             for note in notes:
                 note.append(_xml(f"<time-modification>{ratio}</time-modification>"))
-            style = f'bracket="{self.rng.choice(["no", "no", "yes"])}" placement="{self.rng.choice(["above", "below"])}"'
+            style = (
+                f'bracket="{self.rng.choice(["no", "no", "yes"])}" placement="{self.rng.choice(["above", "below"])}"'
+            )
             first.append(_xml(f'<notations><tuplet type="start" {style}/></notations>'))
             notes[-1].append(_xml('<notations><tuplet type="stop"/></notations>'))
 

@@ -165,6 +165,4 @@ def around(point: Point, width: float, height: float) -> Box:
 
 def text_width(words: str, size: float) -> float:
     """About the width in Times, which is what Verovio leaves room for."""
-    return size * sum(
-        0.28 if c in " .,;:'!ijltfr()I" else 0.7 if c.isupper() or c in "mw" else 0.47 for c in words
-    )
+    return size * sum(0.28 if c in " .,;:'!ijltfr()I" else 0.7 if c.isupper() or c in "mw" else 0.47 for c in words)

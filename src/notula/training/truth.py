@@ -28,7 +28,15 @@ def true_findings(sheet: Sheet) -> Findings:
     points = view(sheet.points) / SPACE
     places = points[:, None] + np.nan_to_num(sheet.vectors)
     detections = [
-        Detection(str(ATTRIBUTES["kind"][sheet.labels[i, 0]]), points.item(i, 0), points.item(i, 1), 1.0, chances[i], places[i].tolist(), _LEGEND)
+        Detection(
+            str(ATTRIBUTES["kind"][sheet.labels[i, 0]]),
+            points.item(i, 0),
+            points.item(i, 1),
+            1.0,
+            chances[i],
+            places[i].tolist(),
+            _LEGEND,
+        )
         for i in np.argsort(points[:, 0])
     ]
     maps, sizes = dense_maps(sheet, view)

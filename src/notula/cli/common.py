@@ -1,0 +1,44 @@
+"""What all commands share: messages, progress bars and the check for an extra."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from notula.errors import NotulaError
+
+
+def say(message: str) -> None:
+    """One line on standard error. File names may hold anything, so control characters are spelled out."""
+    print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in message), file=sys.stderr)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror.lower()}" if error.filename else error.strerror.lower()
+    return str(error)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise NotulaError(f'this command needs the "{extra}" extra: run pip install ".[{extra}]" in Notula\'s folder')
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total) that draws a bar on a terminal, and nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    name = TextColumn("{task.description}", markup=False)
+    columns = name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("".join(filter(str.isprintable, label)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,39 @@
+"""The `notula` command. Expected errors become one line and an exit status here, and nowhere else."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from notula import __version__
+from notula.cli import evaluate, read, train
+from notula.cli.common import describe, say
+from notula.errors import NotulaError, UsageError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(read.read)
+app.command()(evaluate.evaluate)
+app.command()(train.train)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"notula {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Read what collections hold. To turn sheet music into MusicXML: notula read song.pdf"""
+
+
+def main() -> None:
+    try:
+        app(prog_name="notula")
+    except (NotulaError, OSError) as error:
+        say(f"notula: {describe(error)}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
