@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from notula import __version__
-from notula.cli import evaluate, read, train
+from notula.cli import deeds, evaluate, read, train, voice
 from notula.cli.common import describe, say
 from notula.errors import NotulaError, UsageError
 
@@ -14,6 +14,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=N
 app.command()(read.read)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.add_typer(deeds.app, name="deeds")
+app.add_typer(voice.app, name="voice")
 
 
 def _show_version(wanted: bool) -> None:

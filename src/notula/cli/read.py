@@ -106,6 +106,8 @@ def _summary(score: Score) -> str:
         line += f" ({_listed([bar.number for bar in score.doubtful_bars])})"
     if skipped := score.skipped_pages:
         line += f"; passed over page{'s' * (len(skipped) > 1)} {_listed(skipped)}, with no music"
+    if tabbed := score.tablature_pages:
+        line += f"; passed over the tablature on page{'s' * (len(tabbed) > 1)} {_listed(tabbed)}"
     return line
 
 

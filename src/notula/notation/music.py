@@ -1,6 +1,6 @@
 """The parts of a score. Times are exact fractions of a quarter note, counted from the bar's start."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -79,6 +79,13 @@ class Head:
     tie_stop: bool = False
 
 
+class Lyric(NamedTuple):
+    verse: int
+    text: str
+    syllabic: str  # "single", "begin", "middle" or "end"
+    extended: bool
+
+
 @dataclass(eq=False, slots=True)
 class Chord:
     """Heads on one stem, or a rest if there are none."""
@@ -100,6 +107,7 @@ class Chord:
     hidden: bool = False
     tremolo: tuple[str, int] | None = None  # "single", "start" or "stop", and the strokes
     marks: tuple[tuple[str, str], ...] = ()  # a symbol kind and its label
+    lyrics: tuple[Lyric, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and the slur's number
 
     @property
@@ -136,6 +144,21 @@ class Part:
     name: str
     staves: int
     measures: list[Measure] = field(default_factory=list)
+    program: int = 1  # General MIDI, from 1
+    transposition: tuple[int, int] = (0, 0)  # from written to sounding pitch: degrees, semitones
+
+    @property
+    def sung(self) -> bool:
+        return any(chord.lyrics for measure in self.measures for chord in measure.chords)
+
+    def restated(self, start: int, stop: int) -> list[Measure]:
+        """These measures, opening with the clefs and key in force there."""
+        first, earlier = self.measures[start], self.measures[:start]
+        clefs = {c.staff: c._replace(onset=Fraction(0)) for measure in earlier for c in measure.clefs}
+        clefs |= {c.staff: c for c in first.clefs if not c.onset}
+        key = next(measure.key for measure in reversed([*earlier, first]) if measure.key is not None)
+        opening = replace(first, key=key, clefs=[*clefs.values(), *(c for c in first.clefs if c.onset)])
+        return [opening, *self.measures[start + 1 : stop]]
 
 
 @dataclass(slots=True)
@@ -150,9 +173,11 @@ class Bar:
     metre_printed: bool = False
     pickup: bool = False  # short on purpose, and not counted
     opens: str | None = None  # "system" or "page"
+    movement: str | None = None  # the heading, possibly empty, where a new piece begins
     repeat_start: bool = False
     barline: str = "barline"  # on the right
     ending_start: int | None = None
     ending_stop: tuple[int, bool] | None = None  # its number, and whether it ends in a hook
     rest_bars: int = 0  # the length of a multi-bar rest that starts here
+    probability: float = 1.0  # that every note in it is right
     doubts: list[str] = field(default_factory=list)

@@ -11,7 +11,8 @@ from lxml import etree
 
 from notula import __version__
 from notula.notation.gaps import filled
-from notula.notation.music import Bar, Chord, ClefChange, Direction, Measure, Part
+from notula.notation.music import Bar, Chord, ClefChange, Measure, Part
+from notula.notation.musicxml_directions import add_direction
 from notula.notation.musicxml_notes import Element, add, add_chord
 from notula.notation.score import Score
 
@@ -41,14 +42,37 @@ def _header(score: Score) -> Element:
     header = etree.Element("header")
     if score.title:
         add(add(header, "work"), "work-title", _NOT_XML.sub(" ", score.title))
-    encoding = add(add(header, "identification"), "encoding")
+    identification = add(header, "identification")
+    if score.composer:
+        add(identification, "creator", _NOT_XML.sub(" ", score.composer), type="composer")
+    encoding = add(identification, "encoding")
     add(encoding, "software", f"Notula {__version__}")
     for element in ("accidental", "beam", "stem"):
         add(encoding, "supports", element=element, type="yes")
+    for name in ("new-system", "new-page"):
+        add(encoding, "supports", element="print", type="yes", attribute=name, value="yes")
     listing = add(header, "part-list")
-    for number, part in enumerate(score.parts, 1):
-        add(add(listing, "score-part", id=f"P{number}"), "part-name", _NOT_XML.sub(" ", part.name))
+    for alone, run in groupby(enumerate(score.parts, 1), lambda item: item[1].staves == 1):
+        members = list(run)
+        if bracketed := alone and len(members) > 1:
+            group = add(listing, "part-group", type="start", number=1)
+            add(group, "group-symbol", "bracket")
+            add(group, "group-barline", "no" if any(part.sung for _, part in members) else "yes")
+        for number, part in members:
+            _list_part(listing, number, part)
+        if bracketed:
+            add(listing, "part-group", type="stop", number=1)
     return header
+
+
+def _list_part(listing: Element, number: int, part: Part) -> None:
+    entry, name = add(listing, "score-part", id=f"P{number}"), _NOT_XML.sub(" ", part.name)
+    add(entry, "part-name", name)
+    add(add(entry, "score-instrument", id=f"P{number}-I1"), "instrument-name", name)
+    midi = add(entry, "midi-instrument", id=f"P{number}-I1")
+    melodic = (number - 1) % 15
+    add(midi, "midi-channel", melodic + 1 + (melodic >= 9) if part.program else 10)  # 10 is for drums
+    add(midi, "midi-program", part.program or 1)
 
 
 def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
@@ -77,6 +101,8 @@ def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
         for change in measure.clefs:
             if not change.onset:
                 _clef(attributes, change)
+        if index == 0 and any(part.transposition):
+            _transpose(attributes, *part.transposition)
         if bar.rest_bars:
             add(add(attributes, "measure-style"), "multiple-rest", bar.rest_bars)
         if len(attributes):
@@ -100,40 +126,56 @@ class _Timeline:
 
     def __init__(self, element: Element, measure: Measure, divisions: int) -> None:
         self.element, self.divisions = element, divisions
-        self.waiting: list[ClefChange | Direction] = [*(c for c in measure.clefs if c.onset), *measure.directions]
+        self.clefs = [change for change in measure.clefs if change.onset]
+        self.directions = sorted(measure.directions, key=lambda direction: direction.onset)
 
     def write(self, voices: list[list[Chord]]) -> None:
+        end = Fraction(0)
         for voice in voices:
+            self._move("backup", end)
+            # A staff's directions all go into its first voice, so that a start comes before its stop.
+            staff = (voice[0].voice - 1) // 4
             for chord in voice:
-                self._signs(chord.onset, chord.staff)
+                if self.clefs:
+                    self._clefs(chord.onset, chord.staff)
+                if self.directions and not chord.grace:
+                    self._directions(staff, chord.onset, chord.end)
                 add_chord(self.element, chord, self.divisions)
-            end = max(chord.end for chord in voice)
-            self._signs(end, (voice[0].voice - 1) // 4)
-            if voice is not voices[-1]:
-                self._move("backup", end)
-        for sign in list(self.waiting):  # at times when no note of their staff begins
-            if sign in self.waiting:
-                self._move("backup", end - sign.onset)
-                self._signs(sign.onset, sign.staff)
-                self._move("forward", end - sign.onset)
+            end = voice[-1].end
+            self._directions(staff, end, end + 1)
+        while self.clefs:  # at a time when only another staff's voice has a note here
+            onset, staff, _ = self.clefs[0]
+            self._move("backup", end - onset)
+            self._clefs(onset, staff)
+            self._move("forward", end - onset)
 
     def _move(self, tag: str, time: Fraction) -> None:
         if time > 0:
             add(add(self.element, tag), "duration", int(time * self.divisions))
 
-    def _signs(self, onset: Fraction, staff: int) -> None:
-        for sign in [sign for sign in self.waiting if sign.staff == staff and sign.onset == onset]:
-            self.waiting.remove(sign)
-            if isinstance(sign, ClefChange):
-                _clef(add(self.element, "attributes"), sign)
-            else:
-                _direction(self.element, sign)
+    def _clefs(self, onset: Fraction, staff: int) -> None:
+        for change in [change for change in self.clefs if change[:2] == (onset, staff)]:
+            self.clefs.remove(change)
+            _clef(add(self.element, "attributes"), change)
+
+    def _directions(self, staff: int, now: Fraction, before: Fraction) -> None:
+        for direction in [d for d in self.directions if d.staff == staff and d.onset < before]:
+            self.directions.remove(direction)
+            add_direction(self.element, direction, int((direction.onset - now) * self.divisions))
 
 
 def _time(attributes: Element, bar: Bar) -> None:
     time = add(attributes, "time", symbol=bar.metre.symbol)
     add(time, "beats", bar.metre.beats)
     add(time, "beat-type", bar.metre.unit)
+
+
+def _transpose(attributes: Element, degrees: int, semitones: int) -> None:
+    transpose, octaves = add(attributes, "transpose"), int(degrees / 7)
+    add(transpose, "diatonic", degrees - 7 * octaves)
+    add(transpose, "chromatic", semitones - 12 * octaves)
+    if octaves:
+        add(transpose, "octave-change", octaves)
 
 
 def _clef(attributes: Element, change: ClefChange) -> None:
@@ -143,19 +185,6 @@ def _clef(attributes: Element, change: ClefChange) -> None:
         add(clef, "line", change.clef.line)
     if change.clef.octave:
         add(clef, "clef-octave-change", change.clef.octave)
-
-
-def _direction(measure: Element, direction: Direction) -> None:
-    element = add(measure, "direction", placement="above" if direction.above else "below")
-    content = add(element, "direction-type")
-    if direction.kind == "dynamics":
-        add(add(content, "dynamics"), direction.label)
-    elif direction.kind == "octave-shift":
-        way, size = direction.label.split()
-        add(content, direction.kind, type=way, size=size)
-    else:
-        add(content, direction.kind, type=direction.label or None)
-    add(element, "staff", direction.staff + 1)
 
 
 def _left_barline(measure: Element, bar: Bar) -> None:

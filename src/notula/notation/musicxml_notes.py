@@ -15,7 +15,7 @@ _FAMILIES = {
 }
 
 
-def add(parent: Element, tag: str, text: object = None, **attributes: object) -> Element:
+def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
     child = etree.SubElement(parent, tag)
     if text is not None:
         child.text = str(text)
@@ -56,6 +56,12 @@ def add_chord(measure: Element, chord: Chord, divisions: int) -> None:
             add(notations, "arpeggiate")
         if len(notations):
             note.append(notations)
+        for lyric in () if index else chord.lyrics:
+            element = add(note, "lyric", number=lyric.verse)
+            add(element, "syllabic", lyric.syllabic)
+            add(element, "text", lyric.text)
+            if lyric.extended:
+                add(element, "extend")
 
 
 def _sound(note: Element, chord: Chord, head: Head | None) -> None:

@@ -1,8 +1,9 @@
 """A read score, as the Python interface hands it out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from notula.notation.music import Bar, Part
 class Note(NamedTuple):
     """A row of the note table. Times are in quarter notes."""
 
-    pitch: str
-    midi: int
+    pitch: str  # as written
+    midi: int  # as it sounds
     onset: Fraction  # from the start of the score, repeats not played out
     duration: Fraction  # 0 for a grace note
     part: int
@@ -32,7 +33,9 @@ class Score:
     parts: list[Part]
     bars: list[Bar]
     graph: Graph
-    skipped_pages: list[int] = field(default_factory=list)
+    composer: str = ""
+    skipped_pages: list[int] = field(default_factory=list)  # with no music
+    tablature_pages: list[int] = field(default_factory=list)  # where tablature was passed over
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -41,7 +44,7 @@ class Score:
             rows = [
                 Note(
                     pitch=str(head.pitch),
-                    midi=head.pitch.midi,
+                    midi=head.pitch.midi + part.transposition[1],
                     onset=start + chord.onset,
                     duration=chord.duration,
                     part=number,
@@ -62,6 +65,17 @@ class Score:
     @property
     def doubtful_bars(self) -> list[Bar]:
         return [bar for bar in self.bars if bar.doubts]
+
+    @property
+    def movements(self) -> list["Score"]:
+        """The pieces or movements that the print divides the score into. They share its graph."""
+        starts = [i for i, bar in enumerate(self.bars) if i == 0 or bar.movement is not None]
+        return [self._piece(start, stop) for start, stop in pairwise([*starts, len(self.bars)])]
+
+    def _piece(self, start: int, stop: int) -> "Score":
+        parts = [replace(part, measures=part.restated(start, stop)) for part in self.parts]
+        parts = [part for part in parts if any(c.heads for m in part.measures for c in m.chords)] or parts
+        return replace(self, title=self.bars[start].movement or self.title, parts=parts, bars=self.bars[start:stop])
 
     def write(self, path: str | PathLike[str]) -> None:
         """Write `.musicxml`, `.mxl`, `.mid`, `.mei` or `.json`, by the suffix, replacing any such file."""

@@ -9,7 +9,7 @@ from notula.reader.directions import Directions
 from notula.reader.doubts import doubts
 from notula.reader.keys import BASS, TREBLE, decode_clefs, decode_keys
 from notula.reader.metre import Timed, time_bars
-from notula.reader.parts import line_up
+from notula.reader.parts import line_up, name_parts
 from notula.reader.pitch import Speller
 from notula.reader.records import SeenHead, SeenSystem
 from notula.reader.timeline import Slot, lay_out
@@ -26,7 +26,7 @@ class Assembler:
         ]
         self.keys = decode_keys(self.slots, self.clefs)
         sizes = self.lineup.sizes
-        self.parts = [Part("Keyboard" if size > 1 else f"Part {i}", size) for i, size in enumerate(sizes, 1)]
+        self.parts = name_parts(systems, self.lineup)
         self.spellers = [Speller(graph) for _ in sizes]
         self.directions = [Directions() for _ in sizes]
         self.shown: dict[int, Clef] = {}
@@ -41,6 +41,7 @@ class Assembler:
                 part.measures.append(self._measure(number, index, timed, bar.length))
             self.graph.edges += [Edge(p.event.symbol, p.mark.symbol, "tuplet") for p in timed.reading.placed if p.mark]
             self.bars.append(bar)
+            self._number_ending(slot)
             self._rest_on(slot.seen.rest_bars)
             if ending := bar.ending_start or ending:
                 ending = self._close_ending(ending, index)
@@ -56,7 +57,7 @@ class Assembler:
             length, short = full, True
         else:
             short = False
-        previous = self.bars[-1] if self.bars else None
+        previous = self.bars[-1] if self.bars and slot.movement is None else None
         completes = previous is not None and not previous.pickup and previous.length + length == full
         pickup = length < full and (previous is None or completes)
         return Bar(
@@ -68,12 +69,20 @@ class Assembler:
             metre_printed=timed.printed,
             pickup=pickup,
             opens=slot.opens,
+            movement=slot.movement,
             repeat_start=slot.repeat_start,
             barline=seen.barline or "barline",
             ending_start=seen.ending_start,
             rest_bars=seen.rest_bars if seen.rest_bars > 1 else 0,
             doubts=doubts(seen, timed, timed.reading.length if short else length),
         )
+
+    def _number_ending(self, slot: Slot) -> None:
+        """Endings count upwards, which is surer than their small figures."""
+        bar, before = self.bars[-1], self.bars[-2] if len(self.bars) > 1 else None
+        if before and before.ending_stop and before.barline == "repeat_end":
+            if bar.ending_start or slot.seen.ending_line:
+                bar.ending_start = max(before.ending_stop[0] + 1, bar.ending_start or 0)
 
     def _close_ending(self, number: int, index: int) -> int | None:
         """End the ending at this bar unless its bracket runs on. Returns its number if it does."""
@@ -106,7 +115,8 @@ class Assembler:
         ]
         chords = voice_part(placed, graces, rests, staves, length)
         directions = self.directions[number]
-        signs = [sign for sign in slot.seen.signs if sign.staff in staves]
+        if slot.opens:
+            directions.new_system()
 
         def degree(head: SeenHead, x: float) -> int:
             clef = [clef for start, clef in self.clefs[slot.tracks[head.staff]][index] if start < x][-1]
@@ -115,7 +125,7 @@ class Assembler:
         keys = [self.keys[first + staff][index] for staff in range(part.staves)]
         self.spellers[number].spell(chords, staves, keys, degree, length)
         measure = Measure(list(chords.values()))
-        directions.add(measure, chords, signs, staves, length)
+        directions.add(measure, chords, slot.seen, staves, length)
         if index == 0 or keys[0] != self.keys[first][index - 1]:
             measure.key = keys[0]
         repeated = {staves[staff] for staff in slot.seen.repeated if staff in staves}

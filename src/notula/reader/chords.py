@@ -65,6 +65,7 @@ def link_chords(system: System, ledger: Ledger) -> list[Group]:
             ledger.link(a, b, "chord")
     groups.sort(key=lambda group: group.event.x)
     _beams([group for group in groups if group.side], ledger)
+    _pair_tremolos([group.event for group in groups])
     return groups
 
 
@@ -188,7 +189,7 @@ def _dots(members: list[Detection], dots: list[Detection], ledger: Ledger) -> fl
             best = max(best, dot.probability)
             if dot.probability > 0.5 and owner.chance("dots_up", 0) * owner.chance("dots_down", 0) < 0.5:
                 ledger.link(owner, dot, "dot")
-    return 2.0 * best - 1.5
+    return 4.0 * best - 2.0
 
 
 def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger: Ledger) -> None:
@@ -215,6 +216,19 @@ def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger
         if not seen[head].accidental and head.chance("accidental", "none") < 0.03:
             if not any(abs(s.y - head.y) < 0.8 for s in between(signs, head.x - 3, head.x) if s.claimed):
                 seen[head].accidental = head.best("accidental")
+
+
+def _pair_tremolos(events: list[Event]) -> None:
+    """A tremolo between two notes needs both."""
+    waiting: dict[tuple[int, str], Event] = {}
+    for event in (event for event in events if event.tremolo == "between"):
+        event.tremolo, key = 0, (event.staff, event.values[0].name)
+        first = event.beamed_from if event.beamed_from in waiting.values() else waiting.get(key)
+        if first and not event.beamed_to and 1.2 < event.x - first.x < 25:
+            first.tremolo = event.tremolo = "between"
+            waiting = {key: other for key, other in waiting.items() if other is not first}
+        else:
+            waiting[key] = event
 
 
 def _beams(groups: list[Group], ledger: Ledger) -> None:

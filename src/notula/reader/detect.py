@@ -2,11 +2,12 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import onnxruntime
 
@@ -76,6 +77,13 @@ class Findings:
     detections: list[Detection]
     maps: dict[str, np.ndarray]  # logits
     staff_size: np.ndarray  # log of the staff space, relative to the usual one
+    _widened: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def widened(self, name: str) -> np.ndarray:
+        """A line map from 0 to 1, thickened so that a path need not hit it exactly."""
+        if name not in self._widened:
+            self._widened[name] = (cv2.dilate(self.maps[name], np.ones((3, 1))) / 2.5 + 1).clip(0, 1)
+        return self._widened[name]
 
     def window(self, name: str, left: float, top: float, right: float, bottom: float) -> np.ndarray:
         a, b, c, d = (max(0, int(value / CELL)) for value in (left, top, right, bottom))
@@ -86,14 +94,18 @@ def log_odds(probability: float, limit: float = 9.0) -> float:
     return max(-limit, min(limit, math.log((probability + 1e-9) / (1 + 1e-6 - min(probability, 1.0)))))
 
 
+def open_session(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # inputs differ in size, so a plan would never be reused
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+
+
 class Detector:
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # pages differ in size, so a plan would never be reused
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self.session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+            self.session = open_session(path)
             self.card = json.loads(self.session.get_modelmeta().custom_metadata_map["notula"])
         except FileNotFoundError:
             raise InputError(path, "no such file") from None

@@ -2,11 +2,14 @@
 
 from fractions import Fraction
 
-from notula.notation.music import Chord, Direction, Measure
-from notula.reader.records import SeenSign
+import numpy as np
+
+from notula.notation.music import Chord, Direction, Lyric, Measure
+from notula.reader.records import SeenBar, Syllable
 from notula.reader.voices import Sounded
 
 _SPANS = ("wedge", "octave-shift")
+_OFF_THE_NOTES = 2.5
 _MOST_SLURS = 16  # MusicXML's limit on slurs open at once
 
 
@@ -15,17 +18,19 @@ class Directions:
 
     def __init__(self) -> None:
         self.slurs: dict[int, tuple[Chord, int]] = {}
-        self.spans: dict[str, tuple[Measure, Direction]] = {}
+        self.unfinished: set[int] = set()  # verses in the middle of a word
+        self.stale: set[Chord] = set()
+        self.spans: dict[tuple[str, int], tuple[Measure, Direction]] = {}
 
-    def add(
-        self, measure: Measure, chords: Sounded, signs: list[SeenSign], staves: dict[int, int], length: Fraction
-    ) -> None:
+    def add(self, measure: Measure, chords: Sounded, bar: SeenBar, staves: dict[int, int], length: Fraction) -> None:
         for event, chord in chords.items():
             for end, key in sorted(event.slurs, reverse=True):
                 self._slur(chord, end, key)
+            chord.lyrics = tuple(map(self._lyric, event.syllables))
         timed = [(event, chord) for event, chord in chords.items() if not chord.grace and chord.value]
-        for sign in sorted(signs):
-            closing = sign.label.startswith("stop") and sign.kind in _SPANS
+        for sign in sorted(sign for sign in bar.signs if sign.staff in staves):
+            closing = sign.label.startswith("stop") and sign.kind in (*_SPANS, "pedal")
+            reach = sign.x + (1.0 if sign.kind == "pedal" else 0)
             places = [
                 (abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < sign.x
             ]
@@ -33,19 +38,32 @@ class Directions:
             onset = (
                 (chord.end if closing else chord.onset) if chord else Fraction(0) if timed or not closing else length
             )
+            if sign.kind == "harmony" and (not chord or min(place[0] for place in places) > _OFF_THE_NOTES):
+                onset = _beat_at(
+                    sign.x, [(e.x, c.onset) for e, c in timed] or [(bar.left + 2, Fraction(0))], bar.right, length
+                )
             self._place(measure, Direction(onset, staves[sign.staff], sign.kind, sign.label, sign.above), closing)
+
+    def new_system(self) -> None:
+        """A slur left open goes on in the next line or not at all."""
+        self.slurs = {key: slur for key, slur in self.slurs.items() if slur[0] not in self.stale}
+        self.stale = {chord for chord, _ in self.slurs.values()}
+
+    def _lyric(self, syllable: Syllable) -> Lyric:
+        within = syllable.verse in self.unfinished
+        (self.unfinished.add if syllable.hyphen else self.unfinished.discard)(syllable.verse)
+        syllabic = ("single", "begin", "end", "middle")[syllable.hyphen + 2 * within]
+        return Lyric(syllable.verse, syllable.text, syllabic, syllable.held)
 
     def _place(self, measure: Measure, direction: Direction, closing: bool) -> None:
         if direction.kind in _SPANS:
-            opened = self.spans.pop(direction.kind, None)
+            opened = self.spans.pop((direction.kind, direction.staff), None)
             if not closing:
                 self._drop(opened)
-                self.spans[direction.kind] = measure, direction
+                self.spans[direction.kind, direction.staff] = measure, direction
             elif not opened or (opened[0] is measure and opened[1].onset >= direction.onset):
                 self._drop(opened)
                 return
-            else:
-                direction = direction._replace(staff=opened[1].staff)
         measure.directions.append(direction)
 
     def _drop(self, opened: tuple[Measure, Direction] | None) -> None:
@@ -68,3 +86,9 @@ class Directions:
     def finish(self) -> None:
         for opened in self.spans.values():
             self._drop(opened)
+
+
+def _beat_at(x: float, notes: list[tuple[float, Fraction]], right: float, length: Fraction) -> Fraction:
+    """The beat at a place with no note, where a chord changes under a long one."""
+    xs, onsets = zip(*sorted(notes), (right, length), strict=True)
+    return Fraction(min(round(float(np.interp(x, xs, np.array(onsets, float)))), max(0, int(length) - 1)))

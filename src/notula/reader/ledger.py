@@ -42,4 +42,14 @@ class Ledger:
         return self._ids[found]
 
     def link(self, source: Detection, target: Detection, relation: str) -> None:
-        self.graph.edges.append(Edge(self.id(source), self.id(target), relation))
+        self.link_ids(self.id(source), self.id(target), relation)
+
+    def link_ids(self, source: int, target: int, relation: str) -> None:
+        self.graph.edges.append(Edge(source, target, relation))
+
+    def text(
+        self, kind: str, words: str, probability: float, left: float, right: float, y: float, height: float
+    ) -> int:
+        number, box = len(self.graph.symbols), self.box(left, y - height, right, y + height)
+        self.graph.symbols.append(Symbol(number, kind, self.page.number, box, round(probability, 3), words))
+        return number

@@ -35,7 +35,7 @@ class _Bar:
         self.may_be_short = (
             before != "barline"
             or slot.seen.barline != "barline"
-            or bool(slot.repeat_start or slot.seen.ending_start or not after or after.repeat_start)
+            or bool(slot.repeat_start or slot.seen.ending_start or (after and after.repeat_start))
         )
 
     def read(self, length: Fraction | None, *, amid_tuplets: bool = False) -> tuple[Reading, list[Event]]:

@@ -28,11 +28,12 @@ class Staffing:
 class Canvas:
     ink: np.ndarray  # 0 is paper, 1 is ink
     to_original: np.ndarray  # 2x3, from this image's pixels
+    inverted: bool
 
     def turned(self) -> "Canvas":
         height, width = self.ink.shape
         half_turn = np.array([(-1, 0, width), (0, -1, height), (0, 0, 1)])
-        return Canvas(self.ink[::-1, ::-1].copy(), self.to_original @ half_turn)
+        return Canvas(self.ink[::-1, ::-1].copy(), self.to_original @ half_turn, self.inverted)
 
 
 def find_staffing(page: np.ndarray) -> Staffing | None:
@@ -100,7 +101,9 @@ def normalise(page: np.ndarray, staffing: Staffing) -> Canvas:
     forward = np.column_stack([turn, shift])
     flags = cv2.INTER_NEAREST if angle == quarters else cv2.INTER_CUBIC
     ink = cv2.warpAffine(ink, forward, shape.tolist(), flags=flags).clip(0, 1)
-    return Canvas(ink, cv2.invertAffineTransform(forward) * (np.array(page.shape[::-1]) / size)[:, None])
+    return Canvas(
+        ink, cv2.invertAffineTransform(forward) * (np.array(page.shape[::-1]) / size)[:, None], staffing.inverted
+    )
 
 
 def _even_light(image: np.ndarray) -> np.ndarray:

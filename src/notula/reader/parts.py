@@ -6,6 +6,8 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
+from notula.notation.instruments import identify
+from notula.notation.music import Part
 from notula.reader.records import SeenSystem
 
 
@@ -31,6 +33,7 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
     braced = np.mean([system.braced for system in fullest], axis=0)
     sizes = np.mean([system.sizes for system in fullest], axis=0)
     clefs = [Counter(_opening_clef(system, track) for system in fullest) for track in range(count)]
+    names = [{s.names[track][:2].casefold() for s in fullest if track in s.names} for track in range(count)]
     parts = list(accumulate([0, *(int(chance < 0.5) for chance in braced[:-1])]))
     # A brace over more staves than an organ has joins instruments, not hands.
     parts = list(accumulate([0, *(int(a != b or parts.count(a) > 3) for a, b in zip(parts, parts[1:], strict=False))]))
@@ -38,7 +41,9 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
     def mismatch(system: SeenSystem, staff: int, track: int) -> float:
         clef = 1 - clefs[track][_opening_clef(system, staff)] / len(fullest)
         brace = sum(abs(system.braced[staff - i] - braced[track - i]) for i in (0, 1))
-        return float(1.5 * clef + brace + 4 * abs(system.sizes[staff] - sizes[track]) + 0.001 * track)
+        name = system.names.get(staff, "")[:2].casefold()
+        renamed = bool(name and names[track] and name not in names[track])
+        return float(1.5 * clef + brace + renamed + 4 * abs(system.sizes[staff] - sizes[track]) + 0.001 * track)
 
     tracks = []
     for system in systems:
@@ -48,6 +53,22 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
         else:
             tracks.append(_match(np.array([[mismatch(system, s, t) for t in range(count)] for s in staves])))
     return Lineup(parts, tracks)
+
+
+def name_parts(systems: list[SeenSystem], lineup: Lineup) -> list[Part]:
+    """Each part under its first printed name, with the sound and transposition that the name implies."""
+    names: dict[int, str] = {}
+    sung = set()
+    for system, tracks in zip(systems, lineup.tracks, strict=True):
+        for staff, name in system.names.items():
+            names.setdefault(lineup.parts[tracks[staff]], name)
+        sung |= {lineup.parts[tracks[e.staff]] for bar in system.bars for e in bar.events if e.syllables}
+    parts = []
+    for number, staves in enumerate(lineup.sizes):
+        name = names.get(number, "")
+        program, transposition = identify(name, sung=number in sung and staves == 1)
+        parts.append(Part(name, staves, [], program, transposition))
+    return parts
 
 
 def _opening_clef(system: SeenSystem, staff: int) -> object:

@@ -1,6 +1,7 @@
 """The reader's stages, in order."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,49 +15,74 @@ from notula.reader.chords import link_chords
 from notula.reader.detect import SHIPPED, Detector, Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
+from notula.reader.marks import Scene, link_marks
+from notula.reader.spans import link_spans
 from notula.reader.pages import Source, open_document, parse_pages, select_pages
 from notula.reader.records import SeenSystem
 from notula.reader.rhythm import drop_cost
-from notula.reader.staves import Staff
+from notula.reader.staves import Staff, has_tablature
+from notula.reader.text.attach import attach_text
+from notula.reader.text.lines import TextReader
 from notula.reader.systems import find_systems
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
 
 
+@dataclass
+class PageReading:
+    systems: list[SeenSystem]
+    tablature: bool = False
+
+
 def read(sources: Sequence[Source], pages: str | None, model: Path | None, progress: Progress | None) -> Score:
     name = _name(sources[0]) + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
-    graph, systems, skipped = Graph(), [], []
+    graph, readings = Graph(), {}
     for page, pixels, total in _pages(sources, pages, name):
         graph.pages.append(page)
-        found = _read_page(pixels, page, graph, load_detector(model or SHIPPED))
-        systems += found
-        if not found:
-            skipped.append(page.number)
+        readings[page.number] = _read_page(pixels, page, graph, load_detector(model or SHIPPED))
         if progress:
             progress(len(graph.pages), total)
+    systems = [system for reading in readings.values() for system in reading.systems]
+    tablature = [number for number, reading in readings.items() if reading.tablature]
     if not systems:
-        raise InputError(name, "no music found")
-    title = sources[0].stem if isinstance(sources[0], Path) else ""
-    return Score(title, *Assembler(systems, graph).run(), graph, skipped)
+        raise InputError(name, "no music found" + ", only tablature" * bool(tablature))
+    parts, bars = Assembler(systems, graph).run()
+    return Score(
+        title=systems[0].title or (sources[0].stem if isinstance(sources[0], Path) else ""),
+        composer=systems[0].composer,
+        parts=parts,
+        bars=bars,
+        graph=graph,
+        skipped_pages=[number for number, reading in readings.items() if not reading.systems],
+        tablature_pages=tablature,
+    )
 
 
-def _read_page(pixels: np.ndarray, page: Page, graph: Graph, detector: Detector) -> list[SeenSystem]:
+def _read_page(pixels: np.ndarray, page: Page, graph: Graph, detector: Detector) -> PageReading:
     located = locate(pixels, detector, page)
     if located is None:
-        return []
+        return PageReading([])
     canvas, findings, staves = located
-    return link_page(staves, findings, Ledger(graph, page, canvas.to_original))
+    systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas))
+    return PageReading(systems, has_tablature(findings))
 
 
-def link_page(staves: list[Staff], findings: Findings, ledger: Ledger) -> list[SeenSystem]:
+def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: TextReader | None) -> list[SeenSystem]:
     """From a page's symbols to its systems of bars, which hold no pixels."""
     seen: list[SeenSystem] = []
+    scenes = []
     for system in find_systems(staves):
         groups = link_chords(system, ledger)
         bars = divide(system, groups, findings, ledger)
         if any(bar.rest_bars or any(drop_cost(event) > 0 for event in bar.events) for bar in bars):
+            scenes.append(Scene(system, groups, bars, findings, ledger))
+            link_marks(scenes[-1])
+            link_spans(scenes[-1])
             sizes = [staff.space for staff in system.staves]
-            seen.append(SeenSystem(bars, system.braced, sizes, "system" if seen else "page"))
+            indent = system.staves[0].left - min(s.left for s in staves if s.right > system.staves[0].left)
+            seen.append(SeenSystem(bars, system.braced, sizes, "system" if seen else "page", indent))
+    if text and scenes:
+        attach_text(scenes, seen, text)
     return seen
 
 

@@ -15,6 +15,13 @@ class Value(NamedTuple):
     cost: float
 
 
+class Syllable(NamedTuple):
+    verse: int
+    text: str
+    hyphen: bool  # its word goes on
+    held: bool  # a line follows it
+
+
 @dataclass(eq=False, slots=True)
 class SeenHead:
     symbol: int
@@ -46,6 +53,7 @@ class Event:
     beamed_to: "Event | None" = None
     beamed_from: "Event | None" = None
     marks: tuple[tuple[str, str], ...] = ()
+    syllables: tuple[Syllable, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and a key shared by both ends
 
 
@@ -107,3 +115,7 @@ class SeenSystem:
     braced: list[float]
     sizes: list[float]
     opens: str  # "system" or "page"
+    indent: float = 0.0  # from the left edge of the page's other systems
+    names: dict[int, str] = field(default_factory=dict)  # what stands before each staff
+    title: str = ""
+    composer: str = ""

@@ -19,8 +19,8 @@ from notula.notation.music import Tuplet, written_length
 from notula.reader.records import Event, TupletMark, Value
 from notula.reader.tuplets import openings
 
-ENTER = 1.5  # a voice begins after the bar does
-LEAVE = 1.5  # or stops before its end
+ENTER = 1.3  # a voice begins after the bar does
+LEAVE = 1.2  # or stops before its end
 HOLE = 1.5  # one staff of a keyboard part falls silent without a rest
 LONE_HOLE = 4.0  # the only staff of a part does
 EXTRA_VOICE = 0.5
@@ -126,7 +126,7 @@ class BarSearch:
     def solve(self, metre: Fraction | None, *, may_be_short: bool = False, amid_tuplets: bool = False) -> Reading:
         """Without a metre, the bar is as long as its voices agree."""
         self.limit = int(metre * self.ticks) if metre else 0
-        self.short = 0.7 if may_be_short else SHORT if len({e.staff for e in self.events}) == 1 else SHORT - 3
+        self.short = 1.5 if may_be_short else SHORT if len({e.staff for e in self.events}) == 1 else SHORT - 3
         self.unmarked = FIRST_UNMARKED / (3 if amid_tuplets else 1)
         total = len(self.events)
         width = max(4, min(60, _WORK // max(total, 1)))
@@ -161,7 +161,8 @@ class BarSearch:
         end = max((voice.end for voice in state.voices), default=self.limit)
         unfinished = sum(3.0 for voice in state.voices if voice.window and voice.end < voice.window[1])
         if end < self.limit:
-            return unfinished + self.short + self._silences(state.voices, end)
+            # A pickup is rarely nearly the whole bar.
+            return unfinished + self.short + 2 * (4 * end > 3 * self.limit) + self._silences(state.voices, end)
         return unfinished + self._silences(state.voices, self.limit or end)
 
     def _times(self, state: _State, i: int) -> Iterator[tuple[int, float]]:
@@ -211,26 +212,27 @@ class BarSearch:
         staff, part = event.staff, self.parts[event.staff]
         own = [voice for voice in voices if voice.staff == staff]
         hole = self.holes[staff] if time and all(voice.end < time for voice in own) else 0.0
-        sounding = [voice.stem for voice in own if voice.end > time]
-        clash = SAME_STEM if event.stem and event.stem in sounding else 0.0
+        sounding = [self.events[voice.last].stem for voice in own if voice.end > time]
+        clash = SAME_STEM / (4 if event.beamed_from else 1) if event.stem and event.stem in sounding else 0.0
         beamed = any(voice.awaits == i for voice in voices)
         best: _Voice | None = None
-        least = (ENTER + hole if time else 0) + EXTRA_VOICE * len(sounding) + BROKEN_BEAM * beamed
+        least = price = (ENTER + hole if time else 0) + EXTRA_VOICE * len(sounding) + BROKEN_BEAM * beamed
         for voice in voices:
             if voice.end > time or self.parts[voice.staff] != part:
                 continue
             cost = 0.0 if voice.end == time else LEAVE + ENTER + hole
             if voice.awaits != i:
                 cost += BROKEN_BEAM * beamed + CROSSING * (voice.staff != staff)
-                if voice.awaits >= 0:
-                    cost += BROKEN_BEAM if event.heads else 0.3
+                if voice.awaits >= 0 and (event.heads or self.events[voice.awaits].x < event.x + 0.8):
+                    cost += BROKEN_BEAM
                 if len(own) > 1:
                     cost += self._turn(voice, event)
             # Taking up a voice again settles what it owed for stopping.
             rank = cost - (LEAVE + 0.01) * (voice.end < time)
+            rank -= 0.6 * (voice.awaits >= 0 and voice.end == time)  # a rest under a beam is that voice's
             if rank < least:
-                best, least = voice, rank
-        return best, least + clash + (LEAVE + 0.01) * (best is not None and best.end < time)
+                best, least, price = voice, rank, cost
+        return best, price + clash
 
     def _turn(self, voice: _Voice, event: Event) -> float:
         """Where a staff has several voices, each keeps its stem direction and its side of the staff."""
@@ -329,6 +331,8 @@ def _loosen(events: list[Event]) -> list[tuple[float, float]]:
 
 
 def _collide(a: Event, b: Event) -> bool:
+    if not (a.heads and b.heads) and b.x - a.x > 1.3:
+        return False
     if a.stem and a.stem == b.stem and b.x - a.x > 1.6:
         return False
     return max(a.top - b.bottom, b.top - a.bottom) < 1.1

@@ -51,6 +51,10 @@ def find_staves(findings: Findings) -> list[Staff]:
     return sorted(kept, key=lambda staff: float(staff.ys.mean()))
 
 
+def has_tablature(findings: Findings) -> bool:
+    return bool((findings.maps["tablature"] > 0).any(0).sum() * CELL > 2 * _SHORTEST_STAFF)
+
+
 def _holds_music(staff: Staff, widest: float) -> bool:
     """Ruled lines, empty staves and the scraps of staff in footnotes are not part of the piece."""
     sure = [symbol.kind for symbol in staff.symbols if symbol.probability > 0.7 and abs(symbol.height) < 5]
@@ -116,9 +120,10 @@ def _assign(staves: list[Staff], detections: list[Detection]) -> None:
     everyone = np.arange(len(x))
     measured = 2 * heights[nearest, everyone][..., None]
     seen = -np.log(np.array([d.spread("step") for d in detections]) + 1e-4)
-    # Ledger lines are spaced less evenly than staff lines.
-    tolerance = 0.28 + 0.07 * np.maximum(abs(measured) - 4, 0)
-    costs = seen + ((measured - _STEPS) / tolerance) ** 2 / 2 + 0.5 * distances[nearest, everyone][..., None]
+    # Ledger lines are spaced less evenly, and often wider, than staff lines.
+    tolerance = 0.28 + 0.2 * np.maximum(abs(measured) - 4, 0)
+    expected = _STEPS + 0.1 * np.sign(_STEPS) * np.maximum(abs(_STEPS) - 4, 0)
+    costs = seen + ((measured - expected) / tolerance) ** 2 / 2 + 0.5 * distances[nearest, everyone][..., None]
     stepped = np.array([d.kind in _STEPPED for d in detections])
     choices = np.where(stepped, costs.min(2).argmin(0), 0)
     steps = _STEPS[costs[choices, everyone].argmin(1)].tolist()

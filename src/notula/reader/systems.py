@@ -94,7 +94,12 @@ def _system(staves: list[Staff]) -> System:
             symbol.staff, symbol.column = number, column
     for upper, lower in pairwise(staves):
         _line_up(upper, lower)
-    braced = [_reaching("brace", [_start(upper)], [_start(lower)]) for upper, lower in pairwise(staves)]
+    starts = [_start(staff) for staff in staves]
+    # A bracket's hook can pass for one end of a brace, but hardly for both.
+    braced = [
+        min((d.chance("brace", way, "both") for d, way in ((a, "down"), (b, "up")) if d), default=0.0) ** 0.7
+        for a, b in pairwise(starts)
+    ]
     return System(staves, _agreed_barlines(staves), [*braced, 0.0])
 
 

@@ -8,6 +8,7 @@ from notula.reader.records import KeySign, SeenBar, SeenClef, SeenSystem
 from notula.reader.rhythm import drop_cost
 
 _NARROWEST_EMPTY_BAR = 7.0
+_INDENT = 3.0
 
 
 @dataclass(eq=False)
@@ -17,6 +18,7 @@ class Slot:
     seen: SeenBar
     tracks: list[int]
     opens: str | None = None
+    movement: str | None = None
     repeat_start: bool = False
     clefs: dict[int, list[SeenClef]] = field(default_factory=dict)
     keys: dict[int, list[list[KeySign]]] = field(default_factory=dict)
@@ -32,6 +34,8 @@ def lay_out(systems: list[SeenSystem], lineup: Lineup) -> list[Slot]:
             slot = slot or Slot(seen, tracks)
             slot.seen, slot.tracks = seen, tracks
             slot.opens = system.opens if number == 0 else slot.opens
+            if number == 0 and slots and _begins_piece(system, slots[-1].seen):
+                slot.movement = system.title
             slot.repeat_start |= seen.repeat_start
             real = _is_real(seen, last=seen is system.bars[-1])
             for staff, clefs in seen.clefs.items():
@@ -44,6 +48,13 @@ def lay_out(systems: list[SeenSystem], lineup: Lineup) -> list[Slot]:
                 slots.append(slot)
                 slot = None
     return slots
+
+
+def _begins_piece(system: SeenSystem, before: SeenBar) -> bool:
+    """After a closing barline, a piece shows by its time signature with an indent, a title or a new line."""
+    fresh = any(bar.metres for bar in system.bars[:1])
+    headed = system.indent > _INDENT or bool(system.title)
+    return fresh and (before.barline == "final_barline" or (headed and before.barline not in (None, "barline")))
 
 
 def _is_real(bar: SeenBar, *, last: bool) -> bool:

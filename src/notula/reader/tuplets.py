@@ -97,14 +97,26 @@ def _from(first: Event, follower: dict[Event, Event], marks: list[TupletMark]) -
         yield from _unmarked(run, total, cuts)
 
 
+def _divides_its_beam(run: list[Event], total: Fraction) -> bool:
+    """Whether what the beam holds before and after this run could be runs of the same length."""
+    for event, way in ((run[0], "beamed_from"), (run[-1], "beamed_to")):
+        rest = Fraction(0)
+        while event := getattr(event, way):
+            rest += written_length(*event.values[0][:2])
+        if rest % total and rest != total * 2 / 3:
+            return False
+    return True
+
+
 def _unmarked(run: list[Event], total: Fraction, cuts: int) -> Iterator[Opening]:
     one_beam = all(event.beamed_from for event in run[1:] if event.heads) and any(e.beamed_to for e in run[:-1])
     even = len({event.values[0][:2] for event in run}) == 1
     if len(run) <= 6 and total.numerator == 3 and _is_unit(unit := total / 3):
         if one_beam:
-            cost = 0.0 if not cuts else 0.2 if even and len(run) == 3 else 2.0
+            cost = 0.2 * bool(cuts) if _divides_its_beam(run, total) else 3.5
+            cost += 0.0 if even else 1.0
         else:
-            cost = (1.0 if even and len(run) == 3 else 1.5) + 1.5 * cuts
+            cost = (1.0 if even and len(run) == 3 else 2.5) + 2.0 * cuts
         # Six equal notes under a beam are two triplets unless a number says otherwise.
         yield Opening(3, 2, unit, cost + 0.6 * (len(run) > 3), None)
     elif one_beam and even and not cuts and len(run) not in (2, 3, 4, 6, 8, 12, 16, 24, 32):

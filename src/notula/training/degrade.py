@@ -97,3 +97,13 @@ def _blemish(drawn: np.ndarray, rng: np.random.Generator) -> None:
     if rng.random() < 0.1:
         edge = int(rng.integers(5, 40))
         np.rot90(drawn, int(rng.integers(4)))[:edge] = 255
+
+
+def texture(side: int, rng: np.random.Generator) -> np.ndarray:
+    """Something that is not music: a picture, wood grain, a halftone, or the edges of a book's leaves."""
+    field = _noise((side, side), float(np.exp(rng.uniform(1, 4.5))), rng)
+    if rng.random() < 0.5:
+        field = cv2.resize(field[: int(side / rng.uniform(2, 30))], (side, side))
+        field = np.ascontiguousarray(field.T) if rng.random() < 0.5 else field
+    field = field + rng.uniform(0, 2) * _noise((side, side), rng.uniform(100, 400), rng)
+    return ((field - rng.uniform(0, 1.5)) * rng.uniform(60, 600)).clip(0, 255).astype(np.uint8)

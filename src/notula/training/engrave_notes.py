@@ -106,7 +106,8 @@ class NoteEngraver:
         filled = written if stem and VALUES.index(written) > 3 else "quarter"
         dots = self._dots(chord, heads) and int(chord.get("data-dots", 1))
         for head, glyph in zip(heads, glyphs, strict=True):
-            value = smufl.HEADS.get(glyph.code, ("", None))[1] or filled
+            # An open head with a flag or beam is one that a longer note of another voice shares.
+            value = filled if filled != "quarter" else smufl.HEADS.get(glyph.code, ("", None))[1] or filled
             head.labels |= {f"value_{side}": value, f"dots_{side}": dots, f"beam_{side}": "none"}
             head.labels["tremolo"] = self._tremolo(chord)
             if stem:
@@ -244,7 +245,7 @@ class NoteEngraver:
                 role = "begin" if stem is stem.beam[0] else "continue" if after else "end"
                 head.labels[f"beam_{stem.side}"] = role
             elif not stem.flags and VALUES.index(str(head.labels[f"value_{stem.side}"])) > 3:
-                del head.labels[f"value_{stem.side}"]  # the source's value does not show
+                head.labels[f"value_{stem.side}"] = "eighth" if stem.beam else "quarter"  # all that shows
             if after:
                 head.places[f"next_{stem.side}"] = after[0].x, after[0].tip + after[0].shift
         if after:

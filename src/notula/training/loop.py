@@ -90,8 +90,9 @@ def train(run: Path, settings: Settings, start: Path | None, report: Callable[[s
     recipe = _resume(model, checkpoint) if checkpoint.exists() else restore(model, start) if start else {}
     model = model.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     average = deepcopy(model)
-    sampler = Sampler([Sheet.load(path) for path in sorted((run / "sheets").glob("*.npz"))])
     tally = Counter({key: recipe.get(key, 0) for key in ("steps", "windows", "seconds")})
+    sheets = map(Sheet.load, sorted((run / "sheets").glob("*.npz")))
+    sampler = Sampler(sheets, np.random.default_rng(tally["steps"]))
     saved = time.monotonic()
     deadline = saved + 60 * settings.minutes
     lanes = _start_lanes(model, sampler, settings, deadline, tally["steps"])

@@ -7,6 +7,7 @@ import numpy as np
 from lxml import etree
 
 from notula.notation.vocabulary import VALUES
+from notula.training.mutate_voices import cross_staves, degree, mix_beams, second_voice
 
 Element = etree._Element
 
@@ -27,6 +28,8 @@ class Mutator:
     def apply(self, score: Element) -> None:
         parts = score.findall("part")
         changes = (
+            (0.35, self._textures),
+            (0.3, self._mixed_beams),
             (0.35, self._signatures),
             (0.3, self._barlines),
             (0.25, self._shorter_values),
@@ -49,6 +52,18 @@ class Mutator:
 
     def _some(self, parts: list[Element], path: str, share: float) -> list[Element]:
         return [element for part in parts for element in part.findall(path) if self._chance(share)]
+
+    def _textures(self, parts: list[Element]) -> None:
+        for bar in self._some(parts, "measure", 0.5):
+            second_voice(bar, self.rng)
+        for bar in self._some(
+            [part for part in parts if part.findtext("measure/attributes/staves") == "2"], "measure", 0.15
+        ):
+            cross_staves(bar)
+
+    def _mixed_beams(self, parts: list[Element]) -> None:
+        for bar in self._some(parts, "measure", 0.6):
+            mix_beams(bar, self.rng)
 
     def _signatures(self, parts: list[Element]) -> None:
         for number, row in enumerate(zip(*parts, strict=False)):
@@ -147,10 +162,9 @@ class Mutator:
             count = int(self.rng.choice([1, 1, 1, 2, 3, 4]))
             value = self.rng.choice(["eighth", "eighth", "16th", "quarter"] if count == 1 else ["16th", "32nd"])
             slash = "yes" if count == 1 and value != "quarter" and self._chance(0.6) else "no"
-            height = 7 * int(note.findtext("pitch/octave", "4")) + "CDEFGAB".index(note.findtext("pitch/step", "C"))
             place = "".join(f"<{tag}>{note.findtext(tag, '1')}</{tag}>" for tag in ("voice", "staff"))
             for i in range(count):
-                octave, step = divmod(height + int(self.rng.integers(-2, 4)), 7)
+                octave, step = divmod(degree(note) + int(self.rng.integers(-2, 4)), 7)
                 role = "begin" if i == 0 else "end" if i == count - 1 else "continue"
                 note.addprevious(
                     _xml(

@@ -1,13 +1,14 @@
 """Training samples: a degraded window of a sheet, with the maps and labels that it should give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 
 from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, SPACE, STRIDE, VECTORS
-from notula.training.degrade import degrade
-from notula.training.draw import View, curve_points, draw
+from notula.training.degrade import degrade, texture
+from notula.training.draw import SUPERSAMPLE, View, curve_points, draw
+from notula.training.respace import respace
 from notula.training.sheet import Sheet
 
 CROP = 256
@@ -23,8 +24,8 @@ Sample = dict[str, np.ndarray]
 class Sampler:
     """Draws windows around symbols, the rare ones more often than their share."""
 
-    def __init__(self, sheets: list[Sheet]) -> None:
-        self.sheets = sheets
+    def __init__(self, sheets: Iterable[Sheet], rng: np.random.Generator) -> None:
+        self.sheets = sheets = [respace(sheet, rng) for sheet in sheets]
         labels = np.concatenate([sheet.labels for sheet in sheets]).astype(int) + 1
         rarity = np.zeros(len(labels))
         for name, column in _COLUMN.items():
@@ -49,7 +50,12 @@ class Sampler:
         if rng.random() < 0.05 and len(sheet.text_boxes):
             focus = sheet.text_boxes[rng.integers(len(sheet.text_boxes)), :2] + rng.uniform(-8, 8, 2)
         view = _random_view(focus, rng)
-        image = degrade(draw(sheet, view, rng, wear=rng.uniform(0.5, 1.1)), rng)
+        if rng.random() < 0.02:
+            view = _random_view(focus + 1e4, rng)
+            drawn = texture(CROP * SUPERSAMPLE, rng)
+        else:
+            drawn = draw(sheet, view, rng, wear=rng.uniform(0.5, 1.1))
+        image = degrade(drawn, rng)
         maps, sizes = dense_maps(sheet, view)
         return {"image": image[None, None], "maps": maps[None], "staff_size": sizes[None], **_symbols(sheet, view)}
 

@@ -48,5 +48,5 @@ def read_findings(pages: list[Findings]) -> Score:
     for index, findings in enumerate(pages):
         height, width = (4 * side for side in findings.staff_size.shape)
         graph.pages.append(Page(index + 1, "sheet", index, width, height))
-        systems += link_page(find_staves(findings), findings, Ledger(graph, graph.pages[-1], np.eye(2, 3)))
+        systems += link_page(find_staves(findings), findings, Ledger(graph, graph.pages[-1], np.eye(2, 3)), None)
     return Score("", *Assembler(systems, graph).run(), graph)

@@ -1,0 +1,76 @@
+"""Chord symbols such as F#m7b5 or Bb/D, taken apart as MusicXML wants them."""
+
+import re
+from typing import NamedTuple
+
+# MusicXML's kind -> its spellings, separated by spaces
+_KINDS = {
+    "major": "maj M ma",
+    "minor": "m mi min -",
+    "augmented": "+ aug +5",
+    "diminished": "dim o",
+    "dominant": "7",
+    "major-seventh": "maj7 M7 ma7 Maj7 MA7 ^7 ^",
+    "minor-seventh": "m7 mi7 min7 -7",
+    "diminished-seventh": "dim7 o7",
+    "augmented-seventh": "+7 aug7 7+ 7aug",
+    "half-diminished": "m7b5 m7-5 mi7b5 min7b5 -7b5 ø ø7",
+    "major-minor": "mmaj7 mM7 minmaj7 -maj7",
+    "major-sixth": "6 maj6 M6",
+    "minor-sixth": "m6 mi6 min6 -6",
+    "dominant-ninth": "9",
+    "major-ninth": "maj9 M9 ma9 Maj9 ^9",
+    "minor-ninth": "m9 mi9 min9 -9",
+    "dominant-11th": "11",
+    "major-11th": "maj11 M11",
+    "minor-11th": "m11 mi11 min11 -11",
+    "dominant-13th": "13",
+    "major-13th": "maj13 M13",
+    "minor-13th": "m13 mi13 min13 -13",
+    "suspended-second": "sus2",
+    "suspended-fourth": "sus sus4",
+    "power": "5",
+}
+SPELLINGS = {spelling: kind for kind, spellings in _KINDS.items() for spelling in spellings.split()} | {"": "major"}
+ALTERS = {"": 0, "#": 1, "+": 1, "b": -1, "-": -1}
+_KIND = "|".join(map(re.escape, sorted(SPELLINGS, key=len, reverse=True)))
+_DEGREE = r"(sus)()([24]?)|(add|no|omit|)([#b+-]?)(13|11|[2-79])"
+_SYMBOL = re.compile(
+    rf"([A-G])([#b]?)({_KIND})((?:(?:add|no|omit|[#b+-]|/(?=9)|(?<=6)(?=9))[#b]?(?:13|11|[2-79])|sus[24]?)*)(?:/([A-G])([#b]?))?"
+)
+_PLAIN = str.maketrans(
+    {"♯": "#", "♭": "b", "°": "o", "º": "o", "Ø": "ø", "Δ": "^", "△": "^", "\N{EN DASH}": "-"}
+    | dict.fromkeys(" (),", "")
+)
+
+
+class Degree(NamedTuple):
+    number: int
+    alter: int
+    action: str  # "add", "alter" or "subtract"
+
+
+class Harmony(NamedTuple):
+    root: tuple[str, int]
+    kind: str
+    text: str  # the kind as printed
+    degrees: tuple[Degree, ...]
+    bass: tuple[str, int] | None
+
+
+def parse_harmony(symbol: str) -> Harmony | None:
+    match = _SYMBOL.fullmatch(symbol.translate(_PLAIN))
+    if not match:
+        return None
+    root, sign, text, extras, bass, bass_sign = match.groups()
+    degrees = []
+    for groups in re.findall(_DEGREE, extras):
+        word, alter, number = groups[:3] if groups[0] else groups[3:]
+        if word == "sus":
+            degrees += [Degree(3, 0, "subtract"), Degree(int(number or 4), 0, "add")]
+        else:
+            action = "subtract" if word in ("no", "omit") else "alter" if number == "5" and not word else "add"
+            degrees.append(Degree(int(number), ALTERS[alter], action))
+    return Harmony(
+        (root, ALTERS[sign]), SPELLINGS[text], text, tuple(degrees), (bass, ALTERS[bass_sign]) if bass else None
+    )

@@ -1,0 +1,168 @@
+"""Decide what each line of text on a page is, and attach it to the music."""
+
+import re
+
+import numpy as np
+
+from notula.notation.instruments import is_instrument
+from notula.reader.marks import Scene
+from notula.reader.records import SeenSystem
+from notula.reader.text import chord_names
+from notula.reader.text.lines import Blob, Line, TextReader, find_blobs, gather
+from notula.reader.text.lyrics import find_verses, sing
+from notula.reader.text.terms import metronome, tidy
+
+_FARTHEST_ABOVE, _FARTHEST_BELOW = 9.0, 8.0  # from a staff's middle, for words that speak to the player
+_MOST_HEADINGS = 8
+_LEGIBLE = 0.75
+
+
+def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextReader) -> None:
+    blobs = find_blobs(scenes[0].findings)
+    for scene, below in zip(scenes, [*scenes[1:], None], strict=True):
+        blobs = _lyrics(scene, below, blobs, reader)
+    nearest: dict[Scene, list[Blob]] = {scene: [] for scene in scenes}
+    for blob in blobs:
+        nearest[min(scenes, key=lambda scene: _distance(scene, blob))].append(blob)
+    for (scene, own), system in zip(nearest.items(), systems, strict=True):
+        own = _chord_names(scene, own, reader)
+        edge = min(staff.left for staff in scene.system.staves)
+        top, bottom = scene.system.staves[0], scene.system.staves[-1]
+        before = [b for b in own if b.right < edge + 0.5 and top.middle(edge) - 3 < b.y < bottom.middle(edge) + 3]
+        _part_names(scene, system, gather(before, 1.5), reader)
+        opening = any(bar.metres for bar in system.bars[:1])
+        headings = []
+        for line in gather([blob for blob in own if blob not in before], 1.4):
+            height = top.middle(line.left) - line.y
+            centred = abs(line.left + line.right - top.left - top.right) < 0.16 * (top.right - top.left)
+            credit = opening and height > 4.5 and abs(line.right - top.right) < 5 and scene is scenes[0]
+            if height > _FARTHEST_ABOVE or credit or (opening and centred and height > 5 and line.height > 1.4):
+                headings.append(line)
+            elif line.y < bottom.middle(line.left) + _FARTHEST_BELOW and line.right > edge + 1:
+                _words(scene, line, reader)
+        if opening:
+            _headings(scene, system, headings, reader)
+
+
+def _distance(scene: Scene, blob: Blob) -> float:
+    top, bottom = scene.system.staves[0], scene.system.staves[-1]
+    aside = max(top.left - blob.right - 20, blob.left - top.right, 0)
+    # Words between two systems more often head the lower one.
+    return aside + max(0.8 * (top.middle(blob.left) - blob.y), blob.y - bottom.middle(blob.left), 0)
+
+
+def _lyrics(scene: Scene, below: Scene | None, blobs: list[Blob], reader: TextReader) -> list[Blob]:
+    """Sing the verses under each staff. Returns the blobs that are left."""
+    staves = scene.system.staves
+    for number, (staff, lower) in enumerate(zip(staves, [*staves[1:], below and below.system.staves[0]], strict=True)):
+        floor = lower if lower and lower.middle(staff.left) > staff.middle(staff.left) else None
+        under = [
+            blob
+            for blob in blobs
+            if staff.left < blob.right and blob.left < staff.right and 2.3 < blob.y - staff.middle(blob.left) < 24
+            if not floor or blob.y < floor.middle(blob.left) - 2.3
+        ]
+        verses, reach = [], 9.0
+        for verse in find_verses(scene, number, under):
+            if (drop := verse.blobs[0].y - staff.middle(verse.left)) < reach:
+                verses.append(verse)
+                reach = drop + 4.5
+        if verses:
+            verses = sing(scene, number, verses, reader)
+            blobs = [blob for blob in blobs if not any(blob in verse.blobs for verse in verses)]
+    return blobs
+
+
+def _enter(scene: Scene, kind: str, line: Line, text: str, probability: float | None = None) -> None:
+    scene.ledger.text(kind, text, probability or line.probability, line.left, line.right, line.y, line.height)
+
+
+def _chord_names(scene: Scene, blobs: list[Blob], reader: TextReader) -> list[Blob]:
+    """Chord symbols come in rows, so each is judged with the others at its height. Returns the blobs left."""
+    lines = [line for line in gather(blobs, 0.45) if line.right - line.left < 14]
+    owners = [scene.owner(line.left, line.y, lean=0.35) for line in lines]
+    heights = [
+        scene.system.staves[staff].middle(line.left) - line.y for line, (staff, _) in zip(lines, owners, strict=True)
+    ]
+    shares = [sum(b.weights[2] for b in line.blobs) / sum(b.weights.sum() for b in line.blobs) for line in lines]
+    readings = {}
+    for i, line in enumerate(lines):
+        row = [j for j in range(len(lines)) if owners[j] == owners[i] and abs(heights[j] - heights[i]) < 2.5]
+        if 2.3 < heights[i] < 12 and (shares[i] > 0.2 or np.mean([shares[j] for j in row]) > 0.2):
+            readings[i] = chord_names.decode(reader.chances(line)[0])
+    sure = [i for i, (_, probability) in readings.items() if probability > 0.5]
+    for i, (text, probability) in readings.items():
+        company = sum(owners[j] == owners[i] for j in sure if j != i)
+        # A lone capital is as likely to be a rehearsal letter.
+        if text and probability > (0.002 if company > 1 else 0.3) and (company or (shares[i] > 0.6 and len(text) > 1)):
+            line = lines[i]
+            scene.place(min(line.left + 1.2, (line.left + line.right) / 2), owners[i], "harmony", text)
+            _enter(scene, "chord_name", line, text, probability)
+            blobs = [blob for blob in blobs if blob not in line.blobs]
+    return blobs
+
+
+def _part_names(scene: Scene, system: SeenSystem, lines: list[Line], reader: TextReader) -> None:
+    staves = scene.system.staves
+    for line in sorted(lines, key=lambda line: (line.y, line.left)):
+        if reader.read(line).probability > _LEGIBLE and sum(map(str.isalpha, line.text)):
+            staff = min(range(len(staves)), key=lambda i: abs(staves[i].middle(line.left) - line.y))
+            staff -= staff > 0 and system.braced[staff - 1] > 0.5
+            system.names[staff] = f"{system.names.get(staff, '')} {line.text}".strip(" [{(|")
+            _enter(scene, "part_name", line, line.text)
+    if len(staves) == 1 or (len(staves) == 2 and system.braced[0] > 0.5):
+        # A piece's number, or "Trio", stands where a name would.
+        system.names = {staff: name for staff, name in system.names.items() if is_instrument(name)}
+
+
+def _words(scene: Scene, line: Line, reader: TextReader) -> None:
+    staff, above = owner = scene.owner(line.left, line.y, lean=0.55)
+    own = scene.system.staves[staff]
+    if abs(own.middle(line.left) - line.y) < 1.5 or line.right - line.left < 1.0:
+        return
+    marks = [
+        d
+        for d in scene.symbols
+        if d.probability > 0.6
+        and abs(d.y - line.y) < 1
+        and d.kind in ("dynamic", "pedal_down", "trill", "fingering", "tuplet_digit", "octave_8", "ending_start")
+    ]
+    if sum(max(0, min(d.box[2], line.right) - max(d.box[0], line.left)) for d in marks) > 0.55 * (
+        line.right - line.left
+    ):
+        return
+    reader.read(line)
+    line.characters = [
+        c for c in line.characters if not any(d.kind == "dynamic" and d.box[0] < c.x < d.box[2] for d in marks)
+    ]
+    text, pace = metronome(line, reader)
+    x = line.left + 0.6
+    if pace:
+        scene.place(x, owner, "metronome", pace)
+        _enter(scene, "metronome", line, pace)
+    if re.fullmatch(r"[A-Z]", text) and above and staff == 0 and line.probability > 0.9 and line.height > 1.15:
+        scene.place(line.right, owner, "rehearsal", text)
+        _enter(scene, "rehearsal", line, text)
+    elif line.probability > _LEGIBLE and (text := tidy(text)):
+        scene.place(x, owner, "words", text)
+        _enter(scene, "words", line, text)
+
+
+def _headings(scene: Scene, system: SeenSystem, lines: list[Line], reader: TextReader) -> None:
+    """The title is the largest line near the middle, and the composer the lowest name at the right."""
+    top = scene.system.staves[0]
+    width = top.right - top.left
+    middle = [line for line in lines if abs(line.left + line.right - top.left - top.right) < 0.35 * width]
+    right = [line for line in lines if line not in middle and line.right > top.right - 0.12 * width]
+    for kind, candidates in (
+        ("title", sorted(middle, key=lambda line: -line.height)),
+        ("composer", sorted(right, key=lambda line: -line.y)),
+    ):
+        for line in candidates[: _MOST_HEADINGS // 2]:
+            text = reader.read(line).text
+            if kind == "composer":
+                text = re.split(r"(?i)[ ,.]*\b(op|opus|bwv|kv?|hob)\b\.? ?\d", text)[0]
+            if line.probability > _LEGIBLE and sum(map(str.isalpha, text)) > 2:
+                setattr(system, kind, text)
+                _enter(scene, kind, line, text)
+                break
