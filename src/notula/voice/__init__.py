@@ -1,0 +1,1 @@
+"""Acoustic measures of voice recordings, and screening with them."""
