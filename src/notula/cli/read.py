@@ -38,6 +38,7 @@ def read(
     pages: Annotated[str | None, typer.Option(metavar="2-5", help="Read only these pages.")] = None,
     merge: Annotated[bool, typer.Option("--merge", help="Join all inputs, in natural order, into one score.")] = False,
     overlay: Annotated[bool, typer.Option("--overlay", help="Also draw the reading on each page, as PNG.")] = False,
+    split: Annotated[bool, typer.Option("--split", help="Write each piece or movement to a file of its own.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace existing results.")] = False,
     kind: Annotated[Format, typer.Option("--format", help="The format, where -o names no file.")] = Format.MUSICXML,
     model: Annotated[Path | None, typer.Option(help="A detector made by notula train.")] = None,
@@ -54,7 +55,7 @@ def read(
     failed, totals = len(failures), [0, 0, 0]
     for job in jobs:
         try:
-            score = _run(job, pages, model, overlay=overlay, force=force)
+            score = _run(job, pages, model, overlay=overlay, split=split, force=force)
         except (InputError, OSError) as error:
             say(f"notula: {describe(error)}")
             failed += 1
@@ -72,7 +73,7 @@ def read(
     raise typer.Exit(1 if failed else 0)
 
 
-def _run(job: Job, pages: str | None, model: Path | None, *, overlay: bool, force: bool) -> Score:
+def _run(job: Job, pages: str | None, model: Path | None, *, overlay: bool, split: bool, force: bool) -> Score:
     from notula.jobs import OVERLAY
 
     def spare(path: Path) -> Path:
@@ -86,8 +87,12 @@ def _run(job: Job, pages: str | None, model: Path | None, *, overlay: bool, forc
     numbers = [page.number for page in score.graph.pages if page.number not in score.skipped_pages] if overlay else []
     suffixes = {number: f".p{number}" * (len(score.graph.pages) > 1 or number > 1) for number in numbers}
     pictures = {n: spare(job.target.with_name(f"{job.target.stem}{own}{OVERLAY}.png")) for n, own in suffixes.items()}
+    pieces = {job.target: score}
+    if split and len(movements := score.movements) > 1:
+        pieces = {spare(job.target.with_stem(f"{job.target.stem}.{n}")): piece for n, piece in enumerate(movements, 1)}
     job.target.parent.mkdir(parents=True, exist_ok=True)
-    score.write(job.target)
+    for path, piece in pieces.items():
+        piece.write(path)
     if pictures:
         from notula.reader.overlay import write_overlays
 

@@ -65,13 +65,25 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
         "symbols": (symbol._asdict() for symbol in score.graph.symbols),
         "edges": (edge._asdict() for edge in score.graph.edges),
         "notes": (note._asdict() for note in score.notes),
-        "bars": ({"bar": b.number, "page": b.page, "box": b.box, "length": b.length} for b in score.bars),
+        "bars": (
+            {
+                "bar": b.number,
+                "page": b.page,
+                "box": b.box,
+                "length": b.length,
+                "probability": round(b.probability, 3),
+                "movement": b.movement,
+            }
+            for b in score.bars
+        ),
         "doubtful_bars": (
             {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars
         ),
     }
     encode = json.JSONEncoder(default=str).encode
-    file.write(f'{{"format": "notula-graph", "version": {GRAPH_FORMAT}, "title": {encode(score.title)}'.encode())
+    file.write(
+        f'{{"format": "notula-graph", "version": {GRAPH_FORMAT}, "title": {encode(score.title)}, "composer": {encode(score.composer)}'.encode()
+    )
     for name, rows in tables.items():
         file.write(f',\n"{name}": ['.encode())
         file.writelines(f"{',' if i else ''}\n  {encode(row)}".encode() for i, row in enumerate(rows))

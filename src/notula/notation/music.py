@@ -75,6 +75,7 @@ class Head:
     pitch: Pitch
     accidental: str | None = None  # as printed
     shape: str = "normal"
+    unpitched: bool = False  # its pitch only says where it stands on the staff
     tie_start: bool = False
     tie_stop: bool = False
 
@@ -144,7 +145,8 @@ class Part:
     name: str
     staves: int
     measures: list[Measure] = field(default_factory=list)
-    program: int = 1  # General MIDI, from 1
+    lines: int = 5
+    program: int = 1  # General MIDI, from 1; 0 for drums
     transposition: tuple[int, int] = (0, 0)  # from written to sounding pitch: degrees, semitones
 
     @property
@@ -180,4 +182,5 @@ class Bar:
     ending_stop: tuple[int, bool] | None = None  # its number, and whether it ends in a hook
     rest_bars: int = 0  # the length of a multi-bar rest that starts here
     probability: float = 1.0  # that every note in it is right
+    measures: dict[str, float] = field(default_factory=dict, repr=False)  # what that probability comes from
     doubts: list[str] = field(default_factory=list)

@@ -21,6 +21,7 @@ _DOCTYPE = (
     '"http://www.musicxml.org/dtds/partwise.dtd">'
 )
 _BAR_STYLES = {"double_barline": "light-light", "final_barline": "light-heavy", "repeat_end": "light-heavy"}
+_SNARE = 39
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -73,6 +74,8 @@ def _list_part(listing: Element, number: int, part: Part) -> None:
     melodic = (number - 1) % 15
     add(midi, "midi-channel", melodic + 1 + (melodic >= 9) if part.program else 10)  # 10 is for drums
     add(midi, "midi-program", part.program or 1)
+    if not part.program:
+        add(midi, "midi-unpitched", _SNARE)
 
 
 def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
@@ -101,6 +104,8 @@ def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
         for change in measure.clefs:
             if not change.onset:
                 _clef(attributes, change)
+        if index == 0 and part.lines != 5:
+            add(add(attributes, "staff-details"), "staff-lines", part.lines)
         if index == 0 and any(part.transposition):
             _transpose(attributes, *part.transposition)
         if bar.rest_bars:

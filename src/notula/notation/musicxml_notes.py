@@ -2,12 +2,13 @@
 
 from lxml import etree
 
-from notula.notation.music import Chord, Head
-from notula.notation.vocabulary import ARTICULATIONS, ORNAMENTS, TECHNIQUES
+from notula.notation.music import Chord, Head, written_length
+from notula.notation.vocabulary import ARTICULATIONS, ORNAMENTS, TECHNIQUES, VALUES
 
 Element = etree._Element
 
 _NAMES = {"double_flat": "flat-flat", "marcato": "strong-accent", "breath": "breath-mark", "trill": "trill-mark"}
+_VALUE_OF = {written_length(value): value for value in VALUES}
 _FAMILIES = {
     "articulations": (*ARTICULATIONS, "breath"),
     "ornaments": ORNAMENTS,
@@ -68,6 +69,11 @@ def _sound(note: Element, chord: Chord, head: Head | None) -> None:
     if head is None:
         add(note, "rest", measure=None if chord.value else "yes")
         return
+    if head.unpitched:
+        place = add(note, "unpitched")
+        add(place, "display-step", head.pitch.letter)
+        add(place, "display-octave", head.pitch.octave)
+        return
     pitch = add(note, "pitch")
     add(pitch, "step", head.pitch.letter)
     if head.pitch.alter:
@@ -89,6 +95,8 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
         ratio = add(note, "time-modification")
         add(ratio, "actual-notes", actual)
         add(ratio, "normal-notes", normal)
+        if chord.tuplet and (unit := _VALUE_OF.get((chord.tuplet.end - chord.tuplet.start) / normal)) != chord.value:
+            add(ratio, "normal-type", unit)
     if chord.stem:
         add(note, "stem", chord.stem)
     if head and head.shape != "normal":

@@ -1,12 +1,14 @@
 """Stage 7: one score from all the systems."""
 
+import math
 from copy import deepcopy
 from fractions import Fraction
 
 from notula.notation.graph import Edge, Graph
+from notula.notation.instruments import DRUMS
 from notula.notation.music import Bar, Chord, Clef, ClefChange, Measure, Part
 from notula.reader.directions import Directions
-from notula.reader.doubts import doubts
+from notula.reader.doubts import judge, measure_bar
 from notula.reader.keys import BASS, TREBLE, decode_clefs, decode_keys
 from notula.reader.metre import Timed, time_bars
 from notula.reader.parts import line_up, name_parts
@@ -27,6 +29,9 @@ class Assembler:
         self.keys = decode_keys(self.slots, self.clefs)
         sizes = self.lineup.sizes
         self.parts = name_parts(systems, self.lineup)
+        for track, plan in enumerate(self.clefs):
+            if plan[0][0][1].sign == "percussion":
+                self.parts[self.lineup.parts[track]].program = DRUMS
         self.spellers = [Speller(graph) for _ in sizes]
         self.directions = [Directions() for _ in sizes]
         self.shown: dict[int, Clef] = {}
@@ -42,7 +47,7 @@ class Assembler:
             self.graph.edges += [Edge(p.event.symbol, p.mark.symbol, "tuplet") for p in timed.reading.placed if p.mark]
             self.bars.append(bar)
             self._number_ending(slot)
-            self._rest_on(slot.seen.rest_bars)
+            self._rest_on(bar.rest_bars)
             if ending := bar.ending_start or ending:
                 ending = self._close_ending(ending, index)
         for directions in self.directions:
@@ -51,12 +56,11 @@ class Assembler:
 
     def _bar(self, slot: Slot, timed: Timed) -> Bar:
         seen, full = slot.seen, timed.metre.length
-        length = timed.reading.length or full
-        # Voices that break off in a bar where others rest throughout leave the bar whole.
-        if length < full and not timed.may_be_short:
-            length, short = full, True
-        else:
-            short = False
+        length = Fraction(math.ceil(timed.reading.length * 16), 16) or full  # MuseScore wants whole 64ths
+        if not timed.may_be_short:  # something was missed, and the next bar should still start on time
+            length = max(length, full)
+        measures = measure_bar(seen, timed)
+        probability, doubts = judge(seen, timed, measures)
         previous = self.bars[-1] if self.bars and slot.movement is None else None
         completes = previous is not None and not previous.pickup and previous.length + length == full
         pickup = length < full and (previous is None or completes)
@@ -73,8 +77,10 @@ class Assembler:
             repeat_start=slot.repeat_start,
             barline=seen.barline or "barline",
             ending_start=seen.ending_start,
-            rest_bars=seen.rest_bars if seen.rest_bars > 1 else 0,
-            doubts=doubts(seen, timed, timed.reading.length if short else length),
+            rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.reading.placed else 0,
+            probability=probability,
+            measures=measures,
+            doubts=doubts,
         )
 
     def _number_ending(self, slot: Slot) -> None:
@@ -111,16 +117,19 @@ class Assembler:
         rests = [rest for rest in timed.bar_rests if rest.staff in staves]
         kept = {p.event for p in placed}
         graces = [
-            e for e in slot.seen.events if e.staff in staves and e not in kept and min(e.presence, e.smallness + 2) > 0
+            e
+            for e in slot.seen.events
+            if e.staff in staves and e not in kept and min(e.presence - 0.5, e.smallness + 2) > 0
         ]
         chords = voice_part(placed, graces, rests, staves, length)
         directions = self.directions[number]
         if slot.opens:
             directions.new_system()
 
-        def degree(head: SeenHead, x: float) -> int:
+        def degree(head: SeenHead, x: float) -> tuple[int, bool]:
             clef = [clef for start, clef in self.clefs[slot.tracks[head.staff]][index] if start < x][-1]
-            return clef.middle + head.step + 7 * head.octaves
+            middle = clef.middle - (5 - part.lines)  # a lone line counts as a staff's lowest
+            return middle + head.step + 7 * head.octaves, clef.sign == "percussion"
 
         keys = [self.keys[first + staff][index] for staff in range(part.staves)]
         self.spellers[number].spell(chords, staves, keys, degree, length)

@@ -1,5 +1,6 @@
 """Stage 5b: divide a system's symbols among its bars."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable
 
@@ -12,6 +13,7 @@ from notula.reader.signatures import clusters, read_clef, read_key_sign, read_me
 from notula.reader.systems import System
 
 _OPENS_REPEAT = ("repeat_start", "repeat_both")
+_TELLING = {"head", "dot", "barline", *ACCIDENTALS, *CLEFS}
 _CLOSINGS = {"repeat_start": "barline", "repeat_both": "repeat_end"}
 
 BarAt = Callable[[float], SeenBar]
@@ -53,6 +55,12 @@ def divide(system: System, groups: list[Group], findings: Findings, ledger: Ledg
             for staff in system.staves
         ]
         bar.metres = read_metres(times, ledger)
+    for bar in bars:
+        bar.stray += sum(1 / (1 + math.exp(abs(mark.odds))) for mark in bar.tuplet_marks)
+    for symbol in (symbol for staff in system.staves for symbol in staff.symbols if symbol.kind in _TELLING):
+        unused = symbol.kind in ACCIDENTALS and not symbol.claimed and abs(symbol.height) < 6
+        doubt = symbol.probability if unused else min(symbol.probability, 1 - symbol.probability)
+        bar_at(symbol.column).stray += doubt * (doubt > 0.03)
     _endings(system, bars, bar_at, findings, ledger)
     return bars
 

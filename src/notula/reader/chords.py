@@ -71,7 +71,13 @@ def link_chords(system: System, ledger: Ledger) -> list[Group]:
 
 def _seen_head(head: Detection, ledger: Ledger) -> SeenHead:
     shape = "normal" if head.chance("shape", "normal") > 0.1 else head.best("shape")
-    return SeenHead(ledger.id(head), head.staff, head.step, shape, head.chance("tie_out", 1), head.chance("tie_in", 1))
+    risk = (
+        head.step_risk
+        + 1
+        - head.chance("accidental", head.best("accidental")) * head.chance("stems", head.best("stems"))
+    )
+    ties = head.chance("tie_out", 1), head.chance("tie_in", 1)
+    return SeenHead(ledger.id(head), head.staff, head.step, shape, *ties, risk)
 
 
 def _stem_chance(head: Detection, side: str | None) -> float:
@@ -210,11 +216,15 @@ def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger
     for odds, sign, head, kind in sorted(pairs, key=lambda pair: -pair[0]):
         if odds > 0 and not sign.claimed and not seen[head].accidental:
             seen[head].accidental = sign.kind = kind
+            seen[head].risk += 0.3 * (1 - head.chance("accidental", kind))
             sign.claimed = True
             ledger.link(head, sign, "accidental")
     for head in heads:  # a sign may be too tangled in its neighbours to have a peak of its own
-        if not seen[head].accidental and head.chance("accidental", "none") < 0.03:
-            if not any(abs(s.y - head.y) < 0.8 for s in between(signs, head.x - 3, head.x) if s.claimed):
+        if not seen[head].accidental and (wanted := 1 - head.chance("accidental", "none")) > 0.5:
+            seen[head].risk += 0.3
+            if wanted > 0.97 and not any(
+                abs(s.y - head.y) < 0.8 and s.claimed for s in between(signs, head.x - 3, head.x)
+            ):
                 seen[head].accidental = head.best("accidental")
 
 

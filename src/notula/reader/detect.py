@@ -50,6 +50,7 @@ class Detection:
     # Filled in by the layout.
     staff: int = -1  # within its system
     step: int = 0
+    step_risk: float = 0.0
     height: float = 0.0  # above its staff's middle line
     column: float = 0.0  # x, corrected so that what sounds together lines up
     claimed: bool = False  # linked to a note

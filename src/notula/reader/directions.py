@@ -23,8 +23,10 @@ class Directions:
         self.spans: dict[tuple[str, int], tuple[Measure, Direction]] = {}
 
     def add(self, measure: Measure, chords: Sounded, bar: SeenBar, staves: dict[int, int], length: Fraction) -> None:
+        mains = {(chord.voice, chord.onset) for chord in chords.values() if chord.heads and not chord.grace}
         for event, chord in chords.items():
-            for end, key in sorted(event.slurs, reverse=True):
+            # A slur on a rest, or on a grace note that leads to no note, can crash MuseScore.
+            for end, key in sorted(event.slurs, reverse=True) if (chord.voice, chord.onset) in mains else ():
                 self._slur(chord, end, key)
             chord.lyrics = tuple(map(self._lyric, event.syllables))
         timed = [(event, chord) for event, chord in chords.items() if not chord.grace and chord.value]
@@ -32,7 +34,7 @@ class Directions:
             closing = sign.label.startswith("stop") and sign.kind in (*_SPANS, "pedal")
             reach = sign.x + (1.0 if sign.kind == "pedal" else 0)
             places = [
-                (abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < sign.x
+                (abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < reach
             ]
             chord = min(places, key=lambda place: place[0])[1] if places else None
             onset = (

@@ -1,43 +1,78 @@
-"""Why a bar should be checked by a person."""
+"""How likely a bar is to be right, and why a person should check it.
 
+The probability is a logistic model over a few measures of a bar, fitted by `notula.training.calibrate`.
+"""
+
+import json
+import math
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
 
 from notula.reader.metre import Timed
 from notula.reader.records import SeenBar
 
-_CLOSE_CALL = 1.0  # log odds below which the detector could not really tell
+WEIGHTS = Path(__file__).parent.parent / "models" / "doubt.json"
+_FLOOR = 0.003  # risks below this all mean "sure"
+_REASONS = {
+    "pitch": "a note's pitch or accidental is unclear",
+    "value": "a note's or rest's length is unclear",
+    "presence": "a note or rest is faint, or may have been missed",
+    "rhythm": "its rhythm needed guessing",
+    "changed": "a note or rest was changed to make it add up",
+}
 
 
-def doubts(seen: SeenBar, timed: Timed, length: Fraction) -> list[str]:
-    placed, reasons = timed.reading.placed, []
-    if length > timed.metre.length:
-        reasons.append("longer than its metre")
-    elif length < timed.metre.length and not timed.may_be_short:
-        reasons.append("shorter than its metre")
-    elif _has_hole(timed, length):
-        reasons.append("a staff does not fill the bar")
-    if not placed and not timed.bar_rests and not seen.rest_bars and not seen.repeated:
-        reasons.append("nothing was read in it")
+def measure_bar(seen: SeenBar, timed: Timed) -> dict[str, float]:
+    placed, events = timed.reading.placed, seen.events
     kept = {p.event for p in placed}.union(timed.bar_rests)
-    if any(p.value.cost > 0 for p in placed) or any(
-        e.smallness < 0 < e.presence and e not in kept for e in seen.events
-    ):
-        reasons.append("a note or rest was changed to make it add up")
-    elif any(p.event.presence < _CLOSE_CALL for p in placed):
-        reasons.append("a note or rest is unclear")
-    return reasons
+    changed = any(p.value.cost for p in placed) or any(e.drop_cost > 0 and e not in kept for e in events)
+    risks = {
+        "pitch": sum(head.risk for event in events if event.presence > 0 for head in event.heads),
+        "value": sum(math.exp(-value.cost) for event in events if event.presence > 0 for value in event.values[1:]),
+        "presence": seen.stray + sum(1 / (1 + math.exp(abs(event.drop_cost))) for event in events),
+    }
+    return {
+        **{name: math.log1p(risk / _FLOOR) for name, risk in risks.items()},
+        "rhythm": math.log1p(timed.reading.cost),
+        "changed": float(changed),
+        "misfit": float(bool(_misfit(seen, timed))),
+        "size": math.log1p(len(events)),
+    }
+
+
+@cache
+def _model() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_text(encoding="utf-8"))["weights"])
+
+
+def judge(seen: SeenBar, timed: Timed, measures: dict[str, float]) -> tuple[float, list[str]]:
+    """The probability that all the bar's notes and rests are right, and the reasons to check it, if any."""
+    weights = _model()
+    terms = {name: weights[name] * value for name, value in measures.items()}
+    probability = 1 / (1 + math.exp(weights["bias"] + sum(terms.values())))
+    reasons = _misfit(seen, timed)
+    if probability < weights["threshold"] and not reasons:
+        reasons = [_REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]]
+    return probability, reasons
+
+
+def _misfit(seen: SeenBar, timed: Timed) -> list[str]:
+    length, full = timed.reading.length, timed.metre.length
+    if not length:
+        return [] if timed.bar_rests or seen.rest_bars or seen.repeated else ["nothing was read in it"]
+    if length > full:
+        return ["it is longer than its metre"]
+    if length < full and not timed.may_be_short:
+        return ["it is shorter than its metre"]
+    return ["a part does not fill it"] if _has_hole(timed, length) else []
 
 
 def _has_hole(timed: Timed, length: Fraction) -> bool:
-    """Whether some staff falls silent. A voice that crosses to another staff still counts for both."""
-    placed = sorted(timed.reading.placed, key=lambda p: p.onset)
-    resting = {rest.staff for rest in timed.bar_rests}
-    crossed = {frozenset((p.event.staff, p.follows.staff)) for p in placed if p.follows and p.event.beamed_from}
-    for staff in {p.event.staff for p in placed} - resting:
-        reach = Fraction(0)
-        for p in placed:
-            if p.onset <= reach and (p.event.staff == staff or frozenset((p.event.staff, staff)) in crossed):
-                reach = max(reach, p.onset + p.duration)
-        if reach < length:
-            return True
-    return False
+    """Whether some part falls silent without a rest. One hand may take over from the other."""
+    reach: dict[int, Fraction] = {}
+    for p in sorted(timed.reading.placed, key=lambda p: p.onset):
+        part = timed.parts[p.event.staff]
+        if p.onset <= reach.setdefault(part, Fraction(0)):
+            reach[part] = max(reach[part], p.onset + p.duration)
+    return any(end < length for end in reach.values())

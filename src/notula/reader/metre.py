@@ -1,5 +1,6 @@
 """Stage 6c: each bar's metre, from the printed signatures and from what the bars add up to."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +8,14 @@ from fractions import Fraction
 
 from notula.notation.music import Metre, written_length
 from notula.reader.records import Event
-from notula.reader.rhythm import BarSearch, Reading, drop_cost
+from notula.reader.rhythm import BarSearch, Reading
 from notula.reader.signatures import METRES
 from notula.reader.timeline import Slot
 
 _SAMPLE = 10  # bars on which rival metres are tried
 _UNPRINTED = 14.0  # against a metre that contradicts the printed one
 _WORST_BAR = 12.0  # one bad bar must not decide the metre
+_MOST_EVENTS = 1000  # in one bar; more is noise
 _STRAY_RUN = 4  # this many bars in a row of another length mean a signature was missed
 
 
@@ -24,6 +26,7 @@ class Timed:
     reading: Reading
     bar_rests: list[Event]
     may_be_short: bool
+    parts: list[int]  # of each staff
 
 
 class _Bar:
@@ -37,15 +40,34 @@ class _Bar:
             or slot.seen.barline != "barline"
             or bool(slot.repeat_start or slot.seen.ending_start or (after and after.repeat_start))
         )
+        self._searches: dict[tuple[Event, ...], BarSearch] = {}
+        self._readings: dict[tuple[Fraction | None, bool], Reading] = {}
 
-    def read(self, length: Fraction | None, *, amid_tuplets: bool = False) -> tuple[Reading, list[Event]]:
+    def read(
+        self, length: Fraction | None, *, amid_tuplets: bool = False, bound: float = math.inf
+    ) -> tuple[Reading, list[Event]]:
+        """The bar's reading, which is empty if it would cost more than `bound`, and its whole-bar rests."""
         events = _with_cue_notes(self.slot.seen.events)
+        if self.slot.seen.rest_bars and not any(event.heads and event.presence > 0 for event in events):
+            events = []  # the older multi-bar rest is drawn with ordinary rests
         rests = _bar_rests(events, length)
-        timed = [event for event in events if event not in rests and drop_cost(event) > -5]
+        if known := self._readings.get((length, amid_tuplets)):
+            return known, rests
+        timed = [event for event in events if event not in rests and event.drop_cost > -5][:_MOST_EVENTS]
         if not timed:
             return Reading(0.0, Fraction(0), []), rests
-        search = BarSearch(timed, self.slot.seen.tuplet_marks, self.parts)
-        return search.solve(length, may_be_short=self.may_be_short, amid_tuplets=amid_tuplets), rests
+        if (key := tuple(rests)) not in self._searches:
+            self._searches[key] = BarSearch(timed, self.slot.seen.tuplet_marks, self.parts)
+        reading = self._searches[key].solve(
+            length, may_be_short=self.may_be_short, amid_tuplets=amid_tuplets, bound=bound
+        )
+        if reading.cost < bound:
+            self._readings[length, amid_tuplets] = reading
+        return reading, rests
+
+    def forget(self) -> None:
+        self._searches.clear()
+        self._readings.clear()
 
 
 def _with_cue_notes(events: list[Event]) -> list[Event]:
@@ -61,7 +83,7 @@ def _with_cue_notes(events: list[Event]) -> list[Event]:
 
 def _bar_rests(events: list[Event], length: Fraction | None) -> list[Event]:
     """Rests that fill the bar whatever its length, and so stand in its middle."""
-    sure = [event for event in events if drop_cost(event) > 0]
+    sure = [event for event in events if event.drop_cost > 0]
     company = Counter(event.staff for event in sure)
     rests = []
     for rest in (event for event in sure if not event.heads):
@@ -96,9 +118,10 @@ def _read_until_astray(bars: list[_Bar], metre: Metre) -> list[Timed]:
     for bar in bars:
         amid = any(placed.tuplet for earlier in timed[-2:] for placed in earlier.reading.placed)
         reading, rests = bar.read(metre.length, amid_tuplets=amid)
-        timed.append(Timed(metre, False, reading, rests, bar.may_be_short))
-        free = bar.read(None, amid_tuplets=amid)[0] if reading.cost > 4 else reading
-        astray = free.length != metre.length and free.cost < reading.cost - 3 and free.length in _LENGTHS
+        timed.append(Timed(metre, False, reading, rests, bar.may_be_short, bar.parts))
+        free = bar.read(None, amid_tuplets=amid, bound=min(reading.cost - 3, 4))[0] if reading.cost > 4 else reading
+        bar.forget()
+        astray = free.length != metre.length and free.length in _LENGTHS
         strays = [*strays, free.length] if astray else []
         if (
             len(strays) >= _STRAY_RUN
@@ -118,9 +141,10 @@ def _choose(bars: list[_Bar], previous: Metre | None) -> tuple[Metre, bool]:
     printed = bars[0].slot.metres
     if printed:
         best = min(printed, key=printed.__getitem__)
-        if sum(bar.read(best.length)[0].cost < 4 for bar in sample[:3]) == len(sample[:3]):
+        fits = [bar.read(best.length, bound=5)[0].cost < 5 for bar in sample[:4]]
+        if 2 * sum(fits) > len(fits) or not fits:
             return best, True
-    free = [bar.read(None)[0] for bar in sample]
+    free = [reading for bar in sample if (reading := bar.read(None, bound=_WORST_BAR)[0]).placed]
     candidates: dict[Metre, float] = {}
     for length, _ in Counter(reading.length for reading in free).most_common(3):
         for own in (length, length * 2 / 3):  # a bar of unmarked triplets looks half as long again
@@ -130,17 +154,21 @@ def _choose(bars: list[_Bar], previous: Metre | None) -> tuple[Metre, bool]:
         candidates = {m: cost for m, cost in candidates.items() if m.length != previous.length}
         candidates[previous] = 6.0 * bool(printed)
     candidates |= printed
-    costs = {length: _sample_cost(sample, length) for length in {metre.length for metre in candidates}}
-    best = min(candidates, key=lambda metre: candidates[metre] + costs[metre.length], default=Metre(4, 4))
+    best, least = Metre(4, 4), math.inf
+    for metre, prior in sorted(candidates.items(), key=lambda item: item[1]):
+        if (cost := prior + _sample_cost(sample, metre.length, least - prior)) < least:
+            best, least = metre, cost
     return best, best in printed
 
 
-def _sample_cost(sample: list[_Bar], length: Fraction) -> float:
+def _sample_cost(sample: list[_Bar], length: Fraction, bound: float) -> float:
     total, amid = 0.0, False
     for bar in sample:
-        reading = bar.read(length, amid_tuplets=amid)[0]
+        if total >= bound:
+            break
+        reading = bar.read(length, amid_tuplets=amid, bound=_WORST_BAR)[0]
         amid = any(placed.tuplet for placed in reading.placed)
-        total += min(reading.cost, _WORST_BAR + 0.1 * len(reading.placed))
+        total += min(reading.cost, _WORST_BAR)
     return total
 
 

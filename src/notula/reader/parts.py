@@ -34,6 +34,8 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
     sizes = np.mean([system.sizes for system in fullest], axis=0)
     clefs = [Counter(_opening_clef(system, track) for system in fullest) for track in range(count)]
     names = [{s.names[track][:2].casefold() for s in fullest if track in s.names} for track in range(count)]
+    # A brace over two different names joins players, not hands.
+    braced[:-1] *= [not (a and b) or bool(a & b) for a, b in zip(names, names[1:], strict=False)]
     parts = list(accumulate([0, *(int(chance < 0.5) for chance in braced[:-1])]))
     # A brace over more staves than an organ has joins instruments, not hands.
     parts = list(accumulate([0, *(int(a != b or parts.count(a) > 3) for a, b in zip(parts, parts[1:], strict=False))]))
@@ -58,16 +60,17 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
 def name_parts(systems: list[SeenSystem], lineup: Lineup) -> list[Part]:
     """Each part under its first printed name, with the sound and transposition that the name implies."""
     names: dict[int, str] = {}
-    sung = set()
+    sung, lines = set(), {}
     for system, tracks in zip(systems, lineup.tracks, strict=True):
         for staff, name in system.names.items():
             names.setdefault(lineup.parts[tracks[staff]], name)
+        lines |= {lineup.parts[track]: count for track, count in zip(tracks, system.lines, strict=True)}
         sung |= {lineup.parts[tracks[e.staff]] for bar in system.bars for e in bar.events if e.syllables}
     parts = []
     for number, staves in enumerate(lineup.sizes):
         name = names.get(number, "")
         program, transposition = identify(name, sung=number in sung and staves == 1)
-        parts.append(Part(name, staves, [], program, transposition))
+        parts.append(Part(name, staves, [], lines.get(number, 5) if staves == 1 else 5, program, transposition))
     return parts
 
 

@@ -19,7 +19,6 @@ from notula.reader.marks import Scene, link_marks
 from notula.reader.spans import link_spans
 from notula.reader.pages import Source, open_document, parse_pages, select_pages
 from notula.reader.records import SeenSystem
-from notula.reader.rhythm import drop_cost
 from notula.reader.staves import Staff, has_tablature
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
@@ -74,13 +73,14 @@ def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: Tex
     for system in find_systems(staves):
         groups = link_chords(system, ledger)
         bars = divide(system, groups, findings, ledger)
-        if any(bar.rest_bars or any(drop_cost(event) > 0 for event in bar.events) for bar in bars):
+        if any(bar.rest_bars or any(event.drop_cost > 0 for event in bar.events) for bar in bars):
             scenes.append(Scene(system, groups, bars, findings, ledger))
             link_marks(scenes[-1])
             link_spans(scenes[-1])
             sizes = [staff.space for staff in system.staves]
+            lines = [staff.lines for staff in system.staves]
             indent = system.staves[0].left - min(s.left for s in staves if s.right > system.staves[0].left)
-            seen.append(SeenSystem(bars, system.braced, sizes, "system" if seen else "page", indent))
+            seen.append(SeenSystem(bars, system.braced, sizes, lines, "system" if seen else "page", indent))
     if text and scenes:
         attach_text(scenes, seen, text)
     return seen

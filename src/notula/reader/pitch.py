@@ -38,19 +38,25 @@ class Speller:
         chords: Sounded,
         staves: dict[int, int],
         keys: list[int],
-        degree: Callable[[SeenHead, float], int],
+        degree: Callable[[SeenHead, float], tuple[int, bool]],
         length: Fraction,
     ) -> None:
-        """Fill in the heads of one bar's chords, which come in order of time."""
+        """Fill in the heads of one bar's chords, which come in order of time.
+
+        `degree` gives a head's white key, and whether it is a drum's.
+        """
         altered: dict[tuple[int, int], int] = {}
         for event, chord in chords.items():
             heads = []
             for seen in (seen for seen in event.heads if seen.staff in staves):
-                staff, own = staves[seen.staff], min(max(degree(seen, event.x), 0), _HIGHEST)
+                height, unpitched = degree(seen, event.x)
+                staff, own = staves[seen.staff], min(max(height, 0), _HIGHEST)
                 if seen.accidental:
                     altered[staff, own] = ACCIDENTALS[seen.accidental]
                 alter = altered.get((staff, own), key_alter(keys[staff], own))
-                head = Head(seen.symbol, staff, Pitch(own, alter), seen.accidental, seen.shape)
+                head = Head(
+                    seen.symbol, staff, Pitch(own, 0 if unpitched else alter), seen.accidental, seen.shape, unpitched
+                )
                 if not chord.grace:
                     self._tie(head, seen, chord.onset, chord.voice)
                     self.held.setdefault(own, []).append(_Held(head, seen, chord.end, chord.voice))

@@ -30,6 +30,7 @@ class SeenHead:
     shape: str
     tie_out: float
     tie_in: float
+    risk: float  # that its step or accidental is wrong
     accidental: str | None = None
     octaves: int = 0  # under an octave line
 
@@ -55,6 +56,11 @@ class Event:
     marks: tuple[tuple[str, str], ...] = ()
     syllables: tuple[Syllable, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and a key shared by both ends
+
+    @property
+    def drop_cost(self) -> float:
+        """What it costs to give the event no time: it is a grace note, or was never there."""
+        return min(self.presence, -self.smallness)
 
 
 class TupletMark(NamedTuple):
@@ -106,6 +112,7 @@ class SeenBar:
     ending_line: bool = False
     ending_hook: bool = False
     rest_bars: int = 0
+    stray: float = 0.0  # the weight of signs that were seen and fit nowhere
     repeated: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
 
 
@@ -114,6 +121,7 @@ class SeenSystem:
     bars: list[SeenBar]
     braced: list[float]
     sizes: list[float]
+    lines: list[int]
     opens: str  # "system" or "page"
     indent: float = 0.0  # from the left edge of the page's other systems
     names: dict[int, str] = field(default_factory=dict)  # what stands before each staff

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from statistics import median
 from typing import NamedTuple
 
 from notula.notation.music import Tuplet, written_length
+from notula.reader.columns import column_spans, gap_costs, misaligned
 from notula.reader.records import Event, TupletMark, Value
 from notula.reader.tuplets import openings
 
@@ -31,9 +31,10 @@ BACKWARDS = 5.0  # a note stands to the right of one that sounds later
 FIRST_UNMARKED = 3.0  # the first tuplet without a number; a passage of them pays only once
 OVERRUN = 5.0
 SHORT = 8.0
+LAST_RESORT = 10.0
 
 _GRID = 32  # ticks in a quarter note, before tuplets
-_WORK = 1500  # states that a bar may take, shared among its events
+_WORK = 500  # states that a bar may take, shared among its events
 
 Window = tuple[int, int, int, int, int]  # start, end, actual, normal, mark (or -1)
 
@@ -83,11 +84,6 @@ class Reading:
     placed: list[Placed]
 
 
-def drop_cost(event: Event) -> float:
-    """What it costs to give the event no time: it is a grace note, or was never there."""
-    return min(event.presence, -event.smallness)
-
-
 class BarSearch:
     def __init__(self, events: list[Event], marks: list[TupletMark], parts: list[int]) -> None:
         """`parts` gives each staff's part."""
@@ -102,7 +98,9 @@ class BarSearch:
             for e in events
         ]
         self.holes = [LONE_HOLE if parts.count(part) == 1 else HOLE for part in parts]
-        self.spans = _loosen(events)
+        self.spans = column_spans(events)
+        self.gaps = gap_costs(events)
+        self.inviting = [any(o.mark is None and o.cost < 0.5 for o in own) for own in found]
         self.due: list[list[tuple[int, float]]] = [[] for _ in events]
         for m, mark in enumerate(marks):
             starts = [i for i, own in enumerate(found) if any(o.mark == m for o in own)]
@@ -110,44 +108,71 @@ class BarSearch:
                 self.due[starts[-1]].append((2 << m, min(1.5 + mark.odds, 6.0)))
         self.tails = self._tails()
 
-    def _tails(self) -> list[tuple[int, float]]:
-        """For each event, the time from it to the barline if its voice has no more gaps, and the cost of a gap before it."""
-        tails = [(0, 0.0)] * len(self.events)
-        xs = [event.x for event in self.events]
-        usual = median([b - a for a, b in zip(xs, xs[1:], strict=False) if b - a > 1] or [3])
-        for i in reversed(range(len(xs))):
-            event = self.events[i]
-            later = (j for j in range(i + 1, len(xs)) if self.events[j].staff == event.staff and xs[j] > xs[i] + 1)
-            after = next((tails[j][0] for j in later if drop_cost(self.events[j]) > 0), 0)
-            room = (xs[i] - xs[i - 1]) / usual - 1 if i else 0
-            tails[i] = self.lengths[i][0] + after, 3.0 - min(max(room, 0), 1.5) * 1.5
+    def _tails(self) -> list[int]:
+        """For each event, the time from it to the barline if its staff has no more gaps."""
+        tails = [0] * len(self.events)
+        for i, event in reversed(list(enumerate(self.events))):
+            later = (
+                j
+                for j, e in enumerate(self.events[i:], i)
+                if e.staff == event.staff and e.x > event.x + 1 and e.drop_cost > 0
+            )
+            tails[i] = self.lengths[i][0] + next((tails[j] for j in later), 0)
         return tails
 
-    def solve(self, metre: Fraction | None, *, may_be_short: bool = False, amid_tuplets: bool = False) -> Reading:
-        """Without a metre, the bar is as long as its voices agree."""
+    def solve(
+        self, metre: Fraction | None, *, may_be_short: bool, amid_tuplets: bool, bound: float = math.inf
+    ) -> Reading:
+        """Without a metre, the bar is as long as its voices agree. Past `bound` the search gives up."""
         self.limit = int(metre * self.ticks) if metre else 0
         self.short = 1.5 if may_be_short else SHORT if len({e.staff for e in self.events}) == 1 else SHORT - 3
-        self.unmarked = FIRST_UNMARKED / (3 if amid_tuplets else 1)
+        # That a bar needs unmarked triplets shows only at its end, too late for a narrow search.
+        # So one search shuns them, and another takes every likely one.
+        fee = FIRST_UNMARKED / (3 if amid_tuplets else 1)
+        best = Reading(bound, Fraction(0), [])
+        for eager in ((True, False) if amid_tuplets else (False, True)) if any(self.inviting) else (False,):
+            self.eager, self.unmarked = eager, 0.2 if eager else fee
+            found = self._search(fee if eager else 0.0, best.cost)
+            best = found or best
+        return best
+
+    def _search(self, fee: float, bound: float) -> Reading | None:
         total = len(self.events)
-        width = max(4, min(60, _WORK // max(total, 1)))
+        width = max(3, min(40, _WORK // total))
         order = count()
-        queue = [(0.0, 0, next(order), _State(0.0, 0, -1, (), 0, None))]
-        seen: list[set[object]] = [set() for _ in range(total)]
-        while True:
-            cost, depth, _, state = heapq.heappop(queue)
+        # An entry with a time is a state whose next event is yet to be placed there.
+        queue: list[tuple[float, int, int, _State, tuple[int, float] | None]] = [
+            (fee, 0, 0, _State(fee, 0, -1, (), 0, None), None)
+        ]
+        seen: list[set[object]] = [set() for _ in range(total + 1)]
+        while queue:
+            cost, depth, _, state, trial = heapq.heappop(queue)
             i = -depth
+            if cost >= bound:
+                return None
             if i == total:
                 return self._reading(state, cost)
-            key = state.now, state.used, frozenset(voice[:4] for voice in state.voices)
-            if len(seen[i]) >= width or key in seen[i]:
+            if len(seen[i + 1]) >= width:
                 continue
-            seen[i].add(key)
-            for new in self._moves(state, i):
+            if trial:
+                successors = self._place(state, i, *trial)
+            else:
+                key = state.now, state.used, frozenset([voice[:4] for voice in state.voices])
+                if len(seen[i]) >= width or key in seen[i]:
+                    continue
+                seen[i].add(key)
+                surcharge = max(-self.events[i].drop_cost, 0)
+                for time, price in self._times(state, i):
+                    least = max(cost, state.cost + price + surcharge)
+                    heapq.heappush(queue, (least, depth, next(order), state, (time, price + surcharge)))
+                successors = self._dropped(state, i)
+            for new in successors:
                 for bit, penalty in self.due[i]:
                     if not new.used & bit:
                         new = new._replace(cost=new.cost + penalty)
                 owed = self._closing(new) if i + 1 == total else self._silences(new.voices, new.now)
-                heapq.heappush(queue, (new.cost + owed, -i - 1, next(order), new))
+                heapq.heappush(queue, (new.cost + owed, depth - 1, next(order), new, None))
+        return None
 
     def _silences(self, voices: tuple[_Voice, ...], time: int) -> float:
         """What the voices that have stopped before this time will have to pay."""
@@ -174,7 +199,7 @@ class BarSearch:
         anchor = self.events[state.anchor]
         apart = event.x - anchor.x
         slack = self.spans[i][0] - self.spans[state.anchor][1]
-        yield now, min(_misaligned(apart), 0.3 * apart + _misaligned(slack))
+        yield now, min(misaligned(apart), 0.3 * apart + misaligned(slack))
         crowded = 5 * max(0.0, 1.2 - (self.spans[i][1] - self.spans[state.anchor][0])) + max(0.0, 1.2 - apart)
         part = self.parts[event.staff]
         ends = {voice.end for voice in state.voices if self.parts[voice.staff] == part and voice.end != now}
@@ -186,25 +211,16 @@ class BarSearch:
                 yield time, BACKWARDS + 3 * apart + 4 * (now - time) / self.ticks
         if now and not any(self.parts[voice.staff] == part for voice in state.voices):
             yield 0, BACKWARDS + apart  # older editions centre a long note in its bar
-        tail, cost = self.tails[i]
-        if self.limit - tail > now and self.limit - tail not in later and not tail % self.plain:
-            yield self.limit - tail, crowded + cost
+        fitted = self.limit - self.tails[i]
+        if fitted > now and fitted not in later and not fitted % self.plain:
+            yield fitted, crowded + self.gaps[i]
+        # There is always room after everything else.
+        yield max((max(v.end, v.window[1]) if v.window else v.end for v in state.voices), default=0), LAST_RESORT
 
-    def _moves(self, state: _State, i: int) -> Iterator[_State]:
-        event = self.events[i]
-        dropped = drop_cost(event)
-        if dropped < 7:
+    def _dropped(self, state: _State, i: int) -> Iterator[_State]:
+        if (cost := self.events[i].drop_cost) < 7:
             voices = tuple(v._replace(awaits=-1) if v.awaits == i else v for v in state.voices)
-            yield state._replace(cost=state.cost + max(dropped, 0), voices=voices)
-        found = False
-        for time, cost in self._times(state, i):
-            if cost < 20:
-                for new in self._place(state, i, time, cost + max(-dropped, 0)):
-                    found = True
-                    yield new
-        if not found:  # there is always room after everything else
-            ends = (max(v.end, v.window[1]) if v.window else v.end for v in state.voices)
-            yield from self._place(state, i, max(ends, default=0), 10.0)
+            yield state._replace(cost=state.cost + max(cost, 0), voices=voices)
 
     def _voice_for(self, voices: tuple[_Voice, ...], i: int, time: int) -> tuple[_Voice | None, float]:
         """The voice that an event at this time most likely continues, or None for a new one, and the cost."""
@@ -285,7 +301,7 @@ class BarSearch:
                 if free and start < time < end and self._on_grid(window, time):
                     yield window, broken + 1.0, state.used
             return
-        yield None, broken, state.used
+        yield None, broken + 0.8 * (self.eager and self.inviting[i]), state.used
         for opening, span in self.openings[i]:
             cost = broken + opening.cost + (2.0 if time % (span // opening.normal) else 0.7 if time % span else 0)
             if opening.mark is None:
@@ -311,28 +327,3 @@ class BarSearch:
             placed.append(Placed(self.events[step.index], *times, step.value, tuplet, mark, follows))
             step = step.before
         return Reading(cost, Fraction(end, self.ticks), placed[::-1])
-
-
-def _misaligned(distance: float) -> float:
-    return max(0.0, min(4 * (distance - 0.4), 2.0 + 1.5 * distance))
-
-
-def _loosen(events: list[Event]) -> list[tuple[float, float]]:
-    """The range of columns that each event may belong to: voices that would collide are set side by side."""
-    spans = [(event.x, event.x) for event in events]
-    for i, a in enumerate(events):
-        for j in range(i + 1, len(events)):
-            b = events[j]
-            if b.x - a.x > 2.2 + 0.9 * a.values[0].dots + 1.2 * any(head.accidental for head in b.heads):
-                break
-            if a.staff == b.staff and a.beamed_to is not b and min(drop_cost(a), drop_cost(b)) > 0 and _collide(a, b):
-                spans[i], spans[j] = (spans[i][0], b.x), (min(spans[j][0], a.x), spans[j][1])
-    return spans
-
-
-def _collide(a: Event, b: Event) -> bool:
-    if not (a.heads and b.heads) and b.x - a.x > 1.3:
-        return False
-    if a.stem and a.stem == b.stem and b.x - a.x > 1.6:
-        return False
-    return max(a.top - b.bottom, b.top - a.bottom) < 1.1

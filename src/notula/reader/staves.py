@@ -22,6 +22,7 @@ class Staff:
     xs: np.ndarray
     ys: np.ndarray
     space: float
+    lines: int = 5
     symbols: list[Detection] = field(default_factory=list)
 
     @property
@@ -42,6 +43,12 @@ class Staff:
 
 def find_staves(findings: Findings) -> list[Staff]:
     staves = _join(_fragments(findings.maps["staff"], findings.staff_size), findings.detections)
+    for line in _join(_fragments(findings.maps["line_staff"], 0 * findings.staff_size), findings.detections):
+        # Any rule on a page is a line; a percussion clef makes it a staff.
+        clefs = (d for d in findings.detections if d.kind == "clef_percussion" and d.probability > 0.4)
+        apart = all(abs(staff.middle(line.left) - line.ys[0]) > 4 for staff in staves)
+        if apart and any(abs(d.x - line.left) < 5 and abs(d.y - line.ys[0]) < 1 for d in clefs):
+            staves.append(Staff(line.xs, line.ys, 1.0, lines=1))
     widest = max((staff.right - staff.left for staff in staves), default=0)
     staves = [staff for staff in staves if len(staff.xs) * CELL >= _SHORTEST_STAFF]
     _assign(staves, findings.detections)
@@ -127,9 +134,11 @@ def _assign(staves: list[Staff], detections: list[Detection]) -> None:
     stepped = np.array([d.kind in _STEPPED for d in detections])
     choices = np.where(stepped, costs.min(2).argmin(0), 0)
     steps = _STEPS[costs[choices, everyone].argmin(1)].tolist()
+    risks = (1 - 1 / np.exp(costs.min((0, 2), keepdims=True) - costs).sum((0, 2))).tolist()
     for staff in staves:
         staff.symbols = []
     for i, (detection, number) in enumerate(zip(detections, nearest[choices, everyone].tolist(), strict=True)):
         if distances[number, i] < _FARTHEST_SYMBOL:
             detection.step, detection.height = steps[i], heights.item(number, i)
+            detection.step_risk = risks[i]
             staves[number].symbols.append(detection)

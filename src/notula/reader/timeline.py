@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from notula.notation.music import Metre
 from notula.reader.parts import Lineup
 from notula.reader.records import KeySign, SeenBar, SeenClef, SeenSystem
-from notula.reader.rhythm import drop_cost
 
 _NARROWEST_EMPTY_BAR = 7.0
 _INDENT = 3.0
@@ -58,6 +57,6 @@ def _begins_piece(system: SeenSystem, before: SeenBar) -> bool:
 
 
 def _is_real(bar: SeenBar, *, last: bool) -> bool:
-    if bar.rest_bars or bar.repeated or any(drop_cost(event) > 0 for event in bar.events):
+    if bar.rest_bars or bar.repeated or any(event.drop_cost > 0 for event in bar.events):
         return True
     return not (last or bar.clefs or bar.keys or bar.metres) and bar.right - bar.left > _NARROWEST_EMPTY_BAR

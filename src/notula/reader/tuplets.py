@@ -56,7 +56,7 @@ def _apart(a: Event, b: Event) -> float:
 
 
 def _is_unit(length: Fraction) -> bool:
-    return length >= _SHORTEST_UNIT and (length.numerator * length.denominator).bit_count() == 1
+    return _SHORTEST_UNIT <= length <= 8 and (length.numerator * length.denominator).bit_count() == 1
 
 
 def _normals(actual: int) -> dict[int, float]:
@@ -67,7 +67,7 @@ def _normals(actual: int) -> dict[int, float]:
     choices = {below: 0.0}
     if actual not in (3, 6):
         choices |= {below * 3 // 2: 1.0, below * 3 // 4: 1.5, below * 2: 1.5}
-    return {normal: cost for normal, cost in choices.items() if normal != actual}
+    return {normal: cost for normal, cost in choices.items() if normal != actual and 0.5 < actual / normal < 2}
 
 
 def _from(first: Event, follower: dict[Event, Event], marks: list[TupletMark]) -> Iterator[Opening]:

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 
-from notula.notation.music import Chord
+from notula.notation.music import Chord, Tuplet, written_length
 from notula.notation.vocabulary import VALUES
 from notula.reader.records import Event
 from notula.reader.rhythm import Placed
 
 VOICES_ON_A_STAFF = 4  # as in most notation programs
+
+_FARTHEST_GRACE = 8.0
 
 Sounded = dict[Event, Chord]
 
@@ -23,6 +26,7 @@ def voice_part(
         chords[rest] = Chord(Fraction(0), length, None, staff=staves[rest.staff], symbol=rest.symbol, marks=rest.marks)
         runs.append([rest])
     _number(runs, chords)
+    _simplify_tuplets(list(chords.values()))
     order = {event: (chord.onset, 0, event.x) for event, chord in chords.items()}
     mains = [event for event, chord in chords.items() if chord.value]
     for grace in graces:
@@ -43,6 +47,7 @@ def voice_part(
     chords = {event: chords[event] for event in sorted(chords, key=order.__getitem__)}
     for voice, grace in {(chord.voice, chord.grace) for chord in chords.values()}:
         own = [(e, c) for e, c in chords.items() if (c.voice, c.grace) == (voice, grace) and e.heads]
+        _tremolos([chord for _, chord in own])
         _beams(own)
     return chords
 
@@ -99,6 +104,20 @@ def _number(runs: list[list[Event]], chords: Sounded) -> None:
             chords[event].voice = voice
 
 
+def _simplify_tuplets(chords: list[Chord]) -> None:
+    """Six sixteenths' worth of eighths is a triplet: MuseScore cannot count a tuplet in notes that it lacks."""
+    members: dict[tuple[int, Tuplet], list[Chord]] = {}
+    for chord in chords:
+        if chord.tuplet:
+            members.setdefault((chord.voice, chord.tuplet), []).append(chord)
+    for (_, tuplet), own in members.items():
+        shortest = min(written_length(chord.value or "whole") for chord in own)
+        while tuplet.actual % 2 == tuplet.normal % 2 == 0 and shortest * tuplet.normal > tuplet.end - tuplet.start:
+            tuplet = tuplet._replace(actual=tuplet.actual // 2, normal=tuplet.normal // 2)
+        for chord in own:
+            chord.tuplet = tuplet
+
+
 def _host(grace: Event, mains: list[Event]) -> Event | None:
     """The note that a grace note leads to, or failing that the one it follows."""
 
@@ -106,17 +125,24 @@ def _host(grace: Event, mains: list[Event]) -> Event | None:
         behind = 100 * (main.x < grace.x) + 200 * (main.staff != grace.staff)
         return behind + abs(main.x - grace.x) + 0.2 * max(0, main.top - grace.bottom, grace.top - main.bottom)
 
-    return min(mains, key=distance, default=None)
+    host = min(mains, key=distance, default=None)
+    return host if host and max(host.top - grace.bottom, grace.top - host.bottom) < _FARTHEST_GRACE else None
+
+
+def _tremolos(voice: list[Chord]) -> None:
+    """Pair a voice's two-note tremolos, whose notes last half their value. A lone one becomes a plain note."""
+    halved = [c for c in voice if c.value and not c.tuplet and 2 * c.duration == written_length(c.value, c.dots)]
+    for a, b in pairwise(halved):
+        if not a.tremolo and a.end == b.onset and (a.value, a.dots, a.staff) == (b.value, b.dots, b.staff):
+            a.tremolo, b.tremolo = ("start", 2), ("stop", 2)
+    for chord in halved:
+        if not chord.tremolo:
+            chord.value = VALUES[VALUES.index(chord.value or "") + 1]
 
 
 def _beams(notes: list[tuple[Event, Chord]]) -> None:
-    """Beam one voice's notes as they were linked, and pair its two-note tremolos."""
+    """Beam one voice's notes as they were linked."""
     counts = [max(0, VALUES.index(chord.value or "whole") - 3) for _, chord in notes]
-    for i, (event, chord) in enumerate(notes):
-        if event.tremolo == "between" and chord.duration and not chord.tuplet:
-            before = notes[i - 1][1].tremolo if i else None
-            chord.tremolo = ("stop" if before and before[0] == "start" else "start", 2)
-            counts[i] = 0
     joins = [
         min(counts[i], counts[i + 1]) if event.beamed_to is notes[i + 1][0] else 0
         for i, (event, _) in enumerate(notes[:-1])

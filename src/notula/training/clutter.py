@@ -36,6 +36,7 @@ class Clutter:
             (0.08, 0.08, self._chord_name),
             (0.5, 0.08, self._slur),
             (0.3, 0.03, self._hairpin),
+            (0.4, 0.012, self._octave_line),
         )
         for share_of_pages, most, addition in additions:
             if self.rng.random() < share_of_pages:
@@ -45,6 +46,13 @@ class Clutter:
                         addition(head)
         if self.taken and self.rng.random() < 0.15:
             self._other_matter(max(y for _, y in self.taken) + 7)
+
+    def add_harmless(self) -> None:
+        """Only what leaves the notes' meaning alone."""
+        for share, addition in ((0.1, self._fingering), (0.02, self._dynamic), (0.02, self._word), (0.03, self._slur)):
+            for head in self.heads if self.rng.random() < 0.5 else ():
+                if self.rng.random() < share:
+                    addition(head)
 
     def _beside(self, head: Mark, distance: float) -> tuple[float, float, int]:
         """A place above or below a note, beyond its stem if that is on the same side."""
@@ -104,6 +112,37 @@ class Clutter:
         x, y, _ = self._beside(head, self.rng.uniform(1, 3))
         length = self.rng.uniform(3, 16) * self.rng.choice([-1, 1])
         self.draft.hairpin((x, y), (x + length, y + self.rng.normal(0, 0.3)), self.rng.uniform(0.8, 1.6))
+
+    def _octave_line(self, head: Mark) -> None:
+        length, side = self.rng.uniform(3, 30), self.rng.choice([-1, -1, -1, -1, 1])
+        middle = head.y + int(head.labels["step"]) / 2
+        under = [h for h in self.heads if -2 < h.x - head.x < length + 4 and abs(h.y - middle) < 7]
+        ys = [y for h in [head, *under] for y in (h.y, *(p[1] for name, p in h.places.items() if "tip" in name))]
+        y = side * (max(side * y for y in (*ys, middle + 2 * side)) + self.rng.uniform(1.2, 2.8))
+        code, height = (
+            self.rng.choice(["E510", "E510", "E511", "E511", "E514"], p=[0.25, 0.25, 0.22, 0.22, 0.06]),
+            self.rng.uniform(1.2, 1.9),
+        )
+        width = height * {"E510": 0.75, "E511": 1.9, "E514": 1.4}[code]
+        if not self._put(str(code), head.x, y, width, height):
+            return
+        y += self.rng.uniform(-0.45, 0.4) * height
+        start, end = (head.x + width / 2 + self.rng.uniform(0.1, 0.6), y), (head.x + width / 2 + length, y)
+        style = self.rng.random()
+        if style < 0.15:
+            for x in np.arange(start[0], end[0], 0.75):
+                self.draft.glyph("EAA4", (x, y - 0.25, x + 0.95, y + 0.25))
+        elif style < 0.55:
+            dot = self.rng.uniform(0.13, 0.3)
+            self.draft.dashes(start, end, dot, dot, self.rng.uniform(0.12, 0.6))
+        else:
+            self.draft.dashes(start, end, self.rng.uniform(0.08, 0.2), *self.rng.uniform((0.3, 0.2), (1.0, 0.9)))
+        self.draft.trace("octave", start, end)
+        if self.rng.random() < 0.7:
+            self.draft.dashes(
+                end, (end[0], y - side * self.rng.uniform(0.7, 1.5)), 0.14, self.rng.choice([0.2, 2]), 0.25
+            )
+            self.draft.mark("octave_end", end, around(end, 1, 1.5))
 
     def _other_matter(self, top: float) -> None:
         """What is not music, at the foot of the page: prose, rules, tablature and chord diagrams."""

@@ -155,7 +155,7 @@ class MarkEngraver:
             self.draft.mark("ending_start", start, (*start, start[0] + 2.5, start[1] + 2), digit=int(number[0]))
             number += "." * (number[-1].isdigit() and self.rng.random() < 0.7)
             origin = start[0] + self.rng.uniform(0.4, 1.5), start[1] + self.rng.uniform(1.7, 2.1)
-            self.draft.text(number, origin, 2.2, Face(self.rng.choice([0, 2, 2])), None)
+            self.draft.text(number, origin, self.rng.uniform(1.7, 2.6), Face(self.rng.choice([0, 2, 2])), None)
         # Where the next ending follows at once, its start says all there is to say.
         if round(end[0], 1) in hooks:
             self.draft.mark("ending_end", (end[0] - 0.3, end[1] + 1.6), (end[0] - 1, end[1], end[0], end[1] + 2))

@@ -85,7 +85,7 @@ def _from_text(name: str) -> list[Outline]:
     ):
         if name in codes:
             return [font.letter(str(codes.index(name)))[0] for font in fonts]
-    words = smufl.DYNAMICS.get(name) or {"E566": "tr", "E650": "Ped.", "E510": "8"}.get(name)
+    words = smufl.DYNAMICS.get(name) or {"E566": "tr", "E650": "Ped.", "E510": "8", "E511": "8va"}.get(name)
     return [font.line(words, 0.95)[0] for font in italic[1::2]] if words else []
 
 

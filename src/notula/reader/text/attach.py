@@ -40,7 +40,7 @@ def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextRead
                 headings.append(line)
             elif line.y < bottom.middle(line.left) + _FARTHEST_BELOW and line.right > edge + 1:
                 _words(scene, line, reader)
-        if opening:
+        if opening or (scene is scenes[0] and scene.ledger.page.number == 1):
             _headings(scene, system, headings, reader)
 
 
@@ -106,9 +106,10 @@ def _part_names(scene: Scene, system: SeenSystem, lines: list[Line], reader: Tex
     staves = scene.system.staves
     for line in sorted(lines, key=lambda line: (line.y, line.left)):
         if reader.read(line).probability > _LEGIBLE and sum(map(str.isalpha, line.text)):
-            staff = min(range(len(staves)), key=lambda i: abs(staves[i].middle(line.left) - line.y))
-            staff -= staff > 0 and system.braced[staff - 1] > 0.5
-            system.names[staff] = f"{system.names.get(staff, '')} {line.text}".strip(" [{(|")
+            distances = [abs(staff.middle(line.left) - line.y) for staff in staves]
+            # A name halfway between two staves is that of both.
+            for staff in np.flatnonzero(np.array(distances) < 1.6 * min(distances) + 0.1).tolist():
+                system.names[staff] = f"{system.names.get(staff, '')} {line.text}".strip(" [{(|<]")
             _enter(scene, "part_name", line, line.text)
     if len(staves) == 1 or (len(staves) == 2 and system.braced[0] > 0.5):
         # A piece's number, or "Trio", stands where a name would.

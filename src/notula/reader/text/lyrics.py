@@ -57,9 +57,12 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
         if _is_prose(words, shares):
             continue
         sung_lines.append(line)
-        symbol = scene.ledger.text("lyric", line.text, line.probability, line.left, line.right, line.y, line.height)
         for sung in shares:
             event = notes[sung.note].event
+            y = float(np.interp(sung.left, [blob.left for blob in line.blobs], [blob.y for blob in line.blobs]))
+            symbol = scene.ledger.text(
+                "syllable", sung.text, line.probability, sung.left - 0.5, sung.right + 0.5, y, line.height
+            )
             event.syllables += (Syllable(len(sung_lines), sung.text, sung.hyphen, sung.held),)
             scene.ledger.link_ids(event.symbol, symbol, "syllable")
     return sung_lines

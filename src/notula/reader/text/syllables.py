@@ -37,6 +37,8 @@ class Sung(NamedTuple):
     text: str
     hyphen: bool
     held: bool
+    left: float
+    right: float
 
 
 def breaks(text: str) -> list[int]:
@@ -72,13 +74,16 @@ def share_out(words: list[Word], notes: list[Slot]) -> list[Sung]:
         last = piece
         while last < len(pieces) and pieces[last][0] is word and abs(slot.x - left) < 8:
             stop = pieces[last][2]
+            right = word.characters[stop - 1].x
             whole = stop == len(word.characters)
             # A syllable is centred under its note, or starts there if it is held.
-            miss = min(abs((left + word.characters[stop - 1].x) / 2 - slot.x), abs(left - slot.x) + 0.4)
+            miss = min(abs((left + right) / 2 - slot.x), abs(left - slot.x) + 0.4)
             own = 0.5 * min(miss**2, 2 * miss) + slot.speech + _UNSPLIT * (last - piece) + _SPLIT * (not whole)
             text = "".join(c.text for c in word.characters[start:stop])
             cost, rest = best(last + 1, note + 1)
-            options.append((own + cost, (Sung(note, text, word.hyphen or not whole, whole and word.held), *rest)))
+            options.append(
+                (own + cost, (Sung(note, text, word.hyphen or not whole, whole and word.held, left, right), *rest))
+            )
             last += 1
         return min(options, key=lambda option: option[0])
 
