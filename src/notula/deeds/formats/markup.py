@@ -1,0 +1,60 @@
+"""Parsing XML and HTML safely, and telling PAGE, ALTO and hOCR apart."""
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from notula.deeds.formats import alto, hocr, page_xml
+from notula.deeds.formats.spots import Page
+from notula.errors import InputError
+
+
+class NotAPageError(InputError):
+    """Sound markup of another kind, like the METS file in an export."""
+
+
+def read(path: Path, data: bytes) -> list[Page]:
+    if not data.strip():
+        return []
+    root = _parse(path, data)
+    name = root.tag.rpartition("}")[2].lower()
+    if name == "pcgts":
+        return page_xml.read(path, root)
+    if name == "alto":
+        return alto.read(path, root)
+    if pages := hocr.read(path, root):
+        return pages
+    raise NotAPageError(path, "neither PAGE XML, ALTO nor hOCR")
+
+
+def _parse(path: Path, data: bytes) -> etree._Element:
+    """Without `huge_tree`, libxml2 refuses nesting deeper than 256."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    is_html = re.search(rb"<html[\s>]|class=.ocr_page", data[:8192], re.IGNORECASE)
+    try:
+        root = etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        if is_html:
+            return _parse_html(path, data)
+        cause = re.split(r", line \d|,? (?:use|try) XML_PARSE|, see xml", error.msg)[0].strip()
+        raise InputError(path, f"line {error.lineno}: not well-formed XML ({cause})") from None
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and any(True for _ in declarations.iterentities()):
+        raise InputError(path, "declares XML entities, which are not expanded")
+    if is_html and any(True for _ in root.iter(etree.Entity)):
+        return _parse_html(path, data)  # which knows &nbsp; and its like
+    return root
+
+
+def _parse_html(path: Path, data: bytes) -> etree._Element:
+    data.decode()  # the parser would pass over bad bytes in silence
+    if not re.search(rb"</(html|body|div)>\s*(<!--[^>]*>\s*)?$", data[-1024:], re.IGNORECASE):
+        raise InputError(path, "the file is cut short")
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
+    root = etree.fromstring(data, parser)
+    for error in parser.error_log.filter_from_fatals():
+        raise InputError(path, f"line {error.line}: {error.message.split(',')[0].strip().lower()}")
+    if root is None:
+        raise InputError(path, "no HTML in this file")
+    return root
