@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from notula.errors import InputError, NotulaError, UsageError
 
@@ -40,7 +40,7 @@ def read(
 
     from notula.reader import pipeline
 
-    items = source if isinstance(source, list | tuple) else [source]
+    items: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not items or not all(isinstance(item, str | PathLike | np.ndarray) for item in items):
         raise UsageError("give a path, a NumPy array of pixels, or a list of them")
     sources = [item if isinstance(item, np.ndarray) else Path(item) for item in items]

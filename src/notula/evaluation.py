@@ -67,7 +67,7 @@ def compare(truth: Path, reading: Path | None) -> Result:
     return Result(truth, counts, None)
 
 
-def _annotated(path: Path, details: dict[str, int]) -> dict[str, Any] | None:
+def _annotated(path: Path, details: dict[str, Any]) -> dict[str, Any] | None:
     import music21
     from musicdiff.annotation import AnnScore
 

@@ -29,7 +29,7 @@ def without(music, unwanted):
 
 def test_values_from_whole_to_64th_with_dots():
     score = from_symbols(kern("=1;1c;=2;2d;4e;8fL;16g;32a;64b;64ccJ;=3;2..d;8e;=4;4.f;8r;2g;=="))
-    assert [str(note.duration) for note in score.notes] == "4 2 1 1/2 1/4 1/8 1/16 1/16 7/2 1/2 3/2 2".split()
+    assert " ".join(str(note.duration) for note in score.notes) == "4 2 1 1/2 1/4 1/8 1/16 1/16 7/2 1/2 3/2 2"
     assert not score.doubtful_bars
 
 
@@ -93,7 +93,7 @@ def test_unmarked_triplets_against_plain_eighths():
     bar = "12CL,8eL;12E,.;.,8fJ;12GJ,.;12CL,4g;12E,.;12GJ,."
     score = from_symbols(kern(PIANO, f"*M2/4,*M2/4;*Xtuplet,*;=1,=1;{bar};=2,=2;{bar};==,=="))
     assert {note.duration for note in score.notes if note.staff == 2} == {Fraction(1, 3)}
-    assert [str(note.onset) for note in score.notes if note.staff == 1] == "0 1/2 1 2 5/2 3".split()
+    assert [str(note.onset) for note in score.notes if note.staff == 1] == ["0", "1/2", "1", "2", "5/2", "3"]
 
 
 def test_grace_notes_take_no_time():

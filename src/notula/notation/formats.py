@@ -81,9 +81,8 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
         ),
     }
     encode = json.JSONEncoder(default=str).encode
-    file.write(
-        f'{{"format": "notula-graph", "version": {GRAPH_FORMAT}, "title": {encode(score.title)}, "composer": {encode(score.composer)}'.encode()
-    )
+    header = {"format": "notula-graph", "version": GRAPH_FORMAT, "title": score.title, "composer": score.composer}
+    file.write(encode(header).removesuffix("}").encode())
     for name, rows in tables.items():
         file.write(f',\n"{name}": ['.encode())
         file.writelines(f"{',' if i else ''}\n  {encode(row)}".encode() for i, row in enumerate(rows))

@@ -9,7 +9,7 @@ Box = tuple[int, int, int, int]  # left, top, right, bottom, in the original ima
 class Page(NamedTuple):
     number: int  # counted from 1, through all the input
     source: str
-    index: int  # within its file, counted from 0
+    place: int  # within its file, counted from 0
     width: int
     height: int
 

@@ -23,8 +23,13 @@ class Assembler:
         self.graph, self.lineup = graph, line_up(systems)
         self.slots = lay_out(systems, self.lineup)
         self.clefs = [
-            decode_clefs(self.slots, track, BASS if self.lineup.staff_in_part(track) else TREBLE)
-            for track in range(len(self.lineup.parts))
+            decode_clefs(
+                self.slots,
+                track,
+                BASS if self.lineup.staff_in_part(track) else TREBLE,
+                keyboard=self.lineup.sizes[part] > 1,
+            )
+            for track, part in enumerate(self.lineup.parts)
         ]
         self.keys = decode_keys(self.slots, self.clefs)
         sizes = self.lineup.sizes

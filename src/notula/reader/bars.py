@@ -1,5 +1,6 @@
 """Stage 5b: divide a system's symbols among its bars."""
 
+import itertools
 import math
 from bisect import bisect_right
 from collections.abc import Callable
@@ -26,7 +27,7 @@ def divide(system: System, groups: list[Group], findings: Findings, ledger: Ledg
     edges = [min([top.left, *lines]), *lines, max([top.right, *lines])]
     kinds = [None, *(line.kind for line in system.barlines), None]
     bars = []
-    for i, (left, right) in enumerate(zip(edges, edges[1:], strict=False)):
+    for i, (left, right) in enumerate(itertools.pairwise(edges)):
         ys = [
             staff.middle(x) + side * 2 * staff.space for staff, side in ((top, -1), (bottom, 1)) for x in (left, right)
         ]
@@ -45,7 +46,8 @@ def divide(system: System, groups: list[Group], findings: Findings, ledger: Ledg
     for bar in bars:
         for event in bar.events:
             if event.beamed_to and event.beamed_to not in bar.events:
-                event.beamed_to.beamed_from = event.beamed_to = None
+                event.beamed_to.beamed_from = None
+                event.beamed_to = None
     for number, staff in enumerate(system.staves):
         _signatures(number, staff.symbols, bar_at, ledger)
         _counts(number, staff.symbols, bar_at, ledger)

@@ -65,6 +65,7 @@ def link_chords(system: System, ledger: Ledger) -> list[Group]:
             ledger.link(a, b, "chord")
     groups.sort(key=lambda group: group.event.x)
     _beams([group for group in groups if group.side], ledger)
+    _share_beam_counts([group.event for group in groups])
     _pair_tremolos([group.event for group in groups])
     return groups
 
@@ -226,6 +227,19 @@ def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger
                 abs(s.y - head.y) < 0.8 and s.claimed for s in between(signs, head.x - 3, head.x)
             ):
                 seen[head].accidental = head.best("accidental")
+
+
+def _share_beam_counts(events: list[Event]) -> None:
+    """Where beams have run together, a note more likely has as many as its neighbours."""
+    own = {event: {value.name: value.cost for value in reversed(event.values)} for event in events}
+    for event in events:
+        neighbours = [own[other] for other in (event.beamed_from, event.beamed_to) if other]
+        if neighbours and len(event.values) > 1:
+            costs = [v.cost + sum(min(0.5 * n.get(v.name, 9), 0.7) for n in neighbours) for v in event.values]
+            least = min(costs)
+            event.values = tuple(
+                v._replace(cost=cost - least) for cost, v in sorted(zip(costs, event.values, strict=True))
+            )
 
 
 def _pair_tremolos(events: list[Event]) -> None:

@@ -1,5 +1,6 @@
 """What an event's place across the bar says about its time."""
 
+import itertools
 from statistics import median
 
 from notula.reader.records import Event
@@ -33,6 +34,6 @@ def _collide(a: Event, b: Event) -> bool:
 
 def gap_costs(events: list[Event]) -> list[float]:
     """The cost of an unwritten silence before each event: less where the engraver left room for one."""
-    steps = [b.x - a.x for a, b in zip(events, events[1:], strict=False)]
+    steps = [b.x - a.x for a, b in itertools.pairwise(events)]
     usual = median([step for step in steps if step > 1] or [3])
     return [3.0 - 1.5 * min(max(step / usual - 1, 0), 1.5) for step in (0, *steps)]

@@ -36,11 +36,9 @@ class Directions:
             places = [
                 (abs(e.x - sign.x) + 1.5 * (e.staff != sign.staff), c) for e, c in timed if not closing or e.x < reach
             ]
-            chord = min(places, key=lambda place: place[0])[1] if places else None
-            onset = (
-                (chord.end if closing else chord.onset) if chord else Fraction(0) if timed or not closing else length
-            )
-            if sign.kind == "harmony" and (not chord or min(place[0] for place in places) > _OFF_THE_NOTES):
+            near = min(places, key=lambda place: place[0])[1] if places else None
+            onset = (near.end if closing else near.onset) if near else Fraction(0) if timed or not closing else length
+            if sign.kind == "harmony" and (not near or min(place[0] for place in places) > _OFF_THE_NOTES):
                 onset = _beat_at(
                     sign.x, [(e.x, c.onset) for e, c in timed] or [(bar.left + 2, Fraction(0))], bar.right, length
                 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from notula.notation.music import Clef
-from notula.reader.records import SeenClef
+from notula.reader.records import KeySign, SeenClef
 from notula.reader.signatures import key_costs
 from notula.reader.timeline import Slot
 
@@ -28,19 +28,20 @@ def viterbi(costs: Sequence[np.ndarray], changes: Sequence[float]) -> list[int]:
     return path[::-1]
 
 
-def decode_clefs(slots: list[Slot], track: int, default: Clef) -> ClefPlan:
+def decode_clefs(slots: list[Slot], track: int, default: Clef, *, keyboard: bool) -> ClefPlan:
     seen: list[tuple[int, SeenClef]] = [(i, clef) for i, slot in enumerate(slots) for clef in slot.clefs.get(track, ())]
     plan: ClefPlan = [[] for _ in slots]
     current = default
     if seen:
-        clefs = sorted({clef for _, sign in seen for clef in sign.costs})
+        clefs = sorted({own for _, sign in seen for clef in sign.costs for own in (clef, clef._replace(octave=0))})
+        unlikely = np.array([5.0 * (keyboard and clef.octave != 0) for clef in clefs])
         costs = [np.array([min(sign.costs.get(c, 10.0), 3 + 2 * sign.presence) for c in clefs]) for _, sign in seen]
         restated = [bool(slots[i].opens) and sign.x < slots[i].seen.left + 6 for i, sign in seen]
         changes = [
             _UNANNOUNCED_CLEF if again else max(0.0, 2.5 - s.presence)
             for again, (_, s) in zip(restated, seen, strict=True)
         ]
-        path = viterbi(costs, changes)
+        path = viterbi([cost + unlikely for cost in costs], changes)
         for (i, sign), state in zip(seen, path, strict=True):
             plan[i].append((sign.x, clefs[state]))
         current = clefs[path[0]]
@@ -60,7 +61,7 @@ def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
             first = min((e.x for e in slot.seen.events if slot.tracks[e.staff] == track), default=slot.seen.right)
             clef = [clef for x, clef in clefs[track][i] if x < first][-1]
             # A line that opens without a clef, as in lead sheets, does not restate its key either.
-            blank = [[]] if slot.opens and track in slot.clefs else []
+            blank: list[list[KeySign]] = [[]] if slot.opens and track in slot.clefs else []
             for signs in slot.keys.get(track, blank) if clef.sign != "percussion" else ():
                 evidence[track, p] += np.minimum(key_costs(signs, clef), 8)
             if not slot.opens and track not in slot.keys:

@@ -21,7 +21,7 @@ def locate(pixels: np.ndarray, detector: Detector, page: Page) -> tuple[Canvas, 
 
     def prepare(space: float) -> Canvas:
         if pixels.size / space**2 > MOST_AREA:
-            raise InputError(page.source, f"page {page.index + 1} is over 16 times as large as a usual page of music")
+            raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
         return normalise(pixels, replace(staffing, space=space))
 
     def look(canvas: Canvas) -> tuple[Canvas, Findings, list[Staff]]:

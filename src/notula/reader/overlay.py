@@ -29,7 +29,7 @@ def write_overlays(score: Score, paths: dict[int, Path]) -> None:
     for source, pages in groupby((p for p in score.graph.pages if p.number in paths), lambda page: page.source):
         with open_document(Path(source)) as document:
             for page in pages:
-                picture = _Picture(document.pixels(page.index))
+                picture = _Picture(document.pixels(page.place))
                 picture.draw(score, page, on_page[page.number], edges.get(page.number, []), notes)
                 with replacing(paths[page.number]) as file:
                     file.write(cv2.imencode(".png", picture.image)[1].tobytes())

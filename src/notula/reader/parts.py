@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -35,10 +35,10 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
     clefs = [Counter(_opening_clef(system, track) for system in fullest) for track in range(count)]
     names = [{s.names[track][:2].casefold() for s in fullest if track in s.names} for track in range(count)]
     # A brace over two different names joins players, not hands.
-    braced[:-1] *= [not (a and b) or bool(a & b) for a, b in zip(names, names[1:], strict=False)]
+    braced[:-1] *= [not (a and b) or bool(a & b) for a, b in pairwise(names)]
     parts = list(accumulate([0, *(int(chance < 0.5) for chance in braced[:-1])]))
     # A brace over more staves than an organ has joins instruments, not hands.
-    parts = list(accumulate([0, *(int(a != b or parts.count(a) > 3) for a, b in zip(parts, parts[1:], strict=False))]))
+    parts = list(accumulate([0, *(int(a != b or parts.count(a) > 3) for a, b in pairwise(parts))]))
 
     def mismatch(system: SeenSystem, staff: int, track: int) -> float:
         clef = 1 - clefs[track][_opening_clef(system, staff)] / len(fullest)
@@ -60,7 +60,8 @@ def line_up(systems: list[SeenSystem]) -> Lineup:
 def name_parts(systems: list[SeenSystem], lineup: Lineup) -> list[Part]:
     """Each part under its first printed name, with the sound and transposition that the name implies."""
     names: dict[int, str] = {}
-    sung, lines = set(), {}
+    lines: dict[int, int] = {}
+    sung = set()
     for system, tracks in zip(systems, lineup.tracks, strict=True):
         for staff, name in system.names.items():
             names.setdefault(lineup.parts[tracks[staff]], name)

@@ -1,69 +1,94 @@
-"""The reader's stages, in order."""
+"""The reader's stages, in order: each page by itself, then all pages as one score."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from notula.errors import InputError
-from notula.notation.graph import Graph, Page
+from notula.notation.graph import Edge, Graph, Page
 from notula.notation.score import Score
 from notula.reader.assemble import Assembler
 from notula.reader.bars import divide
 from notula.reader.chords import link_chords
-from notula.reader.detect import SHIPPED, Detector, Findings, load_detector
+from notula.reader.detect import SHIPPED, Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
 from notula.reader.marks import Scene, link_marks
-from notula.reader.spans import link_spans
 from notula.reader.pages import Source, open_document, parse_pages, select_pages
 from notula.reader.records import SeenSystem
-from notula.reader.staves import Staff, has_tablature
+from notula.reader.spans import link_spans
+from notula.reader.staves import Staff, find_staves, has_tablature
+from notula.reader.systems import find_systems
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
-from notula.reader.systems import find_systems
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
 
 
+class Leaf(NamedTuple):
+    """A page that is yet to be read."""
+
+    source: Source
+    place: int  # within its file, from 0
+    number: int  # through all the input, from 1
+
+
 @dataclass
-class PageReading:
+class Sighting:
+    """All that was seen on some pages. It holds no pixels, and a score can be worked out from it alone."""
+
+    graph: Graph
     systems: list[SeenSystem]
-    tablature: bool = False
+    tablature_pages: list[int]
 
 
 def read(sources: Sequence[Source], pages: str | None, model: Path | None, progress: Progress | None) -> Score:
-    name = _name(sources[0]) + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
-    graph, readings = Graph(), {}
-    for page, pixels, total in _pages(sources, pages, name):
-        graph.pages.append(page)
-        readings[page.number] = _read_page(pixels, page, graph, load_detector(model or SHIPPED))
+    leaves = list_leaves(sources, pages)
+    sightings = []
+    for sighting in see(leaves, model):
+        sightings.append(sighting)
         if progress:
-            progress(len(graph.pages), total)
-    systems = [system for reading in readings.values() for system in reading.systems]
-    tablature = [number for number, reading in readings.items() if reading.tablature]
-    if not systems:
-        raise InputError(name, "no music found" + ", only tablature" * bool(tablature))
-    parts, bars = Assembler(systems, graph).run()
-    return Score(
-        title=systems[0].title or (sources[0].stem if isinstance(sources[0], Path) else ""),
-        composer=systems[0].composer,
-        parts=parts,
-        bars=bars,
-        graph=graph,
-        skipped_pages=[number for number, reading in readings.items() if not reading.systems],
-        tablature_pages=tablature,
-    )
+            progress(len(sightings), len(leaves))
+    return assemble(join(sightings), sources)
 
 
-def _read_page(pixels: np.ndarray, page: Page, graph: Graph, detector: Detector) -> PageReading:
-    located = locate(pixels, detector, page)
+def list_leaves(sources: Sequence[Source], pages: str | None) -> list[Leaf]:
+    """Opens every file, so that a bad one among several fails before any reading is done."""
+    ranges = parse_pages("1-" if pages is None else pages)
+    places = []
+    for source in sources:
+        with open_document(source) as document:
+            places += [(source, place) for place in range(len(document))]
+    return [Leaf(*places[i], i + 1) for i in select_pages(ranges, len(places), _name(sources))]
+
+
+def see(leaves: Iterable[Leaf], model: Path | None = None) -> Iterator[Sighting]:
+    for _, run in groupby(leaves, lambda leaf: id(leaf.source)):
+        own = list(run)
+        with open_document(own[0].source) as document:
+            for leaf in own:
+                pixels = document.pixels(leaf.place)
+                yield _see_page(pixels, Page(leaf.number, _name([leaf.source]), leaf.place, *pixels.shape[::-1]), model)
+
+
+def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
+    graph = Graph([page])
+    located = locate(pixels, load_detector(model or SHIPPED), page)
     if located is None:
-        return PageReading([])
+        return Sighting(graph, [], [])
     canvas, findings, staves = located
     systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas))
-    return PageReading(systems, has_tablature(findings))
+    return Sighting(graph, systems, [page.number] * has_tablature(findings))
+
+
+def see_findings(findings: Findings, page: Page) -> Sighting:
+    """Go on from symbols that were found some other way, on a page that is already normalised."""
+    graph = Graph([page])
+    return Sighting(graph, link_page(find_staves(findings), findings, Ledger(graph, page, np.eye(2, 3)), None), [])
 
 
 def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: TextReader | None) -> list[SeenSystem]:
@@ -86,21 +111,40 @@ def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: Tex
     return seen
 
 
-def _name(source: Source) -> str:
-    return str(source) if isinstance(source, Path) else "array"
+def join(sightings: list[Sighting]) -> Sighting:
+    """Move these pages into one sighting, numbering their symbols through. The list is left empty."""
+    whole = Sighting(Graph(), [], [])
+    while sightings:
+        own, offset = sightings.pop(0), len(whole.graph.symbols)
+        whole.graph.pages += own.graph.pages
+        whole.graph.symbols += [symbol._replace(id=symbol.id + offset) for symbol in own.graph.symbols]
+        whole.graph.edges += [Edge(a + offset, b + offset, relation) for a, b, relation in own.graph.edges]
+        for bar in (bar for system in own.systems for bar in system.bars):
+            bar.renumber(offset)
+        whole.systems += own.systems
+        whole.tablature_pages += own.tablature_pages
+    return whole
 
 
-def _pages(sources: Sequence[Source], pages: str | None, name: str) -> Iterator[tuple[Page, np.ndarray, int]]:
-    ranges = parse_pages("1-" if pages is None else pages)
-    counts = []
-    for source in sources:  # a bad file among several fails before any reading is done
-        with open_document(source) as document:
-            counts.append(len(document))
-    wanted = set(select_pages(ranges, sum(counts), name))
-    start = 0
-    for source, count in zip(sources, counts, strict=True):
-        with open_document(source) as document:
-            for index in (index for index in range(count) if start + index in wanted):
-                pixels = document.pixels(index)
-                yield Page(start + index + 1, _name(source), index, *pixels.shape[::-1]), pixels, len(wanted)
-        start += count
+def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
+    """`sources` only lend their names, to an error or to a score with no printed title."""
+    seen, systems = sighting.graph, sighting.systems
+    if not systems:
+        raise InputError(_name(sources), "no music found" + ", only tablature" * bool(sighting.tablature_pages))
+    graph = Graph(seen.pages, seen.symbols, list(seen.edges))  # ties and tuplets are added as edges
+    parts, bars = Assembler(systems, graph).run()
+    with_music = {system.bars[0].page for system in systems}
+    return Score(
+        title=systems[0].title or next((source.stem for source in sources if isinstance(source, Path)), ""),
+        composer=systems[0].composer,
+        parts=parts,
+        bars=bars,
+        graph=graph,
+        skipped_pages=[page.number for page in graph.pages if page.number not in with_music],
+        tablature_pages=sighting.tablature_pages,
+    )
+
+
+def _name(sources: Sequence[Source]) -> str:
+    first = str(sources[0]) if sources and isinstance(sources[0], Path) else "array"
+    return first + f" and {len(sources) - 1} more" * (len(sources) > 1)

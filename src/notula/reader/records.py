@@ -115,6 +115,13 @@ class SeenBar:
     stray: float = 0.0  # the weight of signs that were seen and fit nowhere
     repeated: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
 
+    def renumber(self, offset: int) -> None:
+        for event in self.events:
+            event.symbol += offset
+        for head in {head for event in self.events for head in event.heads}:
+            head.symbol += offset
+        self.tuplet_marks = [mark._replace(symbol=mark.symbol + offset) for mark in self.tuplet_marks]
+
 
 @dataclass(eq=False)
 class SeenSystem:

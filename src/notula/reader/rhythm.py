@@ -8,6 +8,7 @@ pass and no bar takes long.
 
 import heapq
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -34,7 +35,7 @@ SHORT = 8.0
 LAST_RESORT = 10.0
 
 _GRID = 32  # ticks in a quarter note, before tuplets
-_WORK = 500  # states that a bar may take, shared among its events
+_WORK = 700  # states that a bar may take, shared among its events
 
 Window = tuple[int, int, int, int, int]  # start, end, actual, normal, mark (or -1)
 
@@ -50,7 +51,7 @@ class _Voice(NamedTuple):
 
 class _Step(NamedTuple):
     before: "_Step | None"
-    index: int
+    event: int
     onset: int
     length: int
     value: Value
@@ -145,6 +146,7 @@ class BarSearch:
             (fee, 0, 0, _State(fee, 0, -1, (), 0, None), None)
         ]
         seen: list[set[object]] = [set() for _ in range(total + 1)]
+        at_time: Counter[tuple[int, int]] = Counter()
         while queue:
             cost, depth, _, state, trial = heapq.heappop(queue)
             i = -depth
@@ -158,8 +160,10 @@ class BarSearch:
                 successors = self._place(state, i, *trial)
             else:
                 key = state.now, state.used, frozenset([voice[:4] for voice in state.voices])
-                if len(seen[i]) >= width or key in seen[i]:
+                # Variants of one timeline must not crowd out the others.
+                if len(seen[i]) >= width or key in seen[i] or at_time[i, state.now] > width // 3:
                     continue
+                at_time[i, state.now] += 1
                 seen[i].add(key)
                 surcharge = max(-self.events[i].drop_cost, 0)
                 for time, price in self._times(state, i):
@@ -324,6 +328,6 @@ class BarSearch:
             end = max(end, step.window[1] if step.window else step.onset + step.length)
             times = Fraction(step.onset, self.ticks), Fraction(step.length, self.ticks)
             follows = self.events[step.follows] if step.follows >= 0 else None
-            placed.append(Placed(self.events[step.index], *times, step.value, tuplet, mark, follows))
+            placed.append(Placed(self.events[step.event], *times, step.value, tuplet, mark, follows))
             step = step.before
         return Reading(cost, Fraction(end, self.ticks), placed[::-1])

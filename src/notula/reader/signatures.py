@@ -12,7 +12,7 @@ from notula.reader.ledger import Ledger
 from notula.reader.records import KeySign, SeenClef
 
 # How unusual each line is for each sign.
-_CLEF_LINES = {
+_CLEF_LINES: dict[str, dict[int, float]] = {
     "G": {2: 0, 1: 5},
     "F": {4: 0, 3: 4, 5: 6},
     "C": {3: 0, 4: 0.5, 1: 1.5, 2: 3, 5: 5},
@@ -48,7 +48,10 @@ def read_clef(seen: Detection) -> SeenClef:
         for line, rarity in _CLEF_LINES[sign].items():
             misplaced = min(8.0, ((seen.height - (line - 3)) / 0.3) ** 2 / 2)
             costs[Clef(sign, line, octave)] = (
-                rarity + abs(octave) + misplaced - math.log(seen.chance("kind", kind) + 1e-4)
+                rarity
+                + (4.5 if octave > 0 or sign == "F" else 2.5) * abs(octave)
+                + misplaced
+                - math.log(seen.chance("kind", kind) + 1e-4)
             )
     least = min(costs.values())
     return SeenClef(

@@ -67,7 +67,7 @@ def _holds_music(staff: Staff, widest: float) -> bool:
     sure = [symbol.kind for symbol in staff.symbols if symbol.probability > 0.7 and abs(symbol.height) < 5]
     notes = sum(kind in ("head", "rest", "multi_rest") for kind in sure)
     if staff.right - staff.left > 0.6 * widest:
-        return notes > 2 or any(kind in CLEFS for kind in sure) and (notes > 0 or "barline" in sure)
+        return notes > 2 or (any(kind in CLEFS for kind in sure) and (notes > 0 or "barline" in sure))
     return notes > 0 and any(kind in CLEFS for kind in sure)
 
 

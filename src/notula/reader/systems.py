@@ -28,7 +28,7 @@ class System:
 
 
 def find_systems(staves: list[Staff]) -> list[System]:
-    systems = []
+    systems: list[System] = []
     for column in _columns(staves):
         groups = [[column[0]]]
         for upper, lower in pairwise(column):

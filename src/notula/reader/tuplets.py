@@ -34,7 +34,10 @@ def openings(events: list[Event], marks: list[TupletMark]) -> list[list[Opening]
 
 
 def _followers(events: list[Event], *, strict: bool) -> dict[Event, Event]:
-    """A guess at each event's successor in its voice. If `strict`, a voice keeps its stem direction."""
+    """A guess at each event's successor in its voice.
+
+    If `strict`, a voice keeps its stem direction; if not, it favours beams.
+    """
     followers = {}
     for i, event in enumerate(events):
         later = [
@@ -47,7 +50,10 @@ def _followers(events: list[Event], *, strict: bool) -> dict[Event, Event]:
             rests = [e for e in later if not e.heads and e.x < event.beamed_to.x - 0.8 and _apart(event, e) < 1]
             followers[event] = rests[0] if rests else event.beamed_to
         elif later:
-            followers[event] = min((e for e in later if e.x < later[0].x + 0.8), key=lambda e: _apart(event, e))
+            column = [other for other in later if other.x < later[0].x + 0.8]
+            if not strict:
+                column = [other for other in column if other.beamed_to and not other.beamed_from] or column
+            followers[event] = min(column, key=lambda other: _apart(event, other))
     return followers
 
 
@@ -75,13 +81,8 @@ def _from(first: Event, follower: dict[Event, Event], marks: list[TupletMark]) -
     reach = max((2 * mark.x - first.x + 6 for mark in marks), default=0)
     while run[-1] in follower and len(run) < _LONGEST_RUN:
         last = follower[run[-1]]
-        if (
-            len(run) >= 6
-            and not last.beamed_from
-            and last.x > reach
-            or len(run) >= 6
-            and first.beamed_from
-            and not marks
+        if (len(run) >= 6 and not last.beamed_from and last.x > reach) or (
+            len(run) >= 6 and first.beamed_from and not marks
         ):
             break
         run.append(last)

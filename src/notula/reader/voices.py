@@ -45,8 +45,8 @@ def voice_part(
             )
             order[grace] = chords[grace].onset, -1, grace.x
     chords = {event: chords[event] for event in sorted(chords, key=order.__getitem__)}
-    for voice, grace in {(chord.voice, chord.grace) for chord in chords.values()}:
-        own = [(e, c) for e, c in chords.items() if (c.voice, c.grace) == (voice, grace) and e.heads]
+    for kind in {(chord.voice, chord.grace) for chord in chords.values()}:
+        own = [(e, c) for e, c in chords.items() if (c.voice, c.grace) == kind and e.heads]
         _tremolos([chord for _, chord in own])
         _beams(own)
     return chords

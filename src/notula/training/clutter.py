@@ -150,7 +150,7 @@ class Clutter:
             top = add(top) + self.rng.uniform(3, 6)
 
     def _prose(self, top: float) -> float:
-        size, face = float(np.exp(self.rng.uniform(0.5, 2.2))), Face(self.rng.integers(3))
+        size, face = float(np.exp(self.rng.uniform(0.5, 2.2))), Face(int(self.rng.integers(3)))
         for _ in range(max(1, int(16 / size))):
             top += size * 1.2
             line = " ".join(self.rng.choice(_WORDS, 1 + int(26 / size)))

@@ -1,5 +1,6 @@
 """Draw a window of a sheet, with every shape and weight chosen at random."""
 
+import itertools
 from dataclasses import dataclass
 
 import cv2
@@ -68,6 +69,7 @@ class _Painter:
     def __init__(self, view: View, rng: np.random.Generator, wear: float) -> None:
         self.view, self.rng, self.wear = view, rng, wear
         self.ink = np.zeros((view.height * SUPERSAMPLE, view.width * SUPERSAMPLE), np.uint8)
+        self.unsteadiness = rng.uniform(0.01, 0.1)  # of the hand that set each punch
         # OpenCV fills the pixels on a polygon's edge too, so every shape comes out this much wider.
         self.fringe = 1 / (view.space * SUPERSAMPLE)
 
@@ -102,8 +104,10 @@ class _Painter:
         self._quads(a, b, across, levels[pens])
 
     def beams(self, rows: np.ndarray) -> None:
-        pitch = self._vary(0.85, 1.15)
-        thickness = min(self._vary(0.72, 1.35), 1.42 * pitch)
+        # Heavy beams run together, so that only their whole thickness tells how many there are.
+        heavy = self.rng.random() < 0.2 * self.wear
+        pitch = self._vary(1.0, 1.25) if heavy else self._vary(0.85, 1.2)
+        thickness = pitch * self.rng.uniform(1.2, 1.5) if heavy else min(self._vary(0.72, 1.3), 1.22 * pitch)
         moved = np.outer(rows[:, 5] * (pitch - 1), (0, 1))
         across = np.outer(rows[:, 4] * thickness - self.fringe, (0, 0.5))
         self._quads(rows[:, :2] + moved, rows[:, 2:4] + moved, across, np.full(len(rows), 255))
@@ -124,10 +128,10 @@ class _Painter:
             own = rows[names == name][:, None]
             corner, size, anchor = own[..., :2], own[..., 2:4] - own[..., :2], own[..., 4:]
             placed = (corner + self._warp(shape) * size - anchor) @ self._distortion(name) + anchor
-            placed += self.rng.normal(0, 0.03 * self.wear, (len(own), 1, 2))
+            placed += self.rng.normal(0, self.wear * np.array([0.03, self.unsteadiness]), (len(own), 1, 2))
             cuts = np.cumsum([0] + [len(contour) for contour in shape]).tolist()
             for points in self._fixed(placed):
-                self._fill([points[a:b] for a, b in zip(cuts, cuts[1:], strict=False)])
+                self._fill([points[a:b] for a, b in itertools.pairwise(cuts)])
 
     def _warp(self, shape: Outline) -> np.ndarray:
         points = np.concatenate(shape)
@@ -135,7 +139,9 @@ class _Painter:
         return points + waves @ self.rng.normal(0, 0.016 * self.wear, (3, 2))
 
     def _distortion(self, name: str) -> np.ndarray:
-        if name in HEADS:
+        if name == "E0A2":
+            width, height, slant = self._vary(0.82, 1.25), self._vary(0.86, 1.2), self.rng.normal(0, 0.1)
+        elif name in HEADS:
             width, height, slant = self._vary(0.95, 1.12), self._vary(0.86, 1.14), 0.0
         elif name == "E1E7":
             width = height = self._vary(0.75, 1.4)

@@ -163,7 +163,8 @@ class MarkEngraver:
     def _octave(self, group: Element) -> None:
         self._shapes(group)
         for path in group.findall("path"):
-            self.draft.trace("octave", *map(tuple, svg.points(path)[:2]))
+            start, end = map(tuple, svg.points(path)[:2])
+            self.draft.trace("octave", start, end)
         for hook in group.findall("polyline"):
             corner = tuple(svg.points(hook)[1])
             self.draft.mark("octave_end", corner, around(corner, 1, 1.5))

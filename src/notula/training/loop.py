@@ -153,7 +153,7 @@ def _steps(
         with torch.autocast(settings.device, torch.bfloat16, enabled=_has_bfloat16(settings.device)):
             parts = losses(model, *model.features(batch["image"].contiguous(memory_format=torch.channels_last)), batch)
         model.zero_grad()
-        torch.stack(list(parts.values())).sum().backward()  # type: ignore[no-untyped-call]
+        torch.stack(list(parts.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
         left = max(0.0, (deadline - time.monotonic()) / (60 * settings.minutes))
         optimiser.step(settings.rate * min(1, step / WARM_UP_STEPS, left / max(settings.cooldown, 1e-6)))

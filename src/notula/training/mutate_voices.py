@@ -22,7 +22,7 @@ def _set(note: Element, tag: str, text: object) -> None:
 def second_voice(bar: Element, rng: np.random.Generator) -> None:
     """Double the bar's last voice with stems down: in unison, close below, or holding each beam's first note."""
     last = max((i for i, element in enumerate(bar) if element.tag == "backup"), default=0)
-    notes = [note for note in bar[last:] if note.tag == "note" and note.find("grace") is None]
+    notes = [note for note in list(bar)[last:] if note.tag == "note" and note.find("grace") is None]
     firsts = [note for note in notes if note.find("chord") is None]
     alone = {
         n.findtext("voice") for n in bar.findall("note") if notes and n.findtext("staff") == notes[0].findtext("staff")

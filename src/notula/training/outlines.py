@@ -18,7 +18,7 @@ _T = np.linspace(0, 1, 5)[1:, None]
 _BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
-class _PolygonPen(BasePen):  # type: ignore[misc]
+class _PolygonPen(BasePen):
     def __init__(self, glyphs: Any = None) -> None:
         super().__init__(glyphs)
         self.contours: list[list[Any]] = []

@@ -69,7 +69,7 @@ def _random_view(focus: np.ndarray, rng: np.random.Generator) -> View:
 
 
 def _inside(points: np.ndarray, margin: float = 0.0) -> np.ndarray:
-    return ((points >= -margin) & (points < CROP + margin)).all(-1)
+    return np.asarray(((points >= -margin) & (points < CROP + margin)).all(-1))
 
 
 def _symbols(sheet: Sheet, view: View) -> Sample:

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from notula.notation.graph import Graph, Page
+from notula.notation.graph import Page
 from notula.notation.score import Score
-from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, VECTORS
-from notula.reader.assemble import Assembler
+from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, STRIDE, VECTORS
 from notula.reader.detect import Detection, Findings, Legend
-from notula.reader.ledger import Ledger
-from notula.reader.pipeline import link_page
-from notula.reader.staves import find_staves
+from notula.reader.pipeline import assemble, join, see_findings
 from notula.training.draw import View
 from notula.training.samples import dense_maps
 from notula.training.sheet import Sheet
@@ -44,9 +41,8 @@ def true_findings(sheet: Sheet) -> Findings:
 
 
 def read_findings(pages: list[Findings]) -> Score:
-    graph, systems = Graph(), []
-    for index, findings in enumerate(pages):
-        height, width = (4 * side for side in findings.staff_size.shape)
-        graph.pages.append(Page(index + 1, "sheet", index, width, height))
-        systems += link_page(find_staves(findings), findings, Ledger(graph, graph.pages[-1], np.eye(2, 3)), None)
-    return Score("", *Assembler(systems, graph).run(), graph)
+    sightings = [
+        see_findings(findings, Page(i + 1, "sheet", i, *(STRIDE * side for side in findings.staff_size.shape[::-1])))
+        for i, findings in enumerate(pages)
+    ]
+    return assemble(join(sightings))

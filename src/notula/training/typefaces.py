@@ -111,7 +111,7 @@ def _drawn(name: str, rng: np.random.Generator) -> list[Outline]:
             for tilt in u(0.3, 0.7, 14)
         ]
     if name == "E0A2":
-        return [[_oval(1, 0.62, 0), _oval(u(0.5, 0.6), u(0.3, 0.48), u(-1.3, -0.6))] for _ in range(6)]
+        return [[_oval(1, 0.62, 0), _oval(u(0.48, 0.6), u(0.25, 0.48), tilt)] for tilt in u(-1.6, 0.9, 10)]
     if name == "E05C":  # the ladder-like C clef of the nineteenth century
         return [
             [

@@ -54,7 +54,9 @@ def _distance(scene: Scene, blob: Blob) -> float:
 def _lyrics(scene: Scene, below: Scene | None, blobs: list[Blob], reader: TextReader) -> list[Blob]:
     """Sing the verses under each staff. Returns the blobs that are left."""
     staves = scene.system.staves
-    for number, (staff, lower) in enumerate(zip(staves, [*staves[1:], below and below.system.staves[0]], strict=True)):
+    for number, (staff, lower) in enumerate(
+        zip(staves, [*staves[1:], below.system.staves[0] if below else None], strict=True)
+    ):
         floor = lower if lower and lower.middle(staff.left) > staff.middle(staff.left) else None
         under = [
             blob

@@ -21,7 +21,7 @@ def find_verses(scene: Scene, staff: int, blobs: list[Blob]) -> list[Line]:
     middle = scene.system.staves[staff].middle
     drops = {blob: blob.y - middle((blob.left + blob.right) / 2) for blob in blobs}
     left = {blob for blob in blobs if blob.weights[0] > 0.25 * blob.weights.sum()}
-    verses = []
+    verses: list[Line] = []
     while left:
         seed = max(left, key=lambda a: (sum(b.weights[0] for b in left if abs(drops[a] - drops[b]) < 0.4), -a.left))
         row = Line(

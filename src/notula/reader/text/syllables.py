@@ -3,6 +3,7 @@
 Tight engraving leaves hyphens out, so a word may have to be divided where nothing is printed.
 """
 
+import itertools
 import re
 import unicodedata
 from functools import cache
@@ -46,7 +47,7 @@ def breaks(text: str) -> list[int]:
     plain = "".join(unicodedata.normalize("NFD", letter)[0].lower()[0] for letter in text)
     vowels = list(_VOWELS.finditer(plain))
     places = []
-    for before, after in zip(vowels, vowels[1:], strict=False):
+    for before, after in itertools.pairwise(vowels):
         onset = _ONSET.search(plain[before.end() : after.start()])
         places.append(after.start() - (len(onset[0]) if onset and not after[0].startswith("qu") else 0))
     return places
@@ -56,7 +57,7 @@ def share_out(words: list[Word], notes: list[Slot]) -> list[Sung]:
     pieces: list[tuple[Word, int, int]] = []
     for word in words:
         cuts = [0, *breaks("".join(c.text for c in word.characters)), len(word.characters)]
-        pieces += [(word, a, b) for a, b in zip(cuts, cuts[1:], strict=False)]
+        pieces += [(word, a, b) for a, b in itertools.pairwise(cuts)]
 
     @cache
     def best(piece: int, note: int) -> tuple[float, tuple[Sung, ...]]:

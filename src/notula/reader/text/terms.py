@@ -10,8 +10,8 @@ from notula.reader.text.lines import Line, TextReader
 
 _TERMS = """accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai
 calando cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
-fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto pesante
-piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato scherzando segno
+fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto
+pesante piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato scherzando segno
 sempre simile smorz smorzando sostenuto sotto staccato stretto stringendo subito tempo ten tenuto tranquillo trio vivace
 voce""".split()  # noqa: SIM905
 # Letters that worn italics make alike.
@@ -27,7 +27,7 @@ def tidy(text: str) -> str:
     text = re.sub(r"[^\W\d_]{4,}", _mend, text.strip(" -_~,'`\"|"))
     letters = "".join(filter(str.isalpha, text))
     abbreviated = re.fullmatch(r"(\w\. ?){2,}", text)
-    if len(letters) < 3 and not abbreviated or letters in DYNAMICS or re.fullmatch("[PLRT]e[do]|tr[mnw]*", letters):
+    if (len(letters) < 3 and not abbreviated) or letters in DYNAMICS or re.fullmatch("[PLRT]e[do]|tr[mnw]*", letters):
         return ""
     return text if abbreviated or len(letters) > 0.4 * len(text) else ""
 
