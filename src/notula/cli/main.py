@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from notula import __version__
-from notula.cli import deeds, evaluate, read, train, voice
+from notula.cli import deeds, evaluate, read, serve, train, voice
 from notula.cli.common import describe, say
 from notula.errors import NotulaError, UsageError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(read.read)
+app.command()(serve.serve)
+app.command()(serve.review)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
 app.add_typer(deeds.app, name="deeds")

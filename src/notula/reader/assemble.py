@@ -91,9 +91,9 @@ class Assembler:
     def _number_ending(self, slot: Slot) -> None:
         """Endings count upwards, which is surer than their small figures."""
         bar, before = self.bars[-1], self.bars[-2] if len(self.bars) > 1 else None
-        if before and before.ending_stop and before.barline == "repeat_end":
-            if bar.ending_start or slot.seen.ending_line:
-                bar.ending_start = max(before.ending_stop[0] + 1, bar.ending_start or 0)
+        bracketed = bar.ending_start or slot.seen.ending_line
+        if bracketed and before and before.ending_stop and before.barline == "repeat_end":
+            bar.ending_start = max(before.ending_stop[0] + 1, bar.ending_start or 0)
 
     def _close_ending(self, number: int, index: int) -> int | None:
         """End the ending at this bar unless its bracket runs on. Returns its number if it does."""

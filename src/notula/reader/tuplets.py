@@ -7,6 +7,7 @@ from typing import NamedTuple
 from notula.notation.music import written_length
 from notula.reader.records import Event, TupletMark
 
+_PLAIN_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
 _LONGEST_RUN = 32
 _SHORTEST_UNIT = Fraction(1, 32)
 
@@ -120,7 +121,6 @@ def _unmarked(run: list[Event], total: Fraction, cuts: int) -> Iterator[Opening]
             cost = (1.0 if even and len(run) == 3 else 2.5) + 2.0 * cuts
         # Six equal notes under a beam are two triplets unless a number says otherwise.
         yield Opening(3, 2, unit, cost + 0.6 * (len(run) > 3), None)
-    elif one_beam and even and not cuts and len(run) not in (2, 3, 4, 6, 8, 12, 16, 24, 32):
-        if _is_unit(unit := total / len(run)):
-            for normal, rarity in _normals(len(run)).items():
-                yield Opening(len(run), normal, unit, 2.0 + rarity, None)
+    elif one_beam and even and not cuts and len(run) not in _PLAIN_COUNTS and _is_unit(unit := total / len(run)):
+        for normal, rarity in _normals(len(run)).items():
+            yield Opening(len(run), normal, unit, 2.0 + rarity, None)

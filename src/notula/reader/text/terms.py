@@ -8,12 +8,14 @@ import numpy as np
 from notula.notation.vocabulary import DYNAMICS, SPACE
 from notula.reader.text.lines import Line, TextReader
 
-_TERMS = """accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai
-calando cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
+_TERMS = """
+accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai calando
+cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
 fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto
-pesante piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato scherzando segno
-sempre simile smorz smorzando sostenuto sotto staccato stretto stringendo subito tempo ten tenuto tranquillo trio vivace
-voce""".split()  # noqa: SIM905
+pesante piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato
+scherzando segno sempre simile smorz smorzando sostenuto sotto staccato stretto stringendo subito tempo ten tenuto
+tranquillo trio vivace voce
+""".split()  # noqa: SIM905
 # Letters that worn italics make alike.
 _SHAPES = str.maketrans("eltuvy", "ciinrg")
 _BY_SHAPE = {term.translate(_SHAPES): term for term in _TERMS}
