@@ -18,9 +18,12 @@ class Calibration(NamedTuple):
 
 
 def calibrate(
-    scores: np.ndarray, truth: np.ndarray, weights: np.ndarray, slopes: np.ndarray | None = None
+    scores: np.ndarray, truth: np.ndarray, weights: np.ndarray, slopes: np.ndarray | None = None, trust: float = 0
 ) -> tuple[Calibration, float]:
-    """Fit the offsets, and the slopes unless they are given. Also returns the cross-entropy that is left."""
+    """Fit the offsets, and the slopes unless they are given. Also returns the cross-entropy that is left.
+
+    For scores that are log probabilities already, `trust` holds the offsets near those that keep their balance.
+    """
     from scipy.optimize import minimize  # slow to import, and scoring does without
 
     classifiers, count, classes = scores.shape
@@ -34,12 +37,17 @@ def calibrate(
     scores = scores - centres[:, None]
     units = np.abs(scores).mean((1, 2)) + 1e-9
     scores /= units[:, None, None]
+    prior = np.log(np.bincount(truth, shares, classes))
+    prior -= prior.mean()
+    leanings = np.vstack([(prior - centres) / units[:, None], np.eye(classes)])
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         logs = Calibration(*np.split(parameters, [classifiers])).log_probabilities(scores)
         errors = shares[:, None] * (np.exp(logs) - targets)
+        lean = parameters @ leanings - prior
+        penalty = 1e-6 * parameters @ parameters + trust * lean @ lean
         derivative = np.concatenate([np.tensordot(scores, errors), errors.sum(0)])
-        return -shares @ (targets * logs).sum(1) + 1e-6 * parameters @ parameters, derivative + 2e-6 * parameters
+        return penalty - shares @ (targets * logs).sum(1), derivative + 2e-6 * parameters + 2 * trust * leanings @ lean
 
     # A classifier that is no better than chance gets next to no say, and is never turned round.
     limits = [(1e-3, None)] * classifiers if slopes is None else [(slope, slope) for slope in slopes * units]

@@ -93,8 +93,7 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
         # With too few sequences to spare any, the training scores have to stand in for held-out ones.
         kept, spare = (data.select(~held), data.select(held)) if held.any() else (data, data)
         self.topology_, shape = self._architecture(data)
-        models = [initial(own.batch, own.weights, floor, shape, self.topology_, rng) for own in self._by_class(kept)]
-        models = self._maximise_likelihood(models, kept, floor)
+        models = list(self._likeliest(kept, shape, floor, rng))
 
         self.history_: list[Step] = []
         self.history_classes_ = Step(self.classes_[kept.truth], self.classes_[spare.truth])
@@ -108,7 +107,8 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
                 break
 
         if held.any():
-            models = self._maximise_likelihood(models, data, floor)
+            # A fresh start, since no Gaussian of the old one sits on the speakers that were held out.
+            models = list(self._likeliest(data, shape, floor, rng))
             for stepped, scores in self._descent(models, data, floor, self.n_steps_):
                 self.models_, final = list(stepped), scores
             # Three of the objectives ignore a shift of a class's scores, so the offsets belong to these very models.
@@ -179,12 +179,13 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
             mixtures if self.n_mixtures is None else self.n_mixtures,
         )
 
-    def _by_class(self, data: _Part) -> Iterator[_Part]:
-        return (data.select(data.truth == label) for label in range(len(self.classes_)))
-
-    def _maximise_likelihood(self, models: Sequence[HMM], data: _Part, floor: np.ndarray) -> list[HMM]:
-        pairs = zip(models, self._by_class(data), strict=True)
-        return [baum_welch(model, own.batch, own.weights, floor, self.max_iter, self.tol) for model, own in pairs]
+    def _likeliest(
+        self, data: _Part, shape: tuple[int, int], floor: np.ndarray, rng: np.random.RandomState
+    ) -> Iterator[HMM]:
+        for label in range(len(self.classes_)):
+            batch, _, weights = data.select(data.truth == label)
+            model = initial(batch, weights, floor, shape, self.topology_, rng)
+            yield baum_welch(model, batch, weights, floor, self.max_iter, self.tol)
 
     def _descent(
         self, models: Sequence[HMM], data: _Part, floor: np.ndarray, steps: int

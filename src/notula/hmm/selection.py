@@ -5,7 +5,7 @@ import numpy as np
 from notula.hmm.batch import Batch
 
 _STAGES = 4
-_COURSE = 0.15
+_COURSE = 0.045  # held vowels give about 0, spoken digits 0.05 to 0.2
 _FRAMES_PER_GAUSSIAN = 20
 
 
@@ -34,18 +34,26 @@ def positions(truth: np.ndarray, groups: np.ndarray, rng: np.random.RandomState)
 
 
 def follows_a_course(batch: Batch, truth: np.ndarray) -> bool:
-    """Whether the sequences of a class change alike from start to end, as words do and held vowels do not.
+    """Whether each class changes in a way of its own from start to end, as words do and held vowels do not."""
+    return _course_share(batch, truth) > _COURSE
 
-    They do if the quarter in which a frame lies explains enough of the variation within sequences, in the
-    tenth of the features in which it explains most.
+
+def _course_share(batch: Batch, truth: np.ndarray) -> float:
+    """How much more of the variation within sequences a frame's quarter explains once its class is known.
+
+    The share is that of the tenth of the features in which it is largest, less what chance would give.
     """
     means = np.add.reduceat(batch.frames, batch.starts) / batch.lengths[:, None]
     changes = batch.frames - batch.per_frame(means)
-    cells = batch.per_frame(truth) * _STAGES + batch.stages(_STAGES)
-    sizes = np.maximum(np.bincount(cells), 1)
-    explained = np.array([(np.bincount(cells, column) ** 2 / sizes).sum() for column in changes.T])
-    shares = explained / ((changes**2).sum(0) + 1e-9 * len(changes) * batch.variances())
-    return bool(np.quantile(shares, 0.9) - len(sizes) / len(changes) > _COURSE)
+    stages = batch.stages(_STAGES)
+
+    def explained(cells: np.ndarray) -> np.ndarray:
+        sizes = np.maximum(np.bincount(cells), 1)
+        return np.array([(np.bincount(cells, column) ** 2 / sizes).sum() for column in changes.T])
+
+    gains = explained(batch.per_frame(truth) * _STAGES + stages) - explained(stages)
+    shares = gains / ((changes**2).sum(0) + 1e-9 * len(changes) * batch.variances())
+    return float(np.quantile(shares, 0.9) - truth.max() / len(truth) / 2)
 
 
 def usual_shape(topology: str, batch: Batch, classes: int) -> tuple[int, int]:

@@ -71,6 +71,8 @@ def read(path: str | PathLike[str]) -> Sound:
             _check_size(audio.frames, audio.channels, audio.samplerate, str(path))
             samples = audio.read(audio.frames, dtype="float32", always_2d=True)
             return from_samples(samples, audio.samplerate, str(path))
+    except IsADirectoryError as error:
+        raise InputError(path, "a folder with no WAV, FLAC, OGG or MP3 files") from error
     except OSError as error:
         raise InputError(path, (error.strerror or "cannot be read").lower()) from error
     except soundfile.LibsndfileError as error:

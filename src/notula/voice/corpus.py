@@ -74,6 +74,9 @@ class Corpus:
     def measurements(self, rate: int) -> list[Measurement]:
         return [recording.measurements[rate] for recording in self.recordings]
 
+    def sequences(self, rate: int, words: bool) -> list[np.ndarray]:
+        return [measurement.sequence(words) for measurement in self.measurements(rate)]
+
     def select(self, chosen: Iterable[bool]) -> "Corpus":
         return replace(self, recordings=[r for r, wanted in zip(self.recordings, chosen, strict=True) if wanted])
 

@@ -12,6 +12,7 @@ NAMES = tuple(prefix + name for prefix in ("", "d_", "dd_") for name in STATIC)
 ENERGY = STATIC.index("energy")
 _BLOCK = 128  # frames at a time, to stay in the processor's cache
 _QUIETEST_DB = -140
+_EDGE = 3  # frames
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ class Frames:
     def sounding(self) -> np.ndarray:
         """The indices of the frames that are not pauses."""
         return np.flatnonzero(self.static[:, ENERGY] > self.level - PAUSE_DB)
+
+    @property
+    def held(self) -> np.ndarray:
+        """The same without onsets and endings, where even a healthy voice is rough; unless little else remains."""
+        weak = np.pad(self.static[:, ENERGY] < self.level - 15, _EDGE, constant_values=True)
+        held = np.flatnonzero(np.convolve(weak, np.ones(2 * _EDGE + 1), "valid") == 0)
+        return held if len(held) >= max(3, len(self.sounding) / 3) else self.sounding
 
     @property
     def values(self) -> np.ndarray:

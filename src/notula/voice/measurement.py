@@ -19,8 +19,13 @@ _NOISE_CORRELATION = 0.3
 
 @dataclass(frozen=True)
 class Measurement:
-    sequence: np.ndarray  # (frames, 48) without pauses, the energy relative to the recording's own level
+    whole: np.ndarray  # (frames, 48) without pauses, the energy relative to the recording's own level
+    held: np.ndarray  # the same without onsets and endings, and with extremes clipped
     profile: np.ndarray
+
+    def sequence(self, words: bool) -> np.ndarray:
+        """The edges tell words apart, but in a vowel they only tell how the recording was cut."""
+        return self.whole if words else self.held
 
 
 def rates_for(source_rate: int) -> list[int]:
@@ -40,6 +45,8 @@ def measure(sound: Sound, rate: int, fewest_frames: int = FEWEST_FRAMES) -> Meas
         raise InputError(sound.name, f"too short: {found:.2f} s of sound, and {needed:.2f} s are needed")
     if np.quantile(frames.periodicity[sounding], 0.9) < _NOISE_CORRELATION:
         raise InputError(sound.name, "silent but for noise: no voice was found")
-    static = frames.static[sounding]
+    static = frames.static.copy()
     static[:, ENERGY] -= frames.level
-    return Measurement(with_derivatives(static), quality.profile(sound, frames))
+    held = with_derivatives(static[frames.held])
+    held = held.clip(*np.quantile(held, [0.1, 0.9], axis=0))  # one click would outweigh seconds of a Gaussian's vote
+    return Measurement(with_derivatives(static[sounding]), held, quality.profile(sound, frames))

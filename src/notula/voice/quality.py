@@ -38,13 +38,23 @@ def summary(sound: Sound, frames: Frames) -> np.ndarray:
 
 
 def profile(sound: Sound, frames: Frames) -> np.ndarray:
-    """Averages and spreads over the frames, none of which grows with length or level.
+    """Averages and spreads over the held part of the sound, none of which grows with length or level.
 
     Small positive quantities are in logarithms, in which healthy and hoarse voices both spread evenly.
     """
-    sounding = frames.sounding
-    spectral = np.concatenate([_spectral(sound, block, frames.periods[block]) for block in in_blocks(sounding)])
-    return np.hstack([_of_frames(frames, sounding), _of_cycles(_cycles(sound, frames, sounding)), spectral.mean(0)])
+    held = frames.held
+    spectral = np.concatenate([_spectral(sound, block, frames.periods[block]) for block in in_blocks(held)])
+    return np.hstack([_of_frames(frames, held), _of_cycles(_cycles(sound, frames, held)), _typical(spectral)])
+
+
+def _typical(values: np.ndarray) -> np.ndarray:
+    """The mean of each column without its highest and lowest tenth, so that a click or a splice does not count."""
+    cut = len(values) // 10
+    return np.sort(values, axis=0)[cut : len(values) - cut].mean(0)
+
+
+def _spread(values: np.ndarray) -> np.ndarray:
+    return np.subtract(*np.quantile(values, [0.85, 0.15], axis=0))
 
 
 def profile_size(rate: int) -> int:
@@ -57,20 +67,21 @@ def _cycles(sound: Sound, frames: Frames, chosen: np.ndarray) -> np.ndarray:
     return cycles[np.isin(cycles[:, 0], chosen) & (cycles[:, 2] > 0)]
 
 
-def _of_frames(frames: Frames, sounding: np.ndarray) -> np.ndarray:
-    static, cpp = frames.static[sounding], frames.cpp[sounding]
-    harmonicity = -np.log(1.0001 - frames.periodicity[sounding])
-    semitones = -12 * np.log2(frames.periods[sounding])
+def _of_frames(frames: Frames, held: np.ndarray) -> np.ndarray:
+    """The level and steadiness of the noise measures, the pitch, the energy and the spectrum."""
+    static = frames.static[held]
+    clarity = np.column_stack([frames.cpp[held], -np.log(1.0001 - frames.periodicity[held])])
+    semitones = -12 * np.log2(frames.periods[held])
     wander = np.abs(semitones - np.median(semitones))
-    changes = np.log(np.abs(np.diff(static, axis=0)) + 0.1).mean(0)
-    spreads = np.log(np.subtract(*np.quantile(static, [0.85, 0.15], axis=0)) + 0.1)
+    changes = _typical(np.log(np.abs(np.diff(static, axis=0)) + 0.1))
+    spreads = np.log(_spread(static) + 0.1)
     return np.hstack(
         [
-            static[:, :2].mean(0),
-            np.log(1.005 - static[:, 2]).mean(),
-            [cpp.mean(), cpp.std(), harmonicity.mean(), harmonicity.std(), np.quantile(harmonicity, 0.1)],
+            _typical(np.column_stack([static[:, :2], np.log(1.005 - static[:, 2]), clarity])),
+            _spread(clarity),
+            np.quantile(clarity[:, 1], 0.2),
             np.median(semitones),
-            np.log(np.quantile(wander, [0.5, 0.9]) + 0.02),
+            np.log(np.quantile(wander, [0.5, 0.85]) + 0.02),
             np.log(np.median(np.abs(np.diff(semitones))) + 0.005),
             [spreads[0], spreads[ENERGY], spreads[ENERGY + 1 :].mean(), changes[ENERGY], changes[ENERGY + 1 :].mean()],
         ]
@@ -84,9 +95,9 @@ def _of_cycles(cycles: np.ndarray) -> np.ndarray:
     sizes = np.log(cycles[:, 1:3])
     steps = np.abs(np.diff(sizes, axis=0))
     others = (np.median(np.abs(change), axis=0) for change in (sizes[2:] - sizes[:-2], np.diff(sizes, 2, axis=0)))
-    perturbations = np.log(np.vstack([np.quantile(steps, [0.5, 0.9], axis=0), *others]) + np.array([2e-4, 2e-3]))
+    perturbations = np.log(np.vstack([np.quantile(steps, [0.5, 0.85], axis=0), *others]) + np.array([2e-4, 2e-3]))
     unlikeness = np.log(1.0001 - np.minimum(cycles[:, 3], 1))
-    return np.hstack([perturbations.ravel(), unlikeness.mean(), unlikeness.std()])
+    return np.hstack([perturbations.ravel(), _typical(unlikeness), _spread(unlikeness)])
 
 
 def _spectral(sound: Sound, block: np.ndarray, periods: np.ndarray) -> np.ndarray:

@@ -45,10 +45,11 @@ class Experts(NamedTuple):
     hmms: list[HMM]
     hmm_calibration: Calibration
     regression: Regression | None
+    words: bool
 
     def scores(self, measurements: Sequence[Measurement]) -> np.ndarray:
         """(experts, recordings, classes)"""
-        batch = Batch.of([m.sequence for m in measurements], self.hmms[0].centre)
+        batch = Batch.of([m.sequence(self.words) for m in measurements], self.hmms[0].centre)
         per_frame = log_likelihoods(self.hmms, batch) / batch.lengths[:, None]
         scores = [self.hmm_calibration.log_probabilities(per_frame[None])]
         if self.regression:
@@ -86,6 +87,7 @@ class Screener:
                 "hmms": [hmm.as_lists() for hmm in experts.hmms],
                 "hmm_calibration": experts.hmm_calibration._asdict(),
                 "regression": experts.regression and experts.regression._asdict(),
+                "words": experts.words,
                 "fusion": fusion._asdict(),
             }
             for rate, (experts, fusion) in self.panels.items()
@@ -117,7 +119,8 @@ def _panel(part: dict[str, Any], rate: int, classes: int) -> Panel:
     if part["regression"]:
         regression = _record(Regression, part["regression"], [(size,), (size,), (size, classes), (classes,)])
         _expect(regression.spread.min() > 0)
-    experts = Experts(hmms, _record(Calibration, part["hmm_calibration"], [(1,), (classes,)]), regression)
+    calibration = _record(Calibration, part["hmm_calibration"], [(1,), (classes,)])
+    experts = Experts(hmms, calibration, regression, bool(part["words"]))
     return Panel(experts, _record(Calibration, part["fusion"], [(2 if regression else 1,), (classes,)]))
 
 

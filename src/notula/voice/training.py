@@ -1,21 +1,21 @@
 """Training a screener, with its probabilities calibrated on speakers that its experts did not hear."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from notula import __version__
 from notula.errors import InputError
+from notula.hmm.batch import Batch
 from notula.hmm.calibration import calibrate
 from notula.hmm.classifier import HMMClassifier
-from notula.hmm.selection import positions
+from notula.hmm.selection import follows_a_course, positions
 from notula.voice.corpus import Corpus, Progress
 from notula.voice.measurement import FEWEST_FRAMES
 from notula.voice.screener import Experts, Panel, Regression, Screener
 
 FOLDS = 5
-_FREEDOM = 0.05  # scikit-learn's C; the measures are many and alike, and speakers are few
 _ENOUGH_FRAMES = 12
 
 
@@ -27,34 +27,47 @@ class Settings:
     topology: str = "auto"
     hmm_only: bool = False
     seed: int = 0
+    words: bool | None = None  # whether the recordings are words and not held sounds; None leaves it to the data
+
+
+def settled(settings: Settings, corpus: Corpus) -> Settings:
+    """With the open choices made from the training data, once, so that all folds agree."""
+    words = settings.words
+    if words is None:
+        words = follows_a_course(Batch.of(corpus.sequences(corpus.rates[-1], words=True)), corpus.truth)
+    topology = ("left-to-right" if words else "ergodic") if settings.topology == "auto" else settings.topology
+    return replace(settings, words=words, topology=topology, hmm_only=settings.hmm_only or words)
 
 
 def train(corpus: Corpus, settings: Settings | None = None, progress: Progress | None = None) -> Screener:
-    settings = settings or Settings()
     corpus.check_speakers(2)
+    settings = settled(settings or Settings(), corpus)
     panels = {}
     for rate in corpus.rates:
         panels[rate] = fit_panel(corpus, rate, settings)[0]
         if progress:
             progress(len(panels), len(corpus.rates))
     # A fifth of a second is a whole word, but too little of a vowel that others held for seconds.
-    usual = np.median([len(measurement.sequence) for measurement in corpus.measurements(corpus.rates[0])])
+    usual = np.median([len(sequence) for sequence in corpus.sequences(corpus.rates[0], words=True)])
     recipe = {"notula": __version__, **asdict(settings), "recordings": len(corpus.recordings)}
     return Screener(corpus.classes, panels, int(np.clip(usual // 5, FEWEST_FRAMES, _ENOUGH_FRAMES)), recipe)
 
 
 def fit_panel(corpus: Corpus, rate: int, settings: Settings) -> tuple[Panel, np.ndarray]:
     """The panel, and each recording's log probabilities from experts trained without its speaker."""
+    settings = settled(settings, corpus)
     folds = _folds(corpus, settings.seed)
     unheard = np.empty((1 if settings.hmm_only else 2, len(folds), len(corpus.classes)))
     for fold in np.unique(folds):
         experts = _fit_experts(corpus.select(folds != fold), rate, settings)
         unheard[:, folds == fold] = experts.scores(corpus.select(folds == fold).measurements(rate))
-    fusion = calibrate(unheard, corpus.truth, corpus.weights)[0]
+    # Offsets fitted to a few speakers would follow their habits, not the classes.
+    fusion = calibrate(unheard, corpus.truth, corpus.weights, trust=2 / len(set(corpus.speakers)))[0]
     return Panel(_fit_experts(corpus, rate, settings), fusion), fusion.log_probabilities(unheard)
 
 
 def fit_classifier(corpus: Corpus, rate: int, settings: Settings) -> HMMClassifier:
+    """The HMMs alone. The settings must be `settled`."""
     classifier = HMMClassifier(
         settings.states,
         settings.gaussians,
@@ -62,11 +75,11 @@ def fit_classifier(corpus: Corpus, rate: int, settings: Settings) -> HMMClassifi
         criterion=settings.criterion,
         random_state=settings.seed,
     )
-    sequences = [measurement.sequence for measurement in corpus.measurements(rate)]
-    return classifier.fit(sequences, corpus.truth, corpus.weights, corpus.speakers)
+    return classifier.fit(corpus.sequences(rate, bool(settings.words)), corpus.truth, corpus.weights, corpus.speakers)
 
 
-def fit_regression(values: np.ndarray, corpus: Corpus, freedom: float = _FREEDOM) -> Regression:
+def fit_regression(values: np.ndarray, corpus: Corpus, freedom: float) -> Regression:
+    """`freedom` is scikit-learn's C."""
     known = np.ma.masked_invalid(values)
     centre, spread = known.mean(0).filled(0), known.std(0).filled(0)
     blank = Regression(centre, np.where(spread > 1e-6, spread, 1), np.empty(0), np.empty(0))
@@ -80,9 +93,10 @@ def fit_regression(values: np.ndarray, corpus: Corpus, freedom: float = _FREEDOM
 def _fit_experts(corpus: Corpus, rate: int, settings: Settings) -> Experts:
     classifier = fit_classifier(corpus, rate, settings)
     profiles = np.array([measurement.profile for measurement in corpus.measurements(rate)])
-    return Experts(
-        classifier.models_, classifier.calibration_, None if settings.hmm_only else fit_regression(profiles, corpus)
-    )
+    # The measures are many and alike: few speakers can tell only their common trend, more can weigh them apart.
+    freedom = min(len(set(corpus.speakers)) / 5000, 0.2)
+    regression = None if settings.hmm_only else fit_regression(profiles, corpus, freedom)
+    return Experts(classifier.models_, classifier.calibration_, regression, bool(settings.words))
 
 
 def _folds(corpus: Corpus, seed: int) -> np.ndarray:
