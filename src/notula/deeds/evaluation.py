@@ -11,7 +11,8 @@ from notula.deeds.corpus import load
 from notula.deeds.features import views_for
 from notula.deeds.labels import Labelled, Note, ignore
 from notula.deeds.model import Progress
-from notula.deeds.segmenter import Pages, Segmenter, pages_of
+from notula.deeds.pages import pages_of
+from notula.deeds.segmenter import Segmenter
 from notula.deeds.settings import Settings
 from notula.deeds.views import VIEWS, Tallies, tally
 from notula.errors import InputError, UsageError
@@ -149,7 +150,7 @@ def evaluate_segmentation(deeds: Labelled, test: Labelled, settings: Settings, r
         if (~corpus.empty).sum() < 2:
             raise InputError(part.table, "fewer than two deeds with words")
     segmenter = Segmenter.fit(learnt, settings.seed)
-    cuttings: list[Pages] = [pages_of(bundle, settings.seed * repeats + number) for number in range(max(repeats, 1))]
+    cuttings = [pages_of(bundle, settings.seed * repeats + number) for number in range(max(repeats, 1))]
     cuttings = cuttings if cuttings[0].simulated else cuttings[:1]
     scores = [boundary_scores(pages.opens, segmenter.decode(bundle, pages.bounds)[0]) for pages in cuttings]
     return {

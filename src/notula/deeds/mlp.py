@@ -39,6 +39,8 @@ def fit_mlp(batches: Iterable[Batch], settings: Settings) -> list[Layer]:
                     optimiser.zero_grad()
                     nn.functional.cross_entropy(network(features[rows]), targets[rows]).backward()
                     optimiser.step()
+    # Running statistics remember only the last few small batches; the whole set gives steadier ones.
+    torch.optim.swa_utils.update_bn([features], network)
     layers = as_layers(network)
     if not all(np.isfinite(array).all() for layer in layers for array in layer):
         raise UsageError("the training diverged; lower the learning rate")

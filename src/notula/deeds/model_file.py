@@ -10,9 +10,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from notula.deeds.classifier import Classifier
+from notula.deeds.clues import SIDES
 from notula.deeds.features import Features, Terms, views_for
 from notula.deeds.model import Model
-from notula.deeds.segmenter import CLUES, REACHES, STATES, Segmenter
+from notula.deeds.segmenter import CLUES, STATES, Segmenter
 from notula.deeds.settings import Method, Perceptron, Settings
 from notula.errors import InputError
 from notula.files import replacing
@@ -23,7 +24,8 @@ _KIND = "notula-deeds"
 
 def save_model(model: Model, path: Path) -> None:
     classifier = model.classifier
-    arrays = {f"segmenter.{name}": array for name, array in asdict(model.segmenter).items()}
+    parts = asdict(model.segmenter)
+    arrays = {f"segmenter.{name}": array for name, array in [*enumerate(parts.pop("sides")), *parts.items()]}
     for name, terms in classifier.features.views.items():
         arrays |= {f"{name}.keys": terms.keys, f"{name}.idf": terms.idf}
     for depth, (weights, biases) in enumerate(classifier.layers):
@@ -84,7 +86,8 @@ def _assemble(description: dict[str, Any], arrays: dict[str, np.ndarray]) -> Mod
     )
     segmenter = Segmenter(
         keys("segmenter"),
-        array("segmenter.sides", 2, len(keys("segmenter")) * (len(REACHES) + 1) + 1),
+        [array(f"segmenter.{i}", len(keys("segmenter")) * len(windows) + 1) for i, windows in enumerate(SIDES)],
+        array("segmenter.flow", len(keys("segmenter")), len(keys("segmenter"))),
         array("segmenter.joiner", CLUES + 1),
         array("segmenter.transitions", STATES, STATES),
     )
