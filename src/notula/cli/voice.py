@@ -23,8 +23,8 @@ Recordings = Annotated[list[Path], typer.Argument(help="WAV, FLAC, OGG or MP3 fi
 Labels = Annotated[Path, typer.Argument(help="A table with the columns file, label and optionally speaker, age, sex.")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file. [default: print CSV]")]
 Criterion = Annotated[
-    Literal["mle", "mmi", "mce", "mdm", "mahalanobis", "auc"],
-    typer.Option(case_sensitive=False, help="What the screener's HMMs are trained for."),
+    Literal["mle", "mmi", "mce", "mdm", "mahalanobis", "auc"] | None,
+    typer.Option(case_sensitive=False, help="What the screener's HMMs are trained for. [default: mdm; mmi for words]"),
 ]
 Topology = Annotated[
     Literal["auto", "ergodic", "left-to-right"],
@@ -65,7 +65,7 @@ def features(
 def train(
     labels: Labels,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
-    criterion: Criterion = "mmi",
+    criterion: Criterion = None,
     states: States = None,
     gaussians: Gaussians = None,
     topology: Topology = "auto",
@@ -117,7 +117,7 @@ def evaluate(
     positive: Annotated[str | None, typer.Option(help="The class to detect. [default: the one not healthy]")] = None,
     miss_cost: Annotated[float, typer.Option(min=1e-3, max=1e3, help="Of a miss, where a false alarm costs 1.")] = 1,
     grid: Annotated[bool, typer.Option(help="Make the table of states by Gaussians, the slowest part.")] = True,
-    criterion: Criterion = "mmi",
+    criterion: Criterion = None,
     states: States = None,
     gaussians: Gaussians = None,
     topology: Topology = "auto",
@@ -180,7 +180,7 @@ def _tabulate(
     paths = [path for given in files for path in _recordings(given)]
     if output:
         check_output(output, [*paths, *others])
-    failed = []
+    failed, with_reasons = [], columns[-1] == "reason"
 
     def rows() -> Iterator[list["Cell"]]:
         with progress_bar("Measuring") as progress:
@@ -190,10 +190,10 @@ def _tabulate(
                 except InputError as error:
                     say(f"notula: {error}")
                     failed.append(path)
-                    if columns[-1] == "reason":
+                    if with_reasons:
                         yield [str(path), *[None] * (len(columns) - 2), error.cause]
                 progress(done, len(paths))
-        if len(failed) == len(paths) and (columns[-1] != "reason" or (output and output.exists())):
+        if len(failed) == len(paths) and not (with_reasons and any(map(Path.is_file, paths))):
             raise typer.Exit(1)  # an earlier table is worth more than one without results
 
     if output:

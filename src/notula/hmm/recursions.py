@@ -82,7 +82,7 @@ def _checked(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The compiled loops check no index, and compile anew for each layout of array."""
     given = log_start, log_transitions, log_emissions, np.zeros(np.shape(log_start)) if log_end is None else log_end
-    start, transitions, emissions, end = arrays = [np.require(array, np.float64, "CWE") for array in given]
+    start, transitions, emissions, end = arrays = [np.require(array, np.float64, ["C", "W", "E"]) for array in given]
     states = start.size
     if not states or (start.shape, end.shape, emissions.shape[1:]) != ((states,),) * 3:
         raise UsageError("the start, end and emission probabilities must have one value for each state")

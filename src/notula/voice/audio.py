@@ -67,7 +67,7 @@ class Sound:
 def read(path: str | PathLike[str]) -> Sound:
     """Read a WAV, FLAC, OGG or MP3 file. Raises `InputError` with the cause if it cannot be used."""
     try:
-        with Path(path).open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as audio:
+        with Path(path).open("rb") as file, soundfile.SoundFile(file) as audio:
             _check_size(audio.frames, audio.channels, audio.samplerate, str(path))
             samples = audio.read(audio.frames, dtype="float32", always_2d=True)
             return from_samples(samples, audio.samplerate, str(path))
@@ -75,7 +75,7 @@ def read(path: str | PathLike[str]) -> Sound:
         raise InputError(path, "a folder with no WAV, FLAC, OGG or MP3 files") from error
     except OSError as error:
         raise InputError(path, (error.strerror or "cannot be read").lower()) from error
-    except soundfile.LibsndfileError as error:
+    except (soundfile.LibsndfileError, TypeError) as error:  # a name in .raw makes soundfile ask for the format
         raise InputError(path, "damaged, or not a WAV, FLAC, OGG or MP3 recording") from error
 
 

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.metrics import roc_curve
 from notula.voice.evaluation import DEFAULT, Evaluation, Result
 from notula.voice.metrics import log_odds
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 9,
@@ -57,9 +58,11 @@ def histograms(figure: Figure, evaluation: Evaluation) -> None:
         axes = figure.add_subplot(rows, 4, place, title=title(name), xlabel="Log odds", yticks=[])
         odds, hits = map(np.concatenate, zip(*_trials(evaluation, result), strict=True))
         low, high = np.quantile(odds, [0.01, 0.99]) + np.array([-0.01, 0.01])
-        sides = [odds[side].clip(low, high) for side in (~hits, hits)]
-        bars = [axes.hist(side, 30, (low, high), density=True, alpha=0.6, histtype="stepfilled") for side in sides]
-    figure.legend([bar[2][0] for bar in bars], names, loc="outside lower center", ncols=2)
+        bars = [
+            axes.stairs(*np.histogram(odds[side].clip(low, high), 30, (low, high), density=True), fill=True, alpha=0.6)
+            for side in (~hits, hits)
+        ]
+    figure.legend(bars, names, loc="outside lower center", ncols=2)
 
 
 def learning_curves(figure: Figure, evaluation: Evaluation) -> None:

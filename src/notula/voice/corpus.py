@@ -121,7 +121,7 @@ def _listed(rows: Sequence[Row]) -> tuple[list[Recording], list[InputError]]:
             continue
         label = spellings.setdefault(row["label"].casefold(), row["label"])
         speaker = "" if row["speaker"].casefold() in _UNKNOWN else row["speaker"].casefold()
-        first = found.setdefault(path.resolve(), Recording(row, path, label, speaker or row["file"], {}))
+        first = found.setdefault(path.resolve(), Recording(row, path, label, speaker or row["file"].casefold(), {}))
         if first.label != label or first.row["speaker"].casefold() != row["speaker"].casefold():
             raise row.error(f'"{row["file"]}" has another label or speaker on line {first.row.line}')
     return list(found.values()), problems

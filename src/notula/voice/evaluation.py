@@ -1,18 +1,22 @@
 """The paper's experiment on a corpus: every architecture and criterion, and the default, on the same splits."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 
 import numpy as np
-from scipy.special import log_softmax
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from notula.errors import UsageError
 from notula.hmm.criteria import CRITERIA
 from notula.voice import metrics
 from notula.voice.corpus import Corpus, Progress
-from notula.voice.training import Settings, fit_classifier, fit_panel, fit_regression, settled
+from notula.voice.training import Settings, fit_classifier, fit_panel, settled
 
 DEFAULT, DEMOGRAPHICS = "default", "age and sex"
 STATES, GAUSSIANS = (2, 3, 5, 10), (2, 3, 4)
@@ -65,8 +69,9 @@ def evaluate(
     settings, rate = settings or Settings(), corpus.rates[0]
     named: dict[str, System] = {DEFAULT: partial(_default, rate, settings)}
     named |= {name: partial(_hmm, rate, replace(settings, criterion=name)) for name in criteria}
-    if any(recording.sex or not np.isnan(recording.age) for recording in corpus.recordings):
-        named[DEMOGRAPHICS] = partial(_demographics, sorted({recording.sex for recording in corpus.recordings}))
+    ages = [recording.age for recording in corpus.recordings]  # a bad one is refused before any training
+    if not np.isnan(ages).all() or any(recording.sex for recording in corpus.recordings):
+        named[DEMOGRAPHICS] = _demographics
     shaped = [partial(_hmm, rate, replace(settings, criterion="mle", states=s, gaussians=g)) for s, g in architectures]
     outcome = Evaluation(
         corpus,
@@ -131,13 +136,12 @@ def _hmm(rate: int, settings: Settings, training: Corpus, testing: Corpus) -> tu
     return seen, unseen, np.array(curve)
 
 
-def _demographics(sexes: list[str], training: Corpus, testing: Corpus) -> tuple[np.ndarray, np.ndarray, None]:
-    seen, unseen = (
-        np.array([[r.age, *(r.sex == sex for sex in sexes[:8])] for r in side.recordings])
-        for side in (training, testing)
-    )
-    regression = fit_regression(seen, training, freedom=1)
-    return log_softmax(regression.scores(seen), axis=1), log_softmax(regression.scores(unseen), axis=1), None
+def _demographics(training: Corpus, testing: Corpus) -> tuple[np.ndarray, np.ndarray, None]:
+    sexes = [sex for sex, _ in Counter(recording.sex for recording in training.recordings).most_common(4)]
+    sides = [[[r.age, *(r.sex == sex for sex in sexes)] for r in side.recordings] for side in (training, testing)]
+    model = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression())
+    seen, unseen = map(model.fit(sides[0], training.truth).predict_proba, sides)
+    return np.log(seen + 1e-300), np.log(unseen + 1e-300), None
 
 
 def _bootstrap(outcome: Evaluation, seed: int) -> None:

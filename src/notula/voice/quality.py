@@ -17,7 +17,8 @@ SUMMARY = (
     "cpp",
     *(f"{name}_{statistic}" for statistic in ("mean", "sd") for name in STATIC),
 )
-_BAND_EDGES = (50, 400, 1000, 2000, 2800, 3600, 5000, 7200)  # Hz
+_BAND_EDGES = (50, 250, 500, 800, 1200, 1800, 2500, 3500, 4400, 5500, 7200)  # Hz
+_MIDDLE_PITCH = 160  # Hz
 _WINDOW, _SIZE = 2000, 4096  # 80 ms, which parts the harmonics of a low voice
 _HISS = 1e-6  # of a frame's power; spread over the spectrum, it hides the rounding noise of a quiet recording
 
@@ -40,11 +41,14 @@ def summary(sound: Sound, frames: Frames) -> np.ndarray:
 def profile(sound: Sound, frames: Frames) -> np.ndarray:
     """Averages and spreads over the held part of the sound, none of which grows with length or level.
 
+    The first value is the register: the pitch in semitones above the border between men's and women's voices.
     Small positive quantities are in logarithms, in which healthy and hoarse voices both spread evenly.
     """
     held = frames.held
     spectral = np.concatenate([_spectral(sound, block, frames.periods[block]) for block in in_blocks(held)])
-    return np.hstack([_of_frames(frames, held), _of_cycles(_cycles(sound, frames, held)), _typical(spectral)])
+    register = 12 * np.log2(RATE / np.median(frames.periods[held]) / _MIDDLE_PITCH)
+    cycles = _of_cycles(_cycles(sound, frames, held))
+    return np.hstack([register, abs(register), _of_frames(frames, held), cycles, _typical(spectral)])
 
 
 def _typical(values: np.ndarray) -> np.ndarray:
@@ -58,8 +62,8 @@ def _spread(values: np.ndarray) -> np.ndarray:
 
 
 def profile_size(rate: int) -> int:
-    """33 values, and three for each band that a recording at this rate holds."""
-    return 33 + 3 * sum(edge < rate / 2 for edge in _BAND_EDGES[1:])
+    """38 values, and three for each band that a recording at this rate holds."""
+    return 38 + 3 * sum(edge < rate / 2 for edge in _BAND_EDGES[1:])
 
 
 def _cycles(sound: Sound, frames: Frames, chosen: np.ndarray) -> np.ndarray:
@@ -80,7 +84,6 @@ def _of_frames(frames: Frames, held: np.ndarray) -> np.ndarray:
             _typical(np.column_stack([static[:, :2], np.log(1.005 - static[:, 2]), clarity])),
             _spread(clarity),
             np.quantile(clarity[:, 1], 0.2),
-            np.median(semitones),
             np.log(np.quantile(wander, [0.5, 0.85]) + 0.02),
             np.log(np.median(np.abs(np.diff(semitones))) + 0.005),
             [spreads[0], spreads[ENERGY], spreads[ENERGY + 1 :].mean(), changes[ENERGY], changes[ENERGY + 1 :].mean()],
@@ -89,15 +92,26 @@ def _of_frames(frames: Frames, held: np.ndarray) -> np.ndarray:
 
 
 def _of_cycles(cycles: np.ndarray) -> np.ndarray:
-    """Jitter and shimmer from one cycle to the next, to the one after, and against both neighbours; and likeness."""
-    if len(cycles) < 3:
-        return np.full(10, np.nan)
+    """Jitter and shimmer over one cycle, over two, and against both neighbours; the cycles' likeness; and flutter."""
+    if len(cycles) < 3 or cycles[1:, 1].sum() < RATE / 50:
+        return np.full(14, np.nan)
     sizes = np.log(cycles[:, 1:3])
     steps = np.abs(np.diff(sizes, axis=0))
     others = (np.median(np.abs(change), axis=0) for change in (sizes[2:] - sizes[:-2], np.diff(sizes, 2, axis=0)))
     perturbations = np.log(np.vstack([np.quantile(steps, [0.5, 0.85], axis=0), *others]) + np.array([2e-4, 2e-3]))
     unlikeness = np.log(1.0001 - np.minimum(cycles[:, 3], 1))
-    return np.hstack([perturbations.ravel(), _typical(unlikeness), _spread(unlikeness)])
+    return np.hstack([perturbations.ravel(), _typical(unlikeness), _spread(unlikeness), _flutter(cycles)])
+
+
+def _flutter(cycles: np.ndarray) -> list[float]:
+    """How far the height over 10, 20, 40 and 80 ms lies from that of the stretches before and after."""
+    times = np.cumsum(cycles[:, 1])
+    sums = np.cumsum(np.interp(np.arange(times[0], times[-1] + 1, RATE / 200), times, np.log(cycles[:, 2])))
+    bends = []
+    for width in np.minimum([2, 4, 8, 16], len(sums) // 4):
+        means = (sums[width:] - sums[:-width]) / width
+        bends.append(np.abs(means[2 * width :] - 2 * means[width:-width] + means[: -2 * width]))
+    return [np.log(_typical(bend) + 1e-3) for bend in bends]
 
 
 def _spectral(sound: Sound, block: np.ndarray, periods: np.ndarray) -> np.ndarray:

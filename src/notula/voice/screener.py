@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from notula.errors import InputError
 from notula.files import replacing
@@ -21,22 +22,28 @@ from notula.voice.quality import profile_size
 
 FORMAT, VERSION = "notula voice screener", 1
 MAX_BYTES = 256 * 2**20
-_FURTHEST = 4  # standard deviations; one wild measure must not decide alone
+QUANTILES = np.linspace(0.01, 0.99, 25)
 
 
 class Regression(NamedTuple):
-    """Logistic regression on standardised values. A missing value counts as average."""
+    """Logistic regression on profiles."""
 
-    centre: np.ndarray
-    spread: np.ndarray
-    weights: np.ndarray  # (values, classes)
+    quantiles: np.ndarray  # (values, QUANTILES) of the training profiles
+    weights: np.ndarray  # (terms, classes)
     offsets: np.ndarray
 
-    def standardised(self, values: np.ndarray) -> np.ndarray:
-        return np.clip(np.nan_to_num((values - self.centre) / self.spread), -_FURTHEST, _FURTHEST)
+    def scores(self, profiles: np.ndarray) -> np.ndarray:
+        return terms(profiles, self.quantiles) @ self.weights + self.offsets
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
-        return self.standardised(values) @ self.weights + self.offsets
+
+def terms(profiles: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Each value as a normal score, so that no wild one decides alone; a missing one counts as average.
+
+    Each also enters with the sign of the register, because what is normal differs between low and high voices.
+    """
+    ranks = np.column_stack([np.interp(*pair, QUANTILES) for pair in zip(profiles.T, quantiles, strict=True)])
+    scores = np.nan_to_num(ndtri(ranks))
+    return np.hstack([scores, 0.4 * np.tanh(profiles[:, :1] / 2) * scores])
 
 
 class Experts(NamedTuple):
@@ -117,8 +124,7 @@ def _panel(part: dict[str, Any], rate: int, classes: int) -> Panel:
     _expect([hmm.means.shape[2] for hmm in hmms] == [len(NAMES)] * classes)
     regression, size = None, profile_size(rate)
     if part["regression"]:
-        regression = _record(Regression, part["regression"], [(size,), (size,), (size, classes), (classes,)])
-        _expect(regression.spread.min() > 0)
+        regression = _record(Regression, part["regression"], [(size, len(QUANTILES)), (2 * size, classes), (classes,)])
     calibration = _record(Calibration, part["hmm_calibration"], [(1,), (classes,)])
     experts = Experts(hmms, calibration, regression, bool(part["words"]))
     return Panel(experts, _record(Calibration, part["fusion"], [(2 if regression else 1,), (classes,)]))

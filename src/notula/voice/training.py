@@ -13,7 +13,7 @@ from notula.hmm.classifier import HMMClassifier
 from notula.hmm.selection import follows_a_course, positions
 from notula.voice.corpus import Corpus, Progress
 from notula.voice.measurement import FEWEST_FRAMES
-from notula.voice.screener import Experts, Panel, Regression, Screener
+from notula.voice.screener import QUANTILES, Experts, Panel, Regression, Screener, terms
 
 FOLDS = 5
 _ENOUGH_FRAMES = 12
@@ -21,7 +21,7 @@ _ENOUGH_FRAMES = 12
 
 @dataclass(frozen=True)
 class Settings:
-    criterion: str = "mmi"
+    criterion: str | None = None  # None takes MDM for held sounds and MMI for words
     states: int | None = None
     gaussians: int | None = None
     topology: str = "auto"
@@ -36,7 +36,9 @@ def settled(settings: Settings, corpus: Corpus) -> Settings:
     if words is None:
         words = follows_a_course(Batch.of(corpus.sequences(corpus.rates[-1], words=True)), corpus.truth)
     topology = ("left-to-right" if words else "ergodic") if settings.topology == "auto" else settings.topology
-    return replace(settings, words=words, topology=topology, hmm_only=settings.hmm_only or words)
+    criterion = settings.criterion or ("mmi" if words else "mdm")
+    hmm_only = settings.hmm_only or words  # the profile describes a held sound
+    return replace(settings, criterion=criterion, topology=topology, hmm_only=hmm_only, words=words)
 
 
 def train(corpus: Corpus, settings: Settings | None = None, progress: Progress | None = None) -> Screener:
@@ -72,30 +74,28 @@ def fit_classifier(corpus: Corpus, rate: int, settings: Settings) -> HMMClassifi
         settings.states,
         settings.gaussians,
         topology=settings.topology,
-        criterion=settings.criterion,
+        criterion=str(settings.criterion),
         random_state=settings.seed,
     )
     return classifier.fit(corpus.sequences(rate, bool(settings.words)), corpus.truth, corpus.weights, corpus.speakers)
 
 
-def fit_regression(values: np.ndarray, corpus: Corpus, freedom: float) -> Regression:
-    """`freedom` is scikit-learn's C."""
-    known = np.ma.masked_invalid(values)
-    centre, spread = known.mean(0).filled(0), known.std(0).filled(0)
-    blank = Regression(centre, np.where(spread > 1e-6, spread, 1), np.empty(0), np.empty(0))
-    fitted = LogisticRegression(C=freedom, max_iter=1000).fit(blank.standardised(values), corpus.truth, corpus.weights)
+def _fit_regression(corpus: Corpus, rate: int) -> Regression:
+    profiles = np.array([measurement.profile for measurement in corpus.measurements(rate)])
+    known = np.where(np.isnan(profiles).all(0), 0, profiles)
+    quantiles = np.nanquantile(known, QUANTILES, axis=0).T
+    # The measures are many and alike: few speakers can tell only their common trend, more can weigh them apart.
+    freedom = min(len(set(corpus.speakers)) / 5000, 0.2)
+    fitted = LogisticRegression(C=freedom, max_iter=1000).fit(terms(profiles, quantiles), corpus.truth, corpus.weights)
     weights, offsets = fitted.coef_, fitted.intercept_
     if len(weights) == 1:  # for two classes scikit-learn keeps the second's scores only
         weights, offsets = np.vstack([-weights, weights]) / 2, np.hstack([-offsets, offsets]) / 2
-    return blank._replace(weights=weights.T, offsets=offsets)
+    return Regression(quantiles, weights.T, offsets)
 
 
 def _fit_experts(corpus: Corpus, rate: int, settings: Settings) -> Experts:
     classifier = fit_classifier(corpus, rate, settings)
-    profiles = np.array([measurement.profile for measurement in corpus.measurements(rate)])
-    # The measures are many and alike: few speakers can tell only their common trend, more can weigh them apart.
-    freedom = min(len(set(corpus.speakers)) / 5000, 0.2)
-    regression = None if settings.hmm_only else fit_regression(profiles, corpus, freedom)
+    regression = None if settings.hmm_only else _fit_regression(corpus, rate)
     return Experts(classifier.models_, classifier.calibration_, regression, bool(settings.words))
 
 
