@@ -20,3 +20,9 @@ class InputError(NotulaError):
 
 class UsageError(NotulaError, ValueError):
     """A request makes no sense, whatever the files hold."""
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror.lower()}" if error.filename else error.strerror.lower()
+    return str(error)

@@ -94,10 +94,10 @@ def table(results: list[Result], root: Path, *, each: bool = False) -> dict[str,
             groups[place.as_posix() if place.parts else root.name] = [result]
         elif len(place.parts) > 1:
             groups.setdefault(place.parts[0] + "/", []).append(result)
-    return {name: _pooled(group) for name, group in (groups | {"total": results}).items()}
+    return {name: pooled(group) for name, group in (groups | {"total": results}).items()}
 
 
-def _pooled(results: list[Result]) -> dict[str, float]:
+def pooled(results: list[Result]) -> dict[str, float]:
     row: dict[str, float] = {"files": len(results), "failed": sum(bool(result.problem) for result in results)}
     for level in LEVELS:
         edits, symbols = (sum(result.counts[level][i] for result in results) for i in (0, 1))

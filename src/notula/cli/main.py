@@ -7,8 +7,8 @@ import typer
 
 from notula import __version__
 from notula.cli import deeds, evaluate, read, serve, train, voice
-from notula.cli.common import describe, say
-from notula.errors import NotulaError, UsageError
+from notula.cli.common import say
+from notula.errors import NotulaError, UsageError, describe
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(read.read)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import notula
-from notula.cli.common import counted, describe, progress_bar, say
-from notula.errors import InputError
+from notula.cli.common import counted, progress_bar, require, say
+from notula.requests import parse_pages
 
 if TYPE_CHECKING:
-    from notula.jobs import Job
-    from notula.notation.score import Score
+    from notula.batch.runner import Outcome
+    from notula.batch.tasks import Result
 
 _MOST_LISTED = 20
 
@@ -42,77 +42,78 @@ def read(
     force: Annotated[bool, typer.Option("--force", help="Replace existing results.")] = False,
     kind: Annotated[Format, typer.Option("--format", help="The format, where -o names no file.")] = Format.MUSICXML,
     model: Annotated[Path | None, typer.Option(help="A detector made by notula train.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, help="Pages read at once.  [default: one a core]")
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds a page after which an input is given up.")] = 60,
 ) -> None:
     """Read sheet music from scans, photos or PDFs, and write MusicXML."""
-    from notula.jobs import plan
-    from notula.reader.pages import parse_pages
+    from notula.batch import executors
+    from notula.batch.jobs import plan
+    from notula.batch.manifest import Manifest
+    from notula.batch.runner import Runner
+    from notula.batch.summary import write_summary
+    from notula.batch.tasks import Options
 
     if pages is not None:
         parse_pages(pages)
-    jobs, failures = plan(inputs, output, merge=merge, suffix=f".{kind}")
-    for failure in failures:
+    if cluster:
+        require("cluster", "distributed")
+        # Its workers have other working folders.
+        inputs, output, model = [p.absolute() for p in inputs], output and output.absolute(), model and model.absolute()
+    planned, empty_folders = plan(inputs, output, merge=merge, suffix=f".{kind}")
+    for failure in empty_folders:
         say(f"notula: {failure}")
-    failed, totals = len(failures), [0, 0, 0]
-    for job in jobs:
-        try:
-            score = _run(job, pages, model, overlay=overlay, split=split, force=force)
-        except (InputError, OSError) as error:
-            say(f"notula: {describe(error)}")
-            failed += 1
-        except Exception as error:
-            if len(jobs) == 1:
-                raise
-            say(f"notula: {job.sources[0]}: a fault in Notula ({error!r}); read this file alone to see where")
-            failed += 1
-        else:
-            say(f"{job.target}: {_summary(score)}")
-            totals = [a + b for a, b in zip(totals, _counts(score), strict=True)]
-    if len(jobs) > 1:
-        done = f"Read {len(jobs) + len(failures) - failed} of {len(jobs) + len(failures)} inputs"
-        say(f"{done}: {counted(totals[0], 'page')}, {counted(totals[1], 'bar')}, {totals[2]} to check")
-    raise typer.Exit(1 if failed else 0)
+    options = Options(pages, model, split, overlay)
+    spare = (jobs or executors.cores()) if len(planned) == 1 and not cluster else 1
+    batch = not merge and (len(inputs) > 1 or inputs[0].is_dir())
+    manifest = Manifest(output, options) if batch and output and planned else None
+    tally = Counter(failed=len(empty_folders))
+    pool = executors.cluster(cluster, jobs) if cluster else executors.local(jobs or executors.cores())
+    with pool as (executor, width), progress_bar("Reading") as progress:
+        for outcome in Runner(executor, width, options, manifest, force, timeout, progress, spare).run(planned):
+            _report(outcome, tally)
+    if batch:
+        say(_closing_line(tally))
+    if manifest and manifest.entries:
+        manifest.tidy()
+        write_summary(manifest)
+    raise typer.Exit(1 if tally["failed"] else 0)
 
 
-def _run(job: Job, pages: str | None, model: Path | None, *, overlay: bool, split: bool, force: bool) -> Score:
-    from notula.jobs import OVERLAY
-
-    def spare(path: Path) -> Path:
-        if path.exists() and not force and not job.named:
-            raise InputError(job.sources[0], f"{path} exists already; --force replaces it")
-        return path
-
-    spare(job.target)
-    with progress_bar(job.sources[0].name) as progress:
-        score = notula.read(job.sources, pages=pages, model=model, progress=progress)
-    numbers = [page.number for page in score.graph.pages if page.number not in score.skipped_pages] if overlay else []
-    suffixes = {number: f".p{number}" * (len(score.graph.pages) > 1 or number > 1) for number in numbers}
-    pictures = {n: spare(job.target.with_name(f"{job.target.stem}{own}{OVERLAY}.png")) for n, own in suffixes.items()}
-    pieces = {job.target: score}
-    if split and len(movements := score.movements) > 1:
-        pieces = {spare(job.target.with_stem(f"{job.target.stem}.{n}")): piece for n, piece in enumerate(movements, 1)}
-    job.target.parent.mkdir(parents=True, exist_ok=True)
-    for path, piece in pieces.items():
-        piece.write(path)
-    if pictures:
-        from notula.reader.overlay import write_overlays
-
-        write_overlays(score, pictures)
-    return score
+def _report(outcome: Outcome, tally: Counter[str]) -> None:
+    if outcome.failure:
+        say(f"notula: {outcome.failure}")
+        tally["failed"] += 1
+    elif result := outcome.result:
+        say(f"{', '.join(map(str, result.files))}: {_summary(result)}")
+        tally.update(read=1, pages=result.pages, bars=result.bars, doubtful=len(result.doubtful_bars))
+    else:
+        tally["earlier"] += 1
 
 
-def _counts(score: Score) -> tuple[int, int, int]:
-    return len(score.graph.pages) - len(score.skipped_pages), len(score.bars), len(score.doubtful_bars)
+def _closing_line(tally: Counter[str]) -> str:
+    line = f"Read {counted(tally['read'], 'file')}: {counted(tally['pages'], 'page')}, {counted(tally['bars'], 'bar')}"
+    line += f", {tally['doubtful'] or 'none'} to check"
+    return line + "".join(
+        f"; {tally[key]} {words}" for key, words in (("earlier", "done before"), ("failed", "failed")) if tally[key]
+    )
 
 
-def _summary(score: Score) -> str:
-    pages, bars, doubtful = _counts(score)
-    line = f"{counted(pages, 'page')}, {counted(bars, 'bar')}, {doubtful or 'none'} to check"
-    if doubtful:
-        line += f" ({_listed([bar.number for bar in score.doubtful_bars])})"
-    if skipped := score.skipped_pages:
-        line += f"; passed over page{'s' * (len(skipped) > 1)} {_listed(skipped)}, with no music"
-    if tabbed := score.tablature_pages:
-        line += f"; passed over the tablature on page{'s' * (len(tabbed) > 1)} {_listed(tabbed)}"
+def _summary(result: Result) -> str:
+    line = f"{counted(result.pages, 'page')}, {counted(result.bars, 'bar')}"
+    line += f", {len(result.doubtful_bars) or 'none'} to check"
+    if result.doubtful_bars:
+        line += f" ({_listed(result.doubtful_bars)})"
+    for numbers, words in (
+        (result.skipped_pages, "passed over {}, with no music"),
+        (result.tablature_pages, "passed over the tablature on {}"),
+    ):
+        if numbers:
+            line += "; " + words.format(f"page{'s' * (len(numbers) > 1)} {_listed(numbers)}")
     return line
 
 

@@ -9,10 +9,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
-from notula.errors import UsageError
 from notula.files import replacing
 from notula.notation.musicxml import write_musicxml
 from notula.notation.score import Score
+from notula.requests import check_suffix
 
 GRAPH_FORMAT = 1
 _MIME = "application/vnd.recordare.musicxml"
@@ -80,7 +80,7 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
             {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars
         ),
     }
-    encode = json.JSONEncoder(default=str).encode
+    encode = json.JSONEncoder(default=float).encode
     header = {"format": "notula-graph", "version": GRAPH_FORMAT, "title": score.title, "composer": score.composer}
     file.write(encode(header).removesuffix("}").encode())
     for name, rows in tables.items():
@@ -99,11 +99,6 @@ WRITERS: dict[str, Callable[[Score, IO[bytes]], None]] = {
     ".mei": _write_mei,
     ".json": _write_json,
 }
-
-
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in WRITERS:
-        raise UsageError(f"{path}: the name must end in .musicxml, .mxl, .mid, .mei or .json")
 
 
 def write(score: Score, path: Path) -> None:

@@ -10,6 +10,7 @@ from notula.notation.vocabulary import VALUES
 
 LETTERS = "CDEFGAB"
 _SEMITONES = (0, 2, 4, 5, 7, 9, 11)
+_fraction = cache(Fraction)
 
 
 @cache
@@ -57,7 +58,7 @@ class Metre(NamedTuple):
 
     @property
     def length(self) -> Fraction:
-        return Fraction(4 * self.beats, self.unit)
+        return _fraction(4 * self.beats, self.unit)
 
 
 class Tuplet(NamedTuple):
@@ -110,6 +111,7 @@ class Chord:
     marks: tuple[tuple[str, str], ...] = ()  # a symbol kind and its label
     lyrics: tuple[Lyric, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and the slur's number
+    name: str | None = None  # if given, its notes have the ids "name-0", "name-1" and so on
 
     @property
     def end(self) -> Fraction:

@@ -34,6 +34,8 @@ def add_chord(measure: Element, chord: Chord, divisions: int) -> None:
     heads: tuple[Head | None, ...] = chord.heads or (None,)
     for index, head in enumerate(heads):
         note = add(measure, "note", print_object="no" if chord.hidden else None)
+        if chord.name:
+            note.set("id", f"{chord.name}-{index}")
         if chord.grace:
             add(note, "grace", slash="yes" if chord.slashed else None)
         if index:

@@ -1,7 +1,9 @@
 """Stage 7: one score from all the systems."""
 
 import math
+from collections.abc import Iterator
 from copy import deepcopy
+from dataclasses import replace
 from fractions import Fraction
 
 from notula.notation.graph import Edge, Graph
@@ -10,17 +12,17 @@ from notula.notation.music import Bar, Chord, Clef, ClefChange, Measure, Part
 from notula.reader.directions import Directions
 from notula.reader.doubts import judge, measure_bar
 from notula.reader.keys import BASS, TREBLE, decode_clefs, decode_keys
-from notula.reader.metre import Timed, time_bars
+from notula.reader.metre import Memory, Timed, time_bars
 from notula.reader.parts import line_up, name_parts
 from notula.reader.pitch import Speller
-from notula.reader.records import SeenHead, SeenSystem
+from notula.reader.records import SeenBar, SeenHead, SeenSystem
 from notula.reader.timeline import Slot, lay_out
 from notula.reader.voices import VOICES_ON_A_STAFF, Sounded, voice_part
 
 
 class Assembler:
-    def __init__(self, systems: list[SeenSystem], graph: Graph) -> None:
-        self.graph, self.lineup = graph, line_up(systems)
+    def __init__(self, systems: list[SeenSystem], graph: Graph, memory: Memory | None = None) -> None:
+        self.graph, self.lineup, self.memory = graph, line_up(systems), memory
         self.slots = lay_out(systems, self.lineup)
         self.clefs = [
             decode_clefs(
@@ -32,43 +34,58 @@ class Assembler:
             for track, part in enumerate(self.lineup.parts)
         ]
         self.keys = decode_keys(self.slots, self.clefs)
-        sizes = self.lineup.sizes
         self.parts = name_parts(systems, self.lineup)
         for track, plan in enumerate(self.clefs):
             if plan[0][0][1].sign == "percussion":
                 self.parts[self.lineup.parts[track]].program = DRUMS
-        self.spellers = [Speller(graph) for _ in sizes]
-        self.directions = [Directions() for _ in sizes]
-        self.shown: dict[int, Clef] = {}
         self.bars: list[Bar] = []
+        self.timed: list[Timed] = []  # for each slot
+        self.starts = [0]  # where each slot begins among the bars, since a multi-bar rest makes several
 
     def run(self) -> tuple[list[Part], list[Bar]]:
+        for _ in self.frame():
+            pass
+        return self.fill(0, len(self.slots)), self.bars
+
+    def frame(self) -> Iterator[None]:
+        """Time, number and judge the bars, pausing after each slot."""
         ending = None
-        for index, timed in enumerate(time_bars(self.slots, self.lineup.parts)):
+        for index, timed in enumerate(time_bars(self.slots, self.lineup.parts, self.memory)):
             slot = self.slots[index]
-            bar = self._bar(slot, timed)
-            for number, part in enumerate(self.parts):
-                part.measures.append(self._measure(number, index, timed, bar.length))
-            self.graph.edges += [Edge(p.event.symbol, p.mark.symbol, "tuplet") for p in timed.reading.placed if p.mark]
-            self.bars.append(bar)
+            self.bars.append(bar := self._bar(slot, timed))
             self._number_ending(slot)
             self._rest_on(bar.rest_bars)
             if ending := bar.ending_start or ending:
                 ending = self._close_ending(ending, index)
+            self.timed.append(timed)
+            self.starts.append(len(self.bars))
+            yield
+
+    def fill(self, start: int, stop: int) -> list[Part]:
+        """The parts, with the notes of these slots, which have been framed."""
+        self.parts = [replace(part, measures=[]) for part in self.parts]
+        self.spellers = [Speller(self.graph) for _ in self.parts]
+        self.directions = [Directions() for _ in self.parts]
+        self.shown: dict[int, Clef] = {}
+        self.sounded: Sounded = {}
+        for index, timed in enumerate(self.timed[start:stop], start):
+            bar, *resting = self.bars[self.starts[index] : self.starts[index + 1]]
+            for number, part in enumerate(self.parts):
+                part.measures.append(self._measure(number, index, timed, bar.length))
+                part.measures += [Measure([_bar_rest(s, bar.length) for s in range(part.staves)]) for _ in resting]
+            self.graph.edges += [Edge(p.event.symbol, p.mark.symbol, "tuplet") for p in timed.reading.placed if p.mark]
         for directions in self.directions:
             directions.finish()
-        return self.parts, self.bars
+        return self.parts
 
     def _bar(self, slot: Slot, timed: Timed) -> Bar:
         seen, full = slot.seen, timed.metre.length
-        length = Fraction(math.ceil(timed.reading.length * 16), 16) or full  # MuseScore wants whole 64ths
-        if not timed.may_be_short:  # something was missed, and the next bar should still start on time
-            length = max(length, full)
-        measures = measure_bar(seen, timed)
-        probability, doubts = judge(seen, timed, measures)
+        known = {} if self.memory is None else self.memory[seen]
+        if (key := (id(timed.reading), timed.metre)) not in known:  # the memory keeps that reading alive
+            known[key] = _weigh(seen, timed)
+        length, measures, probability, doubts = known[key]
         previous = self.bars[-1] if self.bars and slot.movement is None else None
-        completes = previous is not None and not previous.pickup and previous.length + length == full
-        pickup = length < full and (previous is None or completes)
+        pickup = length < full and (previous is None or (not previous.pickup and previous.length + length == full))
         return Bar(
             number=(previous.number if previous else 0) + (not pickup),
             page=seen.page,
@@ -111,8 +128,6 @@ class Assembler:
             last = self.bars[-1]
             self.bars.append(Bar(last.number + 1, last.page, last.box, last.length, last.metre, barline=last.barline))
             last.barline = "barline"
-            for part in self.parts:
-                part.measures.append(Measure([_bar_rest(staff, last.length) for staff in range(part.staves)]))
 
     def _measure(self, number: int, index: int, timed: Timed, length: Fraction) -> Measure:
         slot, lineup = self.slots[index], self.lineup
@@ -127,6 +142,7 @@ class Assembler:
             if e.staff in staves and e not in kept and min(e.presence - 0.5, e.smallness + 2) > 0
         ]
         chords = voice_part(placed, graces, rests, staves, length)
+        self.sounded |= chords
         directions = self.directions[number]
         if slot.opens:
             directions.new_system()
@@ -140,13 +156,13 @@ class Assembler:
         self.spellers[number].spell(chords, staves, keys, degree, length)
         measure = Measure(list(chords.values()))
         directions.add(measure, chords, slot.seen, staves, length)
-        if index == 0 or keys[0] != self.keys[first][index - 1]:
+        if not part.measures or keys[0] != self.keys[first][index - 1]:
             measure.key = keys[0]
         repeated = {staves[staff] for staff in slot.seen.repeated if staff in staves}
         for staff in range(part.staves):
             measure.clefs += self._clef_changes(first + staff, index, chords)
             if not _occupied(measure, staff):
-                if staff in repeated and part.measures and self.bars[-1].length == length:
+                if staff in repeated and part.measures and self.bars[self.starts[index] - 1].length == length:
                     measure.chords += _repeat(part.measures[-1], staff)
                 elif not measure.chords or staff not in staves.values() or not placed:
                     measure.chords.append(_bar_rest(staff, length))
@@ -168,6 +184,17 @@ class Assembler:
                 result.append(ClefChange(onset, staff, clef))
                 self.shown[track] = clef
         return result
+
+
+def _weigh(seen: SeenBar, timed: Timed) -> tuple[Fraction, dict[str, float], float, list[str]]:
+    """A bar's length, measures, probability and doubts."""
+    full = timed.metre.length
+    length = Fraction(math.ceil(timed.reading.length * 16), 16) or full  # MuseScore wants whole 64ths
+    if not timed.may_be_short:  # something was missed, and the next bar should still start on time
+        length = max(length, full)
+    measures = measure_bar(seen, timed)
+    probability, doubts = (1.0, []) if seen.checked else judge(seen, timed, measures)
+    return length, measures, probability, doubts
 
 
 def _bar_rest(staff: int, length: Fraction) -> Chord:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -98,6 +99,7 @@ def log_odds(probability: float, limit: float = 9.0) -> float:
 def open_session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    options.intra_op_num_threads = int(os.environ.get("NOTULA_THREADS", "0"))
     options.enable_mem_pattern = False  # inputs differ in size, so a plan would never be reused
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])

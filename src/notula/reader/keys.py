@@ -1,11 +1,12 @@
 """Stage 6b: clefs and keys, decoded over the whole piece so that one misread sign spoils nothing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from notula.notation.music import Clef
-from notula.reader.records import KeySign, SeenClef
+from notula.reader.records import EVERY_STAFF, KeySign, SeenClef
 from notula.reader.signatures import key_costs
 from notula.reader.timeline import Slot
 
@@ -45,10 +46,27 @@ def decode_clefs(slots: list[Slot], track: int, default: Clef, *, keyboard: bool
         for (i, sign), state in zip(seen, path, strict=True):
             plan[i].append((sign.x, clefs[state]))
         current = clefs[path[0]]
+    _set_clefs(plan, slots, track)
     for own in plan:
         own.insert(0, (-np.inf, current))
         current = own[-1][1]
     return plan
+
+
+def _set_clefs(plan: ClefPlan, slots: list[Slot], track: int) -> None:
+    """A corrected clef holds until the next printed one. At a line's start, it also mends the lines that repeat it."""
+    for i, slot in reversed(list(enumerate(slots))):
+        if not slot.seen.set_clefs or track not in slot.tracks:
+            continue
+        staff = slot.tracks.index(track)
+        for x, clef in slot.seen.set_clefs.get(staff, {}).items():
+            misread = [own for start, own in plan[i] if start < x][-1:]
+            if slot.opens and not any(e.staff == staff and e.x < x and e.presence > 0 for e in slot.seen.events):
+                for own, k in ((own, k) for own in plan[i + 1 :] for k in range(len(own))):
+                    if own[k][1] not in misread:
+                        break
+                    own[k] = own[k][0], clef
+            plan[i] = sorted([*plan[i], (x, clef)], key=lambda change: change[0])
 
 
 def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
@@ -63,7 +81,7 @@ def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
             # A line that opens without a clef, as in lead sheets, does not restate its key either.
             blank: list[list[KeySign]] = [[]] if slot.opens and track in slot.clefs else []
             for signs in slot.keys.get(track, blank) if clef.sign != "percussion" else ():
-                evidence[track, p] += np.minimum(key_costs(signs, clef), 8)
+                evidence[track, p] += _key_evidence(tuple((s.step, *s.chances.items()) for s in signs), clef)
             if not slot.opens and track not in slot.keys:
                 evidence[track, p] += 0.01 * abs(np.arange(-7, 8))
     changes = [_change_cost(slots, i) for i in points]
@@ -72,6 +90,24 @@ def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
         path = viterbi(list(evidence[choir].sum(0) / np.sqrt(len(choir))), changes)
         for track in choir:
             keys[track] = (np.repeat(path, np.diff([*points, len(slots)])) - 7).tolist()
+    return [_set_keys(own, slots, track) for track, own in enumerate(keys)]
+
+
+@lru_cache(maxsize=8192)  # after a correction, nearly every signature is as it was
+def _key_evidence(signs: tuple[tuple, ...], clef: Clef) -> np.ndarray:
+    return np.minimum(key_costs([KeySign(step, dict(chances)) for step, *chances in signs], clef), 8)
+
+
+def _set_keys(read: list[int], slots: list[Slot], track: int) -> list[int]:
+    """A corrected key holds until the key that was read changes, or the piece ends."""
+    keys, key = [], None
+    for i, slot in enumerate(slots):
+        if key is not None and (read[i] != read[i - 1] or slot.movement is not None):
+            key = None
+        if given := slot.seen.set_keys:
+            staff = slot.tracks.index(track) if track in slot.tracks else EVERY_STAFF
+            key = given.get(staff, given.get(EVERY_STAFF, key))
+        keys.append(read[i] if key is None else key)
     return keys
 
 

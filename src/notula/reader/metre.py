@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from notula.notation.music import Metre, written_length
-from notula.reader.records import Event
-from notula.reader.rhythm import BarSearch, Reading
+from notula.reader.records import Event, SeenBar
+from notula.reader.rhythm import BarSearch, Reading, Window
 from notula.reader.signatures import METRES
 from notula.reader.timeline import Slot
 
@@ -17,6 +18,10 @@ _UNPRINTED = 14.0  # against a metre that contradicts the printed one
 _WORST_BAR = 12.0  # one bad bar must not decide the metre
 _MOST_EVENTS = 1000  # in one bar; more is noise
 _STRAY_RUN = 4  # this many bars in a row of another length mean a signature was missed
+_DEFIANCE = 40.0  # against a reading that ignores a correction
+
+# What has been worked out about each bar. Whoever keeps this replaces a bar rather than changing it.
+Memory = MutableMapping[SeenBar, dict[Any, Any]]
 
 
 @dataclass
@@ -29,8 +34,17 @@ class Timed:
     parts: list[int]  # of each staff
 
 
+class _Search(BarSearch):
+    """Keeps to the tuplets that a person has set."""
+
+    def _windows(self, state: Any, voice: Any, i: int, time: int) -> Iterator[tuple[Window | None, float, int]]:
+        wanted = self.events[i].set_tuplet
+        for window, cost, used in super()._windows(state, voice, i, time):
+            yield window, cost + _DEFIANCE * (wanted not in (None, window[2] if window else 0)), used
+
+
 class _Bar:
-    def __init__(self, slots: list[Slot], index: int, parts: list[int]) -> None:
+    def __init__(self, slots: list[Slot], index: int, parts: list[int], memory: Memory | None) -> None:
         self.slot = slot = slots[index]
         self.parts = [parts[track] for track in slot.tracks]
         before = slots[index - 1].seen.barline if index else None
@@ -41,33 +55,44 @@ class _Bar:
             or bool(slot.repeat_start or slot.seen.ending_start or (after and after.repeat_start))
         )
         self._searches: dict[tuple[Event, ...], BarSearch] = {}
-        self._readings: dict[tuple[Fraction | None, bool], Reading] = {}
+        self._readings: dict[object, tuple[Reading, list[Event]]] = {}
+        self._lasting = memory is not None
+        self._known = {} if memory is None else memory.setdefault(slot.seen, {})
 
     def read(
         self, length: Fraction | None, *, amid_tuplets: bool = False, bound: float = math.inf
     ) -> tuple[Reading, list[Event]]:
         """The bar's reading, which is empty if it would cost more than `bound`, and its whole-bar rests."""
+        question = length and length.as_integer_ratio(), amid_tuplets
+        if known := self._readings.get(question):
+            return known
+        key = *question, bound, self.may_be_short, *self.parts
+        if not (answer := self._known.get(key)):
+            answer = self._known[key] = self._solve(length, amid_tuplets, bound)
+        if answer[0].cost < bound:
+            self._readings[question] = answer
+        return answer
+
+    def _solve(self, length: Fraction | None, amid_tuplets: bool, bound: float) -> tuple[Reading, list[Event]]:
         events = _with_cue_notes(self.slot.seen.events)
         if self.slot.seen.rest_bars and not any(event.heads and event.presence > 0 for event in events):
             events = []  # the older multi-bar rest is drawn with ordinary rests
         rests = _bar_rests(events, length)
-        if known := self._readings.get((length, amid_tuplets)):
-            return known, rests
         timed = [event for event in events if event not in rests and event.drop_cost > -5][:_MOST_EVENTS]
         if not timed:
             return Reading(0.0, Fraction(0), []), rests
         if (key := tuple(rests)) not in self._searches:
-            self._searches[key] = BarSearch(timed, self.slot.seen.tuplet_marks, self.parts)
+            search = _Search if self.slot.seen.corrected else BarSearch
+            self._searches[key] = search(timed, self.slot.seen.tuplet_marks, self.parts)
         reading = self._searches[key].solve(
             length, may_be_short=self.may_be_short, amid_tuplets=amid_tuplets, bound=bound
         )
-        if reading.cost < bound:
-            self._readings[length, amid_tuplets] = reading
         return reading, rests
 
     def forget(self) -> None:
         self._searches.clear()
         self._readings.clear()
+        self._known = self._known if self._lasting else {}
 
 
 def _with_cue_notes(events: list[Event]) -> list[Event]:
@@ -98,38 +123,43 @@ def _bar_rests(events: list[Event], length: Fraction | None) -> list[Event]:
     return rests
 
 
-def time_bars(slots: list[Slot], parts: list[int]) -> Iterator[Timed]:
-    bars = [_Bar(slots, i, parts) for i in range(len(slots))]
-    starts = [i for i, slot in enumerate(slots) if i == 0 or slot.metres]
+def time_bars(slots: list[Slot], parts: list[int], memory: Memory | None = None) -> Iterator[Timed]:
+    """Gives each bar as soon as it is settled, so that a caller who stops early pays for no more."""
+    bars = [_Bar(slots, i, parts, memory) for i in range(len(slots))]
+    starts = [i for i, slot in enumerate(slots) if i == 0 or slot.metres or slot.seen.set_metre]
     metre = None
     for start, stop in zip(starts, [*starts[1:], len(slots)], strict=True):
-        section = bars[start:stop]
-        while section:
-            metre, printed = _choose(section, metre)
-            timed = _read_until_astray(section, metre)
-            timed[0].printed = printed
-            yield from timed
-            section = section[len(timed) :]
+        while start < stop:
+            section = bars[start:stop]
+            if given := slots[start].seen.set_metre:
+                metre, printed = given, given != metre
+            else:
+                metre, printed = _choose(section, metre)
+            for timed in _read_until_astray(section, metre, certain=bool(given)):
+                timed.printed, printed = printed, False
+                start += 1
+                yield timed
 
 
-def _read_until_astray(bars: list[_Bar], metre: Metre) -> list[Timed]:
-    timed: list[Timed] = []
-    strays: list[Fraction] = []
+def _read_until_astray(bars: list[_Bar], metre: Metre, *, certain: bool) -> Iterator[Timed]:
+    strays: list[tuple[Timed, Fraction]] = []
+    tuplets, fitted = [False, False], False
     for bar in bars:
-        amid = any(placed.tuplet for earlier in timed[-2:] for placed in earlier.reading.placed)
+        amid = any(tuplets)
         reading, rests = bar.read(metre.length, amid_tuplets=amid)
-        timed.append(Timed(metre, False, reading, rests, bar.may_be_short, bar.parts))
+        tuplets = [tuplets[1], any(placed.tuplet for placed in reading.placed)]
+        timed = Timed(metre, False, reading, rests, bar.may_be_short, bar.parts)
         free = bar.read(None, amid_tuplets=amid, bound=min(reading.cost - 3, 4))[0] if reading.cost > 4 else reading
         bar.forget()
-        astray = free.length != metre.length and free.length in _LENGTHS
-        strays = [*strays, free.length] if astray else []
-        if (
-            len(strays) >= _STRAY_RUN
-            and Counter(strays).most_common(1)[0][1] >= _STRAY_RUN
-            and len(timed) > len(strays)
-        ):
-            return timed[: -len(strays)]
-    return timed
+        astray = not certain and free.length != metre.length and free.length in _LENGTHS
+        if astray and fitted:
+            strays.append((timed, free.length))
+            if Counter(length for _, length in strays).most_common(1)[0][1] >= _STRAY_RUN:
+                return
+        else:
+            yield from (*(stray for stray, _ in strays), timed)
+            strays, fitted = [], fitted or not astray
+    yield from (stray for stray, _ in strays)
 
 
 _LENGTHS = {metre.length for metre, rarity in METRES.items() if rarity <= 2}

@@ -10,6 +10,7 @@ from notula.notation.vocabulary import SPACE
 _PROBES = 160  # lines of pixels searched for staves
 _SMALLEST_SPACE = 4.0
 _FEWEST_CROSSINGS = 8
+_THUMBNAIL = 260
 _MARGIN = 32
 _BLOCK = 16  # the detector wants sides that are multiples of this
 MOST_AREA = 400_000  # square staff spaces; an A4 page has about 25,000
@@ -30,6 +31,11 @@ class Canvas:
     to_original: np.ndarray  # 2x3, from this image's pixels
     inverted: bool
 
+    def thumbnail(self) -> bytes:
+        zoom = min(1.0, _THUMBNAIL / max(self.ink.shape) * 2)
+        small = cv2.resize(self.ink[::2, ::2], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        return cv2.imencode(".jpg", (255 - 255 * small).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 60])[1].tobytes()
+
     def turned(self) -> "Canvas":
         height, width = self.ink.shape
         half_turn = np.array([(-1, 0, width), (0, -1, height), (0, 0, 1)])
@@ -42,7 +48,7 @@ def find_staffing(page: np.ndarray) -> Staffing | None:
     for sideways, image in enumerate((page, page.T)):
         columns = np.linspace(0, image.shape[1] - 1, _PROBES).astype(int)
         probes = np.ascontiguousarray(image[:, columns].T).astype(np.float32)
-        contrast = probes - cv2.blur(probes, (max(9, len(image) // 120) | 1, 1))
+        contrast = probes - cv2.blur(probes, (max(21, max(page.shape) // 100) | 1, 1))
         threshold = max(2.0, 0.12 * float(np.percentile(abs(contrast[::4]), 98)))
         for inverted in (False, True):
             probe, y, spaces = _crossings(contrast > threshold if inverted else contrast < -threshold)

@@ -1,7 +1,6 @@
 """Stage 1: a file's pages as grey pixels, one page at a time."""
 
 import math
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from notula.errors import InputError, UsageError
+from notula.requests import INPUT_SUFFIXES
 
-SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 MOST_PIXELS = 150_000_000
 MOST_PAGES = 5000
 _FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "BMP"]
@@ -143,7 +142,7 @@ class _Picture:
         except Image.DecompressionBombError:
             raise InputError(self.path, _TOO_LARGE) from None
         except UnidentifiedImageError:
-            known = self.path.suffix.lower() in SUFFIXES
+            known = self.path.suffix.lower() in INPUT_SUFFIXES
             raise InputError(
                 self.path, "the file is truncated or damaged" if known else "not a PDF or an image"
             ) from None
@@ -174,19 +173,6 @@ def from_array(array: np.ndarray) -> np.ndarray:
         array = ((values - values.min()) * (255 / max(float(np.ptp(values)), 1e-6))).round().astype(np.uint8)
     array = array[..., 0] if array.shape[2:] == (1,) else array
     return array if array.ndim == 2 else grey(Image.fromarray(array))
-
-
-def parse_pages(text: str) -> list[tuple[int, int | None]]:
-    """Ranges such as `2-5`, `7-` or `1,3`, counted from 1."""
-    ranges = []
-    for item in text.replace(" ", "").replace("\N{EN DASH}", "-").split(","):
-        match = re.fullmatch(r"([0-9]{1,6})(-([0-9]{1,6})?)?", item)
-        first = int(match[1]) if match else 0
-        last = (int(match[3]) if match[3] else None) if match and match[2] else first
-        if first < 1 or (last is not None and last < first):
-            raise UsageError(f"{text!r} is not a list of pages such as 2-5 or 1,3,7-")
-        ranges.append((first, last))
-    return ranges
 
 
 def select_pages(ranges: list[tuple[int, int | None]], count: int, source: str) -> list[int]:

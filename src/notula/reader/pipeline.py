@@ -1,7 +1,7 @@
 """The reader's stages, in order: each page by itself, then all pages as one score."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +18,14 @@ from notula.reader.detect import SHIPPED, Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
 from notula.reader.marks import Scene, link_marks
-from notula.reader.pages import Source, open_document, parse_pages, select_pages
+from notula.reader.pages import Source, open_document, select_pages
 from notula.reader.records import SeenSystem
 from notula.reader.spans import link_spans
 from notula.reader.staves import Staff, find_staves, has_tablature
 from notula.reader.systems import find_systems
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
+from notula.requests import parse_pages
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
 
@@ -39,11 +40,12 @@ class Leaf(NamedTuple):
 
 @dataclass
 class Sighting:
-    """All that was seen on some pages. It holds no pixels, and a score can be worked out from it alone."""
+    """All that was seen on some pages. A score can be worked out from it alone."""
 
     graph: Graph
     systems: list[SeenSystem]
     tablature_pages: list[int]
+    thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG, of the pages with music
 
 
 def read(sources: Sequence[Source], pages: str | None, model: Path | None, progress: Progress | None) -> Score:
@@ -67,7 +69,7 @@ def list_leaves(sources: Sequence[Source], pages: str | None) -> list[Leaf]:
 
 
 def see(leaves: Iterable[Leaf], model: Path | None = None) -> Iterator[Sighting]:
-    for _, run in groupby(leaves, lambda leaf: id(leaf.source)):
+    for _, run in groupby(leaves, lambda leaf: leaf.source if isinstance(leaf.source, Path) else id(leaf.source)):
         own = list(run)
         with open_document(own[0].source) as document:
             for leaf in own:
@@ -82,7 +84,7 @@ def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
         return Sighting(graph, [], [])
     canvas, findings, staves = located
     systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas))
-    return Sighting(graph, systems, [page.number] * has_tablature(findings))
+    return Sighting(graph, systems, [page.number] * has_tablature(findings), {page.number: canvas.thumbnail()})
 
 
 def see_findings(findings: Findings, page: Page) -> Sighting:
@@ -121,6 +123,7 @@ def join(sightings: list[Sighting]) -> Sighting:
         whole.graph.edges += [Edge(a + offset, b + offset, relation) for a, b, relation in own.graph.edges]
         for bar in (bar for system in own.systems for bar in system.bars):
             bar.renumber(offset)
+        whole.thumbnails |= own.thumbnails
         whole.systems += own.systems
         whole.tablature_pages += own.tablature_pages
     return whole

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from notula.notation.graph import Box
 from notula.notation.music import Clef, Metre
 
+EVERY_STAFF = -1
+
 
 class Value(NamedTuple):
     """One reading of a chord's written length. Costs are negative log odds against the likeliest."""
@@ -56,6 +58,9 @@ class Event:
     marks: tuple[tuple[str, str], ...] = ()
     syllables: tuple[Syllable, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and a key shared by both ends
+    # Set by a person's corrections.
+    set_voice: int | None = None  # on its staff, from 1
+    set_tuplet: int | None = None  # its tuplet's number, or 0 for none
 
     @property
     def drop_cost(self) -> float:
@@ -114,6 +119,12 @@ class SeenBar:
     rest_bars: int = 0
     stray: float = 0.0  # the weight of signs that were seen and fit nowhere
     repeated: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
+    # Set by a person's corrections.
+    set_clefs: dict[int, dict[float, Clef]] = field(default_factory=dict)  # by staff and x
+    set_keys: dict[int, int] = field(default_factory=dict)  # by staff, or for EVERY_STAFF
+    set_metre: Metre | None = None
+    corrected: bool = False
+    checked: bool = False  # found right as it stands
 
     def renumber(self, offset: int) -> None:
         for event in self.events:

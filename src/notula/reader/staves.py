@@ -59,7 +59,7 @@ def find_staves(findings: Findings) -> list[Staff]:
 
 
 def has_tablature(findings: Findings) -> bool:
-    return bool((findings.maps["tablature"] > 0).any(0).sum() * CELL > 2 * _SHORTEST_STAFF)
+    return bool((findings.maps["tablature"] > -0.8).any(0).sum() * CELL > 2 * _SHORTEST_STAFF)
 
 
 def _holds_music(staff: Staff, widest: float) -> bool:

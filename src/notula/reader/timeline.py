@@ -57,6 +57,6 @@ def _begins_piece(system: SeenSystem, before: SeenBar) -> bool:
 
 
 def _is_real(bar: SeenBar, *, last: bool) -> bool:
-    if bar.rest_bars or bar.repeated or any(event.drop_cost > 0 for event in bar.events):
+    if bar.corrected or bar.rest_bars or bar.repeated or any(event.drop_cost > 0 for event in bar.events):
         return True
     return not (last or bar.clefs or bar.keys or bar.metres) and bar.right - bar.left > _NARROWEST_EMPTY_BAR

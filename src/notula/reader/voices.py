@@ -75,7 +75,8 @@ def _runs(placed: list[Placed], chords: Sounded) -> list[list[Event]]:
     for p in placed:
         before = chords.get(p.follows) if p.follows else None
         unbroken = before and (before.end == p.onset or (p.tuplet and before.tuplet == p.tuplet))
-        run = runs.pop(p.follows) if unbroken and p.follows in runs and p.follows else []
+        unbroken = unbroken and p.follows in runs and p.follows and p.follows.set_voice == p.event.set_voice
+        run = runs.pop(p.follows) if unbroken and p.follows else []
         runs[p.event] = [*run, p.event]
     return list(runs.values())
 
@@ -92,12 +93,14 @@ def _number(runs: list[list[Event]], chords: Sounded) -> None:
         stems = Counter(event.stem for event in run)
         return (stems["down"] - stems["up"]) / len(run), sum(event.top + event.bottom for event in run) / len(run)
 
-    for run in sorted(runs, key=height):
+    for run in sorted(runs, key=lambda run: (not run[0].set_voice, height(run))):
         staff = Counter(chords[event].staff for event in run).most_common(1)[0][0]
         start, end = _extent(chords[run[0]])[0], _extent(chords[run[-1]])[1]
         first = VOICES_ON_A_STAFF * staff + 1
         # More than four at once comes only from a misreading; spare numbers keep the file valid.
         numbers = [*range(first, first + VOICES_ON_A_STAFF), *range(13, 13 + len(runs))]
+        if run[0].set_voice:
+            numbers.insert(0, first + run[0].set_voice - 1)
         voice = next(n for n in numbers if all(end <= a or b <= start for a, b in taken.get(n, ())))
         taken.setdefault(voice, []).append((start, end))
         for event in run:

@@ -146,7 +146,7 @@ class Clutter:
 
     def _other_matter(self, top: float) -> None:
         """What is not music, at the foot of the page: prose, rules, tablature and chord diagrams."""
-        for add in self.rng.permutation(np.array([self._prose, self._tablature, self._diagrams])):
+        for add in self.rng.permutation(np.array([self._prose, self.add_tablature, self.add_diagrams])):
             top = add(top) + self.rng.uniform(3, 6)
 
     def _prose(self, top: float) -> float:
@@ -159,7 +159,7 @@ class Clutter:
             self.draft.stroke((0, top + 2 + i), (110, top + 2 + i), self.rng.uniform(0.08, 0.4))
         return top + 4
 
-    def _tablature(self, top: float) -> float:
+    def add_tablature(self, top: float) -> float:
         gap, lines = self.rng.uniform(1.1, 1.6), int(self.rng.choice([4, 6, 6, 6]))
         bottom = top + gap * (lines - 1)
         for y in np.linspace(top, bottom, lines):
@@ -174,7 +174,7 @@ class Clutter:
                 self.draft.text(str(self.rng.integers(13)), (x, top + line * gap + 0.6), 1.8, Face.ROMAN, None)
         return bottom
 
-    def _diagrams(self, top: float) -> float:
+    def add_diagrams(self, top: float) -> float:
         cell = self.rng.uniform(0.6, 1.1)
         for left in np.arange(4, 100, self.rng.uniform(10, 20)):
             box = left, top + 3, left + 5 * cell, top + 3 + 4 * cell * 1.2

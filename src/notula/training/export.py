@@ -21,33 +21,39 @@ _HALF = ".half"
 
 
 def export(model: Detector, path: Path, recipe: dict[str, Any]) -> None:
+    card = {"task": "printed-symbols", "groups": list(GROUPS), "attributes": ATTRIBUTES, "vectors": VECTORS}
+    write_onnx(
+        model,
+        path,
+        card | {"maps": MAPS, "recipe": recipe},
+        "image",
+        (64, 64),
+        ["cells", "heat", "descriptions", "maps"],
+    )
+
+
+def write_onnx(
+    model: torch.nn.Module, path: Path, card: dict[str, Any], source: str, shape: tuple[int, int], outputs: list[str]
+) -> None:
+    """Export a network whose input, named `source`, is one grey image of any size."""
     model = deepcopy(model).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     buffer = BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but it alone keeps our names
         torch.onnx.export(
             model,
-            (torch.rand(1, 1, 64, 64),),
+            (torch.rand(1, 1, *shape),),
             buffer,  # type: ignore[arg-type]
             dynamo=False,
             do_constant_folding=False,  # would fold the batch norms away; onnxruntime does that on loading
-            input_names=["image"],
-            output_names=["cells", "heat", "descriptions", "maps"],
-            dynamic_axes={"image": {2: "height", 3: "width"}},
+            input_names=[source],
+            output_names=outputs,
+            dynamic_axes={source: {2: "height", 3: "width"}},
             opset_version=17,
         )
     proto = onnx.load_from_string(buffer.getvalue())
     _halve(proto.graph)
-    card = {
-        "format": MODEL_FORMAT,
-        "task": "printed-symbols",
-        "groups": list(GROUPS),
-        "attributes": ATTRIBUTES,
-        "vectors": VECTORS,
-        "maps": MAPS,
-        "recipe": recipe,
-    }
-    helper.set_model_props(proto, {"notula": json.dumps(card)})
+    helper.set_model_props(proto, {"notula": json.dumps({"format": MODEL_FORMAT, "licence": "Apache-2.0", **card})})
     for node in proto.graph.node:
         node.doc_string = ""  # source paths of the exporting machine
     with replacing(path) as file:

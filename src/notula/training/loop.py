@@ -26,6 +26,7 @@ from notula.files import replacing
 from notula.training.export import export, restore
 from notula.training.losses import losses
 from notula.training.network import Detector
+from notula.training.optimiser import Optimiser, has_bfloat16
 from notula.training.samples import Sample, Sampler
 from notula.training.sheet import Sheet
 
@@ -51,34 +52,6 @@ class _Stream(IterableDataset[Sample]):
         cv2.setNumThreads(0)
         worker = get_worker_info()
         return self.sampler.batches(self.size, np.random.default_rng([self.seed, worker.id if worker else 0]))
-
-
-class _Optimiser:
-    """Muon for the inner weight matrices, which learns in fewer steps than AdamW; AdamW for the rest."""
-
-    def __init__(self, model: Detector) -> None:
-        outer = ("fine.0.", "dense.", "output.", "place.")
-        named = dict(model.named_parameters())
-        inner = [name for name, p in named.items() if p.ndim > 1 and not name.startswith(outer)]
-        self.inner = [named.pop(name) for name in inner]
-        self.matrices = [_as_matrix(p.detach()) for p in self.inner]  # views: Muon takes only matrices
-        self.optimisers = (
-            torch.optim.Muon(
-                self.matrices, weight_decay=0.03, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-            ),
-            torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0.0, fused=True),
-        )
-
-    def step(self, rate: float) -> None:
-        for weight, matrix in zip(self.inner, self.matrices, strict=True):
-            matrix.grad = None if weight.grad is None else _as_matrix(weight.grad)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
-
-
-def _as_matrix(tensor: torch.Tensor) -> torch.Tensor:
-    return tensor.movedim(1, -1).view(len(tensor), -1)
 
 
 def train(run: Path, settings: Settings, start: Path | None, report: Callable[[str], None]) -> Path:
@@ -145,12 +118,12 @@ def _start_lanes(model: Detector, sampler: Sampler, settings: Settings, deadline
 def _steps(
     model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int
 ) -> Iterator[dict[str, Any]]:
-    optimiser = _Optimiser(model)
+    optimiser = Optimiser(model, outer=("fine.0.", "dense.", "output.", "place."))
     workers = 0 if settings.device == "cpu" else max(1, (os.cpu_count() or 1) - 1)
     loader = DataLoader(_Stream(sampler, settings.batch, seed), batch_size=None, num_workers=workers)
     for step, batch in enumerate(loader, 1):
         batch = {key: tensor.to(settings.device) for key, tensor in batch.items()}
-        with torch.autocast(settings.device, torch.bfloat16, enabled=_has_bfloat16(settings.device)):
+        with torch.autocast(settings.device, torch.bfloat16, enabled=has_bfloat16(settings.device)):
             parts = losses(model, *model.features(batch["image"].contiguous(memory_format=torch.channels_last)), batch)
         model.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
@@ -175,11 +148,6 @@ def _keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 1 << 30)
         libc.mallopt(mmap_threshold, 1 << 25)
-
-
-def _has_bfloat16(device: str) -> bool:
-    """Without the processor's help, bfloat16 is far slower than float32."""
-    return torch.cuda.is_bf16_supported() if device == "cuda" else bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _follow(average: Detector, model: Detector, share: float) -> None:

@@ -17,16 +17,16 @@ PEAK = -2.0  # a heat-map logit below this is never looked at
 Features = tuple[Tensor, Tensor, Tensor]
 
 
-def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     padding = dilation * ((size - stride + 1) // 2)
-    conv = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(outputs))
+    layer = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs))
 
 
 class _Block(nn.Module):
     def __init__(self, channels: int, dilation: int = 1) -> None:
         super().__init__()
-        self.first, self.second = _conv(channels, channels, dilation=dilation), _conv(channels, channels)
+        self.first, self.second = conv(channels, channels, dilation=dilation), conv(channels, channels)
 
     def forward(self, x: Tensor) -> Tensor:
         return (self.second(self.first(x).relu_()) + x).relu_()
@@ -37,7 +37,7 @@ class _Merge(nn.Module):
 
     def __init__(self, coarse: int, fine: int) -> None:
         super().__init__()
-        self.narrow, self.mix = _conv(coarse, fine, 1), _conv(fine, fine)
+        self.narrow, self.mix = conv(coarse, fine, 1), conv(fine, fine)
 
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
         return self.mix(F.interpolate(self.narrow(coarse), scale_factor=2.0) + fine).relu_()
@@ -46,10 +46,10 @@ class _Merge(nn.Module):
 class Detector(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(_conv(1, FINE, 8, 4), nn.ReLU(True), _Block(FINE))
-        self.middle = nn.Sequential(_conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), _Block(MIDDLE))
+        self.fine = nn.Sequential(conv(1, FINE, 8, 4), nn.ReLU(True), _Block(FINE))
+        self.middle = nn.Sequential(conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), _Block(MIDDLE))
         self.coarse = nn.Sequential(
-            _conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), _Block(COARSE), _Block(COARSE, 2), _Block(COARSE)
+            conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), _Block(COARSE), _Block(COARSE, 2), _Block(COARSE)
         )
         self.to_middle, self.to_fine = _Merge(COARSE, MIDDLE), _Merge(MIDDLE, FINE)
         self.dense = nn.Conv2d(FINE, len(GROUPS) + len(MAPS) + 1, 1)

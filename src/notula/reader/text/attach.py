@@ -1,16 +1,17 @@
 """Decide what each line of text on a page is, and attach it to the music."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from notula.notation.instruments import is_instrument
 from notula.reader.marks import Scene
 from notula.reader.records import SeenSystem
-from notula.reader.text import chord_names
+from notula.reader.text.chord_names import ChordName, read_chord_names
 from notula.reader.text.lines import Blob, Line, TextReader, find_blobs, gather
 from notula.reader.text.lyrics import find_verses, sing
-from notula.reader.text.terms import metronome, tidy
+from notula.reader.text.terms import is_instruction, metronome, tidy
 
 _FARTHEST_ABOVE, _FARTHEST_BELOW = 9.0, 8.0  # from a staff's middle, for words that speak to the player
 _MOST_HEADINGS = 8
@@ -24,8 +25,9 @@ def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextRead
     nearest: dict[Scene, list[Blob]] = {scene: [] for scene in scenes}
     for blob in blobs:
         nearest[min(scenes, key=lambda scene: _distance(scene, blob))].append(blob)
+    taken = _place_chord_names({scene: _chord_names(scene, own, reader) for scene, own in nearest.items()})
     for (scene, own), system in zip(nearest.items(), systems, strict=True):
-        own = _chord_names(scene, own, reader)
+        own = [blob for blob in own if blob not in taken]
         edge = min(staff.left for staff in scene.system.staves)
         top, bottom = scene.system.staves[0], scene.system.staves[-1]
         before = [b for b in own if b.right < edge + 0.5 and top.middle(edge) - 3 < b.y < bottom.middle(edge) + 3]
@@ -36,6 +38,7 @@ def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextRead
             height = top.middle(line.left) - line.y
             centred = abs(line.left + line.right - top.left - top.right) < 0.16 * (top.right - top.left)
             credit = opening and height > 4.5 and abs(line.right - top.right) < 5 and scene is scenes[0]
+            credit = credit and not is_instruction(reader.read(line).text)
             if height > _FARTHEST_ABOVE or credit or (opening and centred and height > 5 and line.height > 1.4):
                 headings.append(line)
             elif line.y < bottom.middle(line.left) + _FARTHEST_BELOW and line.right > edge + 1:
@@ -75,33 +78,39 @@ def _lyrics(scene: Scene, below: Scene | None, blobs: list[Blob], reader: TextRe
     return blobs
 
 
-def _enter(scene: Scene, kind: str, line: Line, text: str, probability: float | None = None) -> None:
-    scene.ledger.text(kind, text, probability or line.probability, line.left, line.right, line.y, line.height)
+def _enter(scene: Scene, kind: str, line: Line, text: str) -> None:
+    scene.ledger.text(kind, text, line.probability, line.left, line.right, line.y, line.height)
 
 
-def _chord_names(scene: Scene, blobs: list[Blob], reader: TextReader) -> list[Blob]:
-    """Chord symbols come in rows, so each is judged with the others at its height. Returns the blobs left."""
-    lines = [line for line in gather(blobs, 0.45) if line.right - line.left < 14]
-    owners = [scene.owner(line.left, line.y, lean=0.35) for line in lines]
-    heights = [
-        scene.system.staves[staff].middle(line.left) - line.y for line, (staff, _) in zip(lines, owners, strict=True)
-    ]
-    shares = [sum(b.weights[2] for b in line.blobs) / sum(b.weights.sum() for b in line.blobs) for line in lines]
-    readings = {}
-    for i, line in enumerate(lines):
-        row = [j for j in range(len(lines)) if owners[j] == owners[i] and abs(heights[j] - heights[i]) < 2.5]
-        if 2.3 < heights[i] < 12 and (shares[i] > 0.2 or np.mean([shares[j] for j in row]) > 0.2):
-            readings[i] = chord_names.decode(reader.chances(line)[0])
-    sure = [i for i, (_, probability) in readings.items() if probability > 0.5]
-    for i, (text, probability) in readings.items():
-        company = sum(owners[j] == owners[i] for j in sure if j != i)
-        # A lone capital is as likely to be a rehearsal letter.
-        if text and probability > (0.002 if company > 1 else 0.3) and (company or (shares[i] > 0.6 and len(text) > 1)):
-            line = lines[i]
-            scene.place(min(line.left + 1.2, (line.left + line.right) / 2), owners[i], "harmony", text)
-            _enter(scene, "chord_name", line, text, probability)
-            blobs = [blob for blob in blobs if blob not in line.blobs]
-    return blobs
+def _chord_names(scene: Scene, blobs: list[Blob], reader: TextReader) -> list[tuple[Line, list[ChordName]]]:
+    found = []
+    for line in gather(blobs, 0.45):
+        staff = scene.system.staves[scene.owner(line.left, line.y, lean=0.35)[0]]
+        if (
+            2.3 < staff.middle(line.left) - line.y < 14
+            and line.right > staff.left
+            and (names := read_chord_names(line, reader))
+        ):
+            found.append((line, names))
+    return found
+
+
+def _place_chord_names(found: dict[Scene, list[tuple[Line, list[ChordName]]]]) -> set[Blob]:
+    """A capital or two alone on a page is a rehearsal letter. Returns the blobs that were chord symbols."""
+    names = [(line, name) for own in found.values() for line, names in own for name in names if name.probability > 0.5]
+    weight = sum(
+        (1.0 if line.role == "chord_name" else 0.3) * (0.5 if len(name.text) == 1 else 1) for line, name in names
+    )
+    letters = [name.text for _, name in names]
+    in_order = all(len(a) == len(b) == 1 and a < b for a, b in pairwise(letters))
+    if weight < 1.4 or in_order:
+        return set()
+    for scene, own in found.items():
+        for line, name in ((line, name) for line, names in own for name in names):
+            owner = scene.owner(line.left, line.y, lean=0.35)
+            scene.place(min(name.left + 1.2, (name.left + name.right) / 2), owner, "harmony", name.text)
+            scene.ledger.text("chord_name", name.text, name.probability, name.left, name.right, line.y, line.height)
+    return {blob for own in found.values() for line, _ in own for blob in line.blobs}
 
 
 def _part_names(scene: Scene, system: SeenSystem, lines: list[Line], reader: TextReader) -> None:

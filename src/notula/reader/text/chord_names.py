@@ -1,68 +1,51 @@
-"""Read a chord symbol as the likeliest string that is one.
+"""Read chord symbols with a small network of our own.
 
-The recogniser was taught on prose: it takes a flat for b or 6, a sharp for # or H, and small raised
-figures for punctuation. Decoding against the grammar of chord symbols mends most of that.
+A recogniser taught on prose drops flats and takes raised figures for punctuation. This one also says
+where one symbol ends and the next begins, and answers "?" to anything that is not a chord symbol.
 """
 
-import re
 from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from notula.notation.harmony import SPELLINGS, parse_harmony
-from notula.reader.text.recognise import load_recogniser
+from notula.notation.harmony import parse_harmony
+from notula.reader.detect import open_session
+from notula.reader.text.lines import Line, TextReader
+from notula.reader.text.recognise import likeliest
 
-_LOOKALIKES = {
-    "b": "b♭þ",
-    "#": "#♯‡",
-    "o": "o°0O",
-    "ø": "øØ",
-    "^": "^△Δ",
-    "C": "Cc",
-    "G": "Gg",
-    "/": "/",
-    "1": "1lI",
-    "s": "sS",
-    "u": "uU",
-    "7": "7?",
-}
-_ALPHABET = "ABCDEFG#b/+-^øoMmajindugst0123456789"
-_IGNORED = " (),.'\""
-_PREFIX = re.compile(r"[A-G][#b]?(.*?)(/([A-G][#b]?)?)?")
-_WIDTH = 8
+WEIGHTS = Path(__file__).parents[2] / "models" / "chord_symbols.onnx"
+ALPHABET = ["", *" ?ABCDEFG#b/+-^øoMmajindugst0123456789"]
+HEIGHT = 40
+FRAME = 4
+BAND = 3.6  # the strip's height, in heights of a small letter
+
+
+class ChordName(NamedTuple):
+    text: str
+    left: float
+    right: float
+    probability: float
 
 
 @cache
-def _pooling() -> np.ndarray:
-    """From the recogniser's characters to a blank and those of chord symbols."""
-    known = load_recogniser().alphabet
-    rows = [[c in _IGNORED for c in known]]
-    rows += [[bool(c) and c in _LOOKALIKES.get(letter, letter) for c in known] for letter in _ALPHABET]
-    return np.array(rows, np.float32).T
+def _session() -> Any:
+    return open_session(WEIGHTS)
 
 
-@cache
-def _could_go_on(text: str) -> bool:
-    endings = ("", "5", "9", "1", "C", "d9", "dd9", "s", "us", "o3")
-    match = _PREFIX.fullmatch(text)
-    if match and not match[2] and any(spelling.startswith(match[1]) for spelling in SPELLINGS):
-        return True
-    return any(parse_harmony(text + ending) for ending in endings)
-
-
-def decode(chances: np.ndarray) -> tuple[str, float]:
-    """A prefix beam search. Gives the symbol, or an empty one, and its probability."""
-    beams = {"": (1.0, 0.0)}  # text -> the chance of it ending in a blank, and in its last letter
-    for blank, *letters in (chances @ _pooling()).tolist():
-        grown: dict[str, list[float]] = {}
-        for text, (rested, running) in beams.items():
-            grown.setdefault(text, [0, 0])[0] += (rested + running) * (blank + 1e-4)
-            for letter, chance in zip(_ALPHABET, letters, strict=True):
-                if chance > 1e-4:
-                    again = text.endswith(letter)
-                    grown[text][1] += running * chance * again
-                    if _could_go_on(text + letter):
-                        grown.setdefault(text + letter, [0, 0])[1] += (rested + running * (not again)) * chance
-        beams = {text: (a, b) for text, (a, b) in sorted(grown.items(), key=lambda item: -sum(item[1]))[:_WIDTH]}
-    whole = {text: min(1.0, sum(ends)) for text, ends in beams.items() if parse_harmony(text)}
-    return max(whole.items(), key=lambda item: item[1], default=("", 0.0))
+def read_chord_names(line: Line, reader: TextReader) -> list[ChordName]:
+    """Nothing if the line holds other words as well."""
+    strip, xs = reader.strip(line, HEIGHT, BAND)
+    chances = _session().run(None, {"strip": strip[None, None]})[0][0]
+    characters = likeliest(chances, xs[FRAME // 2 :: FRAME], ALPHABET)
+    cuts = [-1, *(i for i, character in enumerate(characters) if character.text == " "), len(characters)]
+    names, junk = [], 0
+    for run in filter(None, (characters[a + 1 : b] for a, b in pairwise(cuts))):
+        text = "".join(character.text for character in run)
+        if parse_harmony(text):
+            names.append(ChordName(text, run[0].x - 0.6, run[-1].x + 0.6, float(np.prod([c.probability for c in run]))))
+        else:
+            junk += 1
+    return names if len(names) > junk else []

@@ -9,11 +9,13 @@ import numpy as np
 from notula.notation.vocabulary import SPACE
 from notula.reader.detect import CELL, Findings
 from notula.reader.normalise import Canvas
-from notula.reader.text.recognise import FRAME, HEIGHT, Character, load_recogniser
+from notula.reader.text.recognise import FRAME, HEIGHT, Character, likeliest, load_recogniser
 
 ROLES = ("lyric", "words", "chord_name")
 _WIDEST_GAP = 1.6  # wider blanks are cut down before reading, since time goes by width
 _SQUEEZE = 0.9
+_BAND = 2.6
+_WIDEST_STRIP = 8000  # pixels; twice a line of small print across a large page
 
 
 @dataclass(eq=False)
@@ -70,6 +72,10 @@ def find_blobs(findings: Findings) -> list[Blob]:
     chances = 1 / (1 + np.exp(-maps.clip(-20, 20)))
     # A soft sum, since the detector may be sure of text and unsure of its role.
     text = np.sqrt((chances**2).sum(0))
+    # Verses can be set so close that only a shallow dip lies between them.
+    lyric = maps[0]
+    above, below = (cv2.dilate(lyric, np.ones((4, 1)), anchor=(0, row)) for row in (3, 0))
+    text[(lyric < np.minimum(above, below) - 0.35) & (np.minimum(above, below) > 0)] = 0
     count, labels, boxes, centres = cv2.connectedComponentsWithStats((text > 0.42).astype(np.uint8), connectivity=4)
     blobs = []
     for label in range(1, count):
@@ -105,32 +111,31 @@ class TextReader:
         self.matrix /= shrink
 
     def read(self, line: Line) -> Line:
-        line.characters = load_recogniser().likeliest(*self.chances(line))
+        if not line.characters:
+            recogniser, (strip, xs) = load_recogniser(), self.strip(line, HEIGHT, _BAND)
+            line.characters = likeliest(recogniser(strip), xs[FRAME // 2 :: FRAME], recogniser.alphabet)
         return line
 
-    def chances(self, line: Line) -> tuple[np.ndarray, np.ndarray]:
-        """The recogniser's output for a line, and the x of each of its frames."""
-        size = line.height
-        step = 2.6 * size / HEIGHT
-        margin = _WIDEST_GAP / 2 * size
+    def strip(self, line: Line, height: int, band: float) -> tuple[np.ndarray, np.ndarray]:
+        """A line's ink, `height` pixels for `band` times its own height, and the x of each column."""
+        step = band * line.height / height
+        margin = _WIDEST_GAP / 2 * line.height
         xs = np.arange(line.left - margin, line.right + margin, step / _SQUEEZE)
         xs = xs[np.any([(xs > blob.left - margin) & (xs < blob.right + margin) for blob in line.blobs], axis=0)]
+        xs = xs[:_WIDEST_STRIP]
         middles = [(blob.left + blob.right) / 2 for blob in line.blobs]
         ys = np.array([blob.y for blob in line.blobs])
         if len(ys) > 3:  # a line may bend in a photo, but not from word to word
-            ys = np.polyval(np.polyfit(middles, ys, 1 + (len(ys) > 7)), middles)
-        grid_y = np.interp(xs, middles, ys) + (np.arange(HEIGHT)[:, None] - HEIGHT / 2) * step
+            ys = np.polynomial.Polynomial.fit(middles, ys, 1 + (len(ys) > 7))(np.array(middles))
+        grid_y = np.interp(xs, middles, ys) + (np.arange(height)[:, None] - height / 2) * step
         map_x, map_y = ((a * xs + b * grid_y + c - 0.5).astype(np.float32) for a, b, c in self.matrix)
-        strip = cv2.remap(self.pixels, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        chances = load_recogniser()(self._ink(255 - strip if self.canvas.inverted else strip))
-        return chances, xs[np.minimum(np.arange(len(chances)) * FRAME + FRAME // 2, len(xs) - 1)]
-
-    @staticmethod
-    def _ink(strip: np.ndarray) -> np.ndarray:
-        paper = cv2.blur(cv2.dilate(strip.max(0, keepdims=True), np.ones((1, 31))), (31, 1))
-        ink = 1 - strip / np.maximum(paper, 1).astype(np.float32)
+        grey = cv2.remap(self.pixels, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        grey = 255 - grey if self.canvas.inverted else grey
+        paper = cv2.blur(cv2.dilate(grey.max(0, keepdims=True), np.ones((1, 31))), (31, 1))
+        ink = 1 - grey / np.maximum(paper, 1).astype(np.float32)
         ink = np.clip(ink / max(float(np.percentile(ink, 98)), 0.1), 0, 1)
-        return np.pad(ink, ((0, 0), (0, max(-ink.shape[1] % FRAME, HEIGHT - ink.shape[1]))))
+        padding = 0, max(-len(xs) % FRAME, height - len(xs))
+        return np.pad(ink, ((0, 0), padding)), np.pad(xs, padding, "edge")
 
     def dashes(self, left: float, right: float, y: float, height: float) -> list[float]:
         """The lengths of the level strokes in a blank between two words."""

@@ -42,14 +42,16 @@ class Recogniser:
         image = np.broadcast_to(1 - 2 * strip, (1, 3, *strip.shape)).astype(np.float32)
         return np.asarray(self.session.run(None, {"x": image})[0][0][:, self.columns])
 
-    def likeliest(self, chances: np.ndarray, xs: np.ndarray) -> list[Character]:
-        best = chances.argmax(1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        return [
-            Character(self.alphabet[best[a]], float(xs[a:b].mean()), float(chances[a:b, best[a]].max()))
-            for a, b in zip(starts, [*starts[1:], len(best)], strict=True)
-            if best[a]
-        ]
+
+def likeliest(chances: np.ndarray, xs: np.ndarray, alphabet: list[str]) -> list[Character]:
+    """The likeliest character of each frame, with repeats and blanks left out."""
+    best = chances.argmax(1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    return [
+        Character(alphabet[best[a]], float(xs[a:b].mean()), float(chances[a:b, best[a]].max()))
+        for a, b in zip(starts, [*starts[1:], len(best)], strict=True)
+        if best[a]
+    ]
 
 
 @cache

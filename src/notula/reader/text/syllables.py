@@ -13,7 +13,7 @@ from notula.reader.text.recognise import Character
 
 _VOWELS = re.compile(r"(?:qu|\by)?(?:a[aeiuy]|e[aeiuy]|i[e]|o[aeiouy]|u[i]|[aeiouy])")
 # Consonants that stay together at the start of a syllable.
-_ONSET = re.compile(r"(schw?|[cpst]h|[bcfgp]l|[bcdfgpt]r|.)?$")
+_ONSET = re.compile(r"(schw?|ck|(?<=[lnr])s[pt]|[cpst]h|[bcfgp]l|[bcdfgpt]r|.)?$")
 _SPLIT = 1.2  # against dividing a word with no hyphen
 _UNSPLIT = 0.7  # against leaving two vowels on one note
 _LOST = 6.0

@@ -8,7 +8,7 @@ import numpy as np
 from notula.notation.vocabulary import DYNAMICS, SPACE
 from notula.reader.text.lines import Line, TextReader
 
-_TERMS = """
+TERMS = """
 accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai calando
 cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
 fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto
@@ -18,7 +18,7 @@ tranquillo trio vivace voce
 """.split()  # noqa: SIM905
 # Letters that worn italics make alike.
 _SHAPES = str.maketrans("eltuvy", "ciinrg")
-_BY_SHAPE = {term.translate(_SHAPES): term for term in _TERMS}
+_BY_SHAPE = {term.translate(_SHAPES): term for term in TERMS}
 _PACE = re.compile(
     r"\(?\s*(M\. ?M\.?)?\s*\(?\s*[^\s=]{0,2}\s*(?P<equals>=)\s*(ca?\.)?\s*(?P<rate>\d{2,3})(\s*-\s*\d+)?[\s.)]*"
 )
@@ -34,10 +34,14 @@ def tidy(text: str) -> str:
     return text if abbreviated or len(letters) > 0.4 * len(text) else ""
 
 
+def is_instruction(text: str) -> bool:
+    return any(word in TERMS or word in ("d.c", "d.s") for word in re.findall(r"\w+(?:\.\w)?", text.lower()))
+
+
 def _mend(match: re.Match[str]) -> str:
     word = match[0]
     term = _BY_SHAPE.get(word.lower().translate(_SHAPES), word.lower())
-    return word if word.lower() in (term, *_TERMS) else term.capitalize() if word[0].isupper() else term
+    return word if word.lower() in (term, *TERMS) else term.capitalize() if word[0].isupper() else term
 
 
 def metronome(line: Line, reader: TextReader) -> tuple[str, str]:

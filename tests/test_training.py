@@ -1,0 +1,86 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from engraved import TUNE, sheets
+
+import notula
+from notula.notation.vocabulary import KINDS
+from notula.reader.detect import SHIPPED, Detector
+from notula.training.calibrate import fit
+from notula.training.draw import View, draw
+from notula.training.respace import respace
+from notula.training.sheet import RELATIONS
+
+torch = pytest.importorskip("torch")
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_path):
+    (tmp_path / "scores").mkdir()
+    shutil.copy(EXAMPLES / "truth/song.musicxml", tmp_path / "scores")
+    (tmp_path / "scores/broken.musicxml").write_text("<score-partwise>" + " " * 50_000)
+    steps = [Detector(SHIPPED).card["recipe"]["steps"]]
+    for _ in range(2):
+        run = notula_command(
+            "train", "scores", "-o", "run", "--sheets", 6, "--minutes", 0.02, "--batch", 2, "--rate", 1e-5
+        )
+        assert run.returncode == 0, run.stderr
+        steps.append(Detector(tmp_path / "run/printed.onnx").card["recipe"]["steps"])
+    assert steps[0] < steps[1] < steps[2]
+    assert len(notula.read(EXAMPLES / "song.pdf", model=tmp_path / "run/printed.onnx").bars) == 17
+
+
+def test_the_shipped_model_and_its_torch_twin_agree():
+    from notula.training import export, network
+
+    model = network.Detector().eval()
+    export.restore(model, SHIPPED)
+    image = np.random.default_rng(0).random((1, 1, 96, 160), np.float32)
+    with torch.no_grad():
+        expected = model(torch.from_numpy(image))[3].numpy()
+    assert np.allclose(Detector(SHIPPED).session.run(["maps"], {"image": image})[0], expected, atol=1e-2)
+
+
+def test_the_chord_model_learns_and_exports(tmp_path):
+    from notula.reader.detect import open_session
+    from notula.reader.text.chord_names import ALPHABET
+    from notula.training import chord_model
+
+    chord_model.train(tmp_path / "chords.onnx", seconds=0.5)
+    chances = open_session(tmp_path / "chords.onnx").run(None, {"strip": np.zeros((1, 1, 40, 200), np.float32)})[0]
+    assert chances.shape == (1, 50, len(ALPHABET))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_labels_lie_on_the_ink_however_a_sheet_is_varied(seed):
+    rng = np.random.default_rng(seed)
+    sheet = respace(sheets(TUNE)[0], rng)
+    view = View.whole(sheet, 10)
+    ink = draw(sheet, view, rng)
+    dots = sheet.points[sheet.labels[:, 0] == KINDS.index("dot")]
+    tips = (sheet.points[:, None] + sheet.vectors[:, 2:4]).reshape(-1, 2)
+    for x, y in (3 * view(np.concatenate([dots, tips[np.isfinite(tips[:, 0])]]))).astype(int):
+        assert ink[y - 3 : y + 4, x - 3 : x + 4].any()
+
+
+def test_a_sheet_has_exact_edges():
+    edges = sheets(TUNE)[0].edges[:, 2]
+    assert {name: int((edges == i).sum()) for i, name in enumerate(RELATIONS)} == {
+        "stem": 0,
+        "beam": 5,
+        "accidental": 2,
+        "dot": 2,
+        "tie": 0,
+    }
+
+
+def test_calibration_recovers_known_odds():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=5000)
+    wrong = rng.random(5000) < 1 / (1 + np.exp(2 - 1.5 * values))
+    weights = fit([({"pitch": value}, not bad) for value, bad in zip(values, wrong, strict=True)])
+    assert (weights["bias"], weights["pitch"]) == pytest.approx((-2, 1.5), abs=0.15)
+    assert json.dumps(weights)
