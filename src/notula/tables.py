@@ -114,7 +114,7 @@ def _rows(
 
 
 def _clean(text: str, column: str) -> str:
-    text = text.strip()
+    text = text.replace("\0", "").strip()
     # A file system may tell the two ways to write an accent apart; nothing else should.
     return text if column == "file" else unicodedata.normalize("NFC", text)
 

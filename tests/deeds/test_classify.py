@@ -140,7 +140,8 @@ def test_two_deeds_of_a_few_words_for_each_class_are_enough(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "cause"), [("0.idx,a\n./0.idx,b", "another label on line 2"), ("0.idx,Poder\n1.idx,poder", "one spelling")]
+    ("rows", "cause"),
+    [("0.idx,a\n./0.idx,b", "another label on line 2"), ("0.idx,Poder.\n1.idx,poder", "one spelling")],
 )
 def test_labels_that_contradict_each_other_are_refused(fresh, tmp_path, rows, cause):
     (tmp_path / "labels.csv").write_text(f"file,label\n{rows}\n")

@@ -259,7 +259,10 @@ def search(
         check_output(output)
     limit = 50 if limit is None and not output else limit
     hits, total, unplaced = Index(folder).search(" ".join(query), threshold=threshold, limit=limit)
-    rows = ([hit.file, hit.page, hit.probability, hit.words, *(hit.box or [None] * 4), hit.line] for hit in hits)
+    rows: list[list[Cell]] = []
+    for hit in hits:
+        box: Sequence[Cell] = hit.box or [None] * 4
+        rows.append([hit.file, hit.page, hit.probability, hit.words, *box, hit.line])
     _put(output, ["file", "page", "probability", "words", "left", "top", "right", "bottom", "line"], rows)
     say(counted(total, "page") + f", of which the first {len(hits)}; --limit gives more" * (len(hits) < total))
     if unplaced:

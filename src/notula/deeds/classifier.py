@@ -57,10 +57,8 @@ class Classifier:
     def _verdicts(self, tallies: Tallies, features: np.ndarray, scores: np.ndarray) -> list[Verdict]:
         confidences = softmax(self.sharpness * scores, axis=1).max(axis=1)
         found = []
-        for length, known, row, confidence in zip(
-            tallies.lengths, features.any(axis=1), scores, confidences, strict=True
-        ):
-            if not known:
+        for length, known, row, confidence in zip(tallies.lengths, features, scores, confidences, strict=True):
+            if not known.any():
                 found.append(Verdict("", 0.0, "unfamiliar") if length else EMPTY)
                 continue
             reason = "unfamiliar" if row.max() < self.least_score else "doubtful" if confidence < DOUBT else ""

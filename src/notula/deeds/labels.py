@@ -51,7 +51,7 @@ def read_labels(table: Path) -> Labelled:
         _, first = documents.setdefault(path.resolve(), (path, row))
         if first["label"] != row["label"]:
             raise row.error(f'"{row["file"]}" has another label on line {first.line}')
-        first = spellings.setdefault(" ".join(fold(row["label"]).split()), row)
+        first = spellings.setdefault(" ".join(fold(row["label"]).rstrip(".").split()), row)
         if first["label"] != row["label"]:
             raise row.error(f'"{row["label"]}" is spelled "{first["label"]}" on line {first.line}; use one spelling')
     return Labelled(

@@ -22,8 +22,9 @@ def build_network(inputs: int, classes: int, settings: Settings) -> nn.Sequentia
         )
         inputs = settings.perceptron.units
     network.append(nn.Linear(inputs, classes))
-    for layer in network[::3]:
-        nn.init.xavier_uniform_(layer.weight)
+    for layer in network:
+        if isinstance(layer, nn.Linear):
+            nn.init.xavier_uniform_(layer.weight)
     return network
 
 
@@ -49,6 +50,10 @@ def fit_mlp(batches: Iterable[Batch], settings: Settings) -> list[Layer]:
 
 def as_layers(network: nn.Sequential) -> list[Layer]:
     """Each batch normalisation is folded into the layer before it."""
-    modules = list(network.eval())
-    folded = [nn.utils.fuse_linear_bn_eval(*pair) for pair in zip(modules[:-1:3], modules[1::3], strict=True)]
-    return [(layer.weight.detach().numpy().T.copy(), layer.bias.detach().numpy()) for layer in [*folded, modules[-1]]]
+    layers: list[nn.Linear] = []
+    for module in network.eval():
+        if isinstance(module, nn.Linear):
+            layers.append(module)
+        elif isinstance(module, nn.BatchNorm1d):
+            layers[-1] = nn.utils.fuse_linear_bn_eval(layers[-1], module)
+    return [(layer.weight.detach().numpy().T.copy(), layer.bias.detach().numpy()) for layer in layers]

@@ -31,11 +31,11 @@ MANIFEST = "notula-index.json"
 LOCK = "notula-index.lock"
 PAGES = pl.Schema(
     {
-        "file": pl.String,
-        "name": pl.String,
-        "stamp": pl.String,  # the file's size and time when it was read
-        "live": pl.Boolean,  # false once the file has been read again
-        "placed": pl.Boolean,
+        "file": pl.String(),
+        "name": pl.String(),
+        "stamp": pl.String(),  # the file's size and time when it was read
+        "live": pl.Boolean(),  # false once the file has been read again
+        "placed": pl.Boolean(),
         "lines": pl.List(pl.String),
     }
 )

@@ -40,7 +40,7 @@ def _parse(path: Path, data: bytes) -> etree._Element:
         cause = re.split(r", line \d|,? (?:use|try) XML_PARSE|, see xml", error.msg)[0].strip()
         raise InputError(path, f"line {error.lineno}: not well-formed XML ({cause})") from None
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and any(True for _ in declarations.iterentities()):
+    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
         raise InputError(path, "declares XML entities, which are not expanded")
     if is_html and any(True for _ in root.iter(etree.Entity)):
         return _parse_html(path, data)  # which knows &nbsp; and its like
