@@ -18,6 +18,7 @@ HOP = 500
 LOWEST_RATE = 8000
 LONGEST_MINUTES = 30
 MOST_SAMPLES = 200_000_000  # over all channels: half an hour of 48 kHz stereo fits
+_UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile reports it
 PAUSE_DB = 35  # what lies this far under a recording's loud parts is not the voice
 
 
@@ -104,5 +105,7 @@ def resample(samples: np.ndarray, old: int, new: int) -> np.ndarray:
 def _check_size(length: int, channels: int, rate: int, name: str) -> None:
     if rate < LOWEST_RATE:
         raise InputError(name, f"sampled at {rate} Hz; the measures need at least {LOWEST_RATE} Hz")
+    if length == _UNKNOWN_LENGTH:
+        raise InputError(name, "its header gives no length, as after recording to a pipe; save it again")
     if length > LONGEST_MINUTES * 60 * rate or length * channels > MOST_SAMPLES:
         raise InputError(name, f"too long: the limits are {LONGEST_MINUTES} minutes and {MOST_SAMPLES:,} samples")
