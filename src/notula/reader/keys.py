@@ -55,17 +55,17 @@ def decode_clefs(slots: list[Slot], track: int, default: Clef, *, keyboard: bool
 
 def _set_clefs(plan: ClefPlan, slots: list[Slot], track: int) -> None:
     """A corrected clef holds until the next printed one. At a line's start, it also mends the lines that repeat it."""
-    for i, slot in reversed(list(enumerate(slots))):
+    for i, slot in enumerate(slots):
         if not slot.seen.set_clefs or track not in slot.tracks:
             continue
         staff = slot.tracks.index(track)
-        for x, clef in slot.seen.set_clefs.get(staff, {}).items():
+        for x, clef in sorted(slot.seen.set_clefs.get(staff, {}).items()):
             misread = [own for start, own in plan[i] if start < x][-1:]
             if slot.opens and not any(e.staff == staff and e.x < x and e.presence > 0 for e in slot.seen.events):
-                for own, k in ((own, k) for own in plan[i + 1 :] for k in range(len(own))):
-                    if own[k][1] not in misread:
+                for signs, k in ((later, k) for later in plan[i + 1 :] for k in range(len(later))):
+                    if signs[k][1] not in misread:
                         break
-                    own[k] = own[k][0], clef
+                    signs[k] = signs[k][0], clef
             plan[i] = sorted([*plan[i], (x, clef)], key=lambda change: change[0])
 
 

@@ -74,7 +74,7 @@ class _Bar:
         return answer
 
     def _solve(self, length: Fraction | None, amid_tuplets: bool, bound: float) -> tuple[Reading, list[Event]]:
-        events = _with_cue_notes(self.slot.seen.events)
+        events = with_cue_notes(self.slot.seen.events)
         if self.slot.seen.rest_bars and not any(event.heads and event.presence > 0 for event in events):
             events = []  # the older multi-bar rest is drawn with ordinary rests
         rests = _bar_rests(events, length)
@@ -95,7 +95,7 @@ class _Bar:
         self._known = self._known if self._lasting else {}
 
 
-def _with_cue_notes(events: list[Event]) -> list[Event]:
+def with_cue_notes(events: list[Event]) -> list[Event]:
     """Small notes with no full-size note to lean on are not grace notes."""
     leaning = {e.staff for e in events if e.heads and e.smallness < 0 < e.presence}
     for staff in {e.staff for e in events if e.smallness > 0} - leaning:

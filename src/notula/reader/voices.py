@@ -75,8 +75,8 @@ def _runs(placed: list[Placed], chords: Sounded) -> list[list[Event]]:
     for p in placed:
         before = chords.get(p.follows) if p.follows else None
         unbroken = before and (before.end == p.onset or (p.tuplet and before.tuplet == p.tuplet))
-        unbroken = unbroken and p.follows in runs and p.follows and p.follows.set_voice == p.event.set_voice
-        run = runs.pop(p.follows) if unbroken and p.follows else []
+        same = p.follows and p.follows.set_voice == p.event.set_voice
+        run = runs.pop(p.follows) if unbroken and same and p.follows in runs and p.follows else []
         runs[p.event] = [*run, p.event]
     return list(runs.values())
 

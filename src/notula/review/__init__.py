@@ -1,0 +1,1 @@
+"""The page for checking and correcting readings, and the HTTP interface."""

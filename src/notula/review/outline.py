@@ -1,0 +1,92 @@
+"""A draft's score, worked out only as far as someone looks.
+
+Clefs and keys are decoded afresh over the whole piece. The timing of each bar is remembered until the bar is
+replaced, and notes are spelled for one system at a time. So the result is what a whole assembly would give.
+"""
+
+import time
+from bisect import bisect_left
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from notula.notation.graph import Graph
+from notula.notation.music import Bar, Part
+from notula.notation.score import Score
+from notula.reader.assemble import Assembler
+from notula.reader.metre import Memory
+from notula.review.draft import Draft
+
+
+class Outline:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._memory: Memory = WeakKeyDictionary()
+        self._made_from: tuple[int, int] | None = None
+
+    def _renew(self) -> None:
+        if (state := (self.draft.history.revision, len(self.draft.places))) == self._made_from:
+            return
+        systems = self.draft.systems
+        self.assembler = Assembler(systems, Graph(), self._memory)
+        self._framing = self.assembler.frame()
+        places = {seen: (s, b) for s, system in enumerate(systems) for b, seen in enumerate(system.bars)}
+        self.places = [places[slot.seen] for slot in self.assembler.slots]  # each slot's system and bar
+        self._made_from = state
+
+    def advance(self, seconds: float) -> bool:
+        """Time and judge more bars, for about this long. Returns whether all are done."""
+        self._renew()
+        deadline = time.monotonic() + seconds
+        return all(time.monotonic() < deadline for _ in self._framing)
+
+    def bar(self, slot: int) -> Bar:
+        return self.assembler.bars[self.assembler.starts[slot]]
+
+    def slots(self, system: int) -> range:
+        self._renew()
+        return range(bisect_left(self.places, (system, 0)), bisect_left(self.places, (system + 1, 0)))
+
+    def spell(self, system: int) -> tuple[list[Part], int]:
+        """The parts from a line before this system to a bar after it, and the bar that they start at."""
+        own, assembler = self.slots(system), self.assembler
+        start, stop = self.slots(system - 1).start, min(own.stop + 1, len(self.places))
+        while start and self._leans_back(start):
+            start -= 1
+        while len(assembler.timed) < stop:
+            next(self._framing)
+        assembler.graph.edges.clear()
+        return assembler.fill(start, stop), assembler.starts[start]
+
+    def _leans_back(self, slot: int) -> bool:
+        """Whether a bar's notes depend on the bar before: through a repeat sign, or an accidental tied over."""
+        seen, before = (self.assembler.slots[i].seen for i in (slot, slot - 1))
+        tied = max((h.tie_in for e in seen.events for h in e.heads), default=-9.0)
+        return bool(seen.repeated) or any(h.tie_out + tied > 0.9 for e in before.events for h in e.heads)
+
+    def excerpt(self, system: int, parts: list[Part], first: int) -> tuple[Score, int]:
+        """The system on a page of its own, and that page's number. A bar on either side holds its ties and slurs."""
+        own, starts = self.slots(system), self.assembler.starts
+        start, stop = starts[max(own.start - 1, 0)], starts[min(own.stop + 1, len(self.places))]
+        left, right = starts[own.start], starts[own.stop]
+        bars = [
+            replace(bar, opens="page" if i in (left, right) else None)
+            for i, bar in enumerate(self.assembler.bars[start:stop], start)
+        ]
+        for bar in bars[: left - start] + bars[right - start :]:
+            bar.ending_start = bar.ending_stop = None
+        _close_endings(bars[left - start : right - start])
+        present = sorted(set(self.assembler.timed[own.start].parts))
+        shown = [replace(parts[p], measures=parts[p].restated(start - first, stop - first)) for p in present]
+        return Score("", shown, bars, Graph()), 1 + (start < left)
+
+
+def _close_endings(bars: list[Bar]) -> None:
+    """An ending that runs over the line's end must still start and stop within it."""
+    number = None
+    for bar in bars:
+        number = bar.ending_start or number
+        if bar.ending_stop:
+            bars[0].ending_start = bars[0].ending_start if number else bar.ending_stop[0]
+            number = None
+    if number:
+        bars[-1].ending_stop = number, False

@@ -1,0 +1,98 @@
+"""The readings under way. They take turns page by page, so a long one holds up no other."""
+
+import logging
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from notula.errors import NotulaError
+from notula.review import tasks
+from notula.review.folder import Folder
+from notula.review.limits import Limits, Refusal
+from notula.review.workers import Worker
+
+CANCELLED = "the reading was stopped"
+
+
+class Progress(BaseModel):
+    id: str
+    name: str
+    state: Literal["reading", "done", "failed", "cancelled"]
+    pages_read: int
+    pages: int
+    error: str | None
+
+
+class Readings:
+    def __init__(self, limits: Limits) -> None:
+        self._limit = limits.queue
+        self._reader = Worker(patience=300)  # the only process that loads the models
+        self._threads = ThreadPoolExecutor(limits.queue)
+        self._running: dict[Path, tuple[Future[None], threading.Event]] = {}
+        self._lock = threading.Lock()
+        self._closing = False
+
+    def check_room(self) -> None:
+        if len(self._running) >= self._limit:
+            raise Refusal(429, f"{self._limit} readings are under way already; try again when one has finished")
+
+    def start(self, folder: Folder, *, pictures: bool) -> Future[None]:
+        """Read the pages that the folder still lacks."""
+        with self._lock:
+            if folder.path not in self._running:
+                self.check_room()
+                stop = threading.Event()
+                self._running[folder.path] = self._threads.submit(self._read, folder, pictures, stop), stop
+            return self._running[folder.path][0]
+
+    def stop(self, folder: Folder) -> Future[None]:
+        """The result comes once nothing more will be written to the folder."""
+        if running := self._running.get(folder.path):
+            running[1].set()
+            return running[0]
+        (done := Future[None]()).set_result(None)
+        return done
+
+    def _read(self, folder: Folder, pictures: bool, stop: threading.Event) -> None:
+        try:
+            manifest = folder.manifest()
+            try:
+                for sheet in manifest.sheets:
+                    if not folder.page_file(sheet.number).exists():
+                        if stop.is_set():
+                            raise Refusal(409, CANCELLED)
+                        self._reader.submit(tasks.read_sheet, folder, manifest.names, sheet, pictures).result()
+                if not any(folder.page(sheet.number).crops for sheet in manifest.sheets):
+                    self._reader.submit(tasks.whole_score, folder).result()  # which raises the reader's own words
+            except Exception as error:
+                if self._closing:  # it goes on when the score is next opened
+                    return
+                if not (expected := isinstance(error, NotulaError)):
+                    logging.getLogger("notula").exception("a reading failed")
+                manifest.stopped = str(error) if expected else "the reading failed; the server's log says why"
+                folder.save(manifest)
+        finally:
+            with self._lock:
+                del self._running[folder.path]
+
+    def progress(self, folder: Folder) -> Progress:
+        running = folder.path in self._running  # first, so that what follows is final if it is not
+        manifest = folder.manifest()
+        read, stopped = len(folder.pages_read(manifest)), manifest.stopped
+        unfinished = running or (not stopped and read < len(manifest.sheets))
+        return Progress(
+            id=folder.path.name,
+            name=manifest.names[0],
+            state="reading" if unfinished else "cancelled" if stopped == CANCELLED else "failed" if stopped else "done",
+            pages_read=read,
+            pages=len(manifest.sheets),
+            error=None if unfinished else stopped,
+        )
+
+    def close(self) -> None:
+        self._closing = True
+        self._reader.close()
+        self._threads.shutdown()

@@ -1,0 +1,199 @@
+"""The routes behind the page: keeping, showing and correcting scores."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Query
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+
+from notula.review import tasks
+from notula.review.corrections import Correction
+from notula.review.draft import Draft, Focus
+from notula.review.library import Library
+from notula.review.limits import Refusal
+from notula.review.readings import Progress
+from notula.review.scan import Area
+from notula.review.transfer import SCORE_RESPONSE, Format, Incoming, download
+from notula.review.views import SystemView, view_system
+
+_SURVEY_SECONDS = 0.05  # short, since a correction may be waiting
+
+Revision = Annotated[int, Query(description="The revision that the change was made on. Any but the latest gets 409.")]
+
+
+class Standing(BaseModel):
+    revision: int
+    can_undo: bool
+    can_redo: bool
+
+
+class SystemPlace(BaseModel):
+    page: int
+    crop: Area = Field(description="What its picture shows, in staff spaces.")
+
+
+class Layout(Progress, Standing):
+    title: str
+    systems: list[SystemPlace]
+
+
+class Doubt(BaseModel):
+    system: int
+    bar: int
+    number: int
+    reasons: list[str]
+
+
+class Survey(BaseModel):
+    revision: int
+    complete: bool = Field(description="If not, ask again for more.")
+    parts: list[str] = []
+    numbers: list[tuple[int, int, int]] = Field(default=[], description="Each bar's number, system and place there.")
+    doubts: list[Doubt] = []
+
+
+class Change(Standing):
+    focus: tuple[int, int, int | None, int] = Field(description="The system, bar, event and head concerned.")
+    view: SystemView
+
+
+def _standing(draft: Draft) -> dict[str, int]:
+    history = draft.history
+    return {
+        "revision": history.revision,
+        "can_undo": history.done > 0,
+        "can_redo": history.done < len(history.corrections),
+    }
+
+
+def _place(draft: Draft, system: int) -> tuple[int, int]:
+    if not 0 <= system < len(draft.places):
+        raise Refusal(404, "there is no such system")
+    return draft.places[system]
+
+
+def score_routes(library: Library) -> APIRouter:
+    router, workspace = APIRouter(prefix="/api/scores", tags=["correcting"]), library.workspace
+
+    @lru_cache(maxsize=64)
+    def engraved(musicxml: str, page: int, width: float) -> str:
+        try:
+            return workspace.clerk.submit(tasks.engrave, musicxml, page, width).result() if musicxml else ""
+        except Refusal:  # Verovio crashed, and the bar can still be corrected on the scan
+            return ""
+
+    def change(score: str, revision: int, act: Callable[[Draft], Focus]) -> Change:
+        with library.opened(score) as outline:
+            if revision != outline.draft.history.revision:
+                raise Refusal(409, "the score was changed in another window")
+            focus = act(outline.draft)
+            standing = _standing(outline.draft)
+            view, music = view_system(outline, focus.system)
+        view.svg = engraved(*music)
+        return Change.model_validate(standing | {"focus": focus, "view": view})
+
+    @router.get("")
+    def list_scores() -> list[Progress]:
+        """The scores in the working folder, the last changed first."""
+        return library.listing()
+
+    @router.post("", status_code=201)
+    def add_score(incoming: Incoming) -> Progress:
+        """Keep and read a scan, or take in a `.notula` file. Files that came before lead to the same score."""
+        return library.add(*incoming)
+
+    @router.get("/{score}")
+    def layout(score: str) -> Layout:
+        """A score's progress, and the systems read so far."""
+        progress = library.progress(score)
+        with library.opened(score) as outline:
+            draft = outline.draft
+            systems = [SystemPlace(page=page, crop=draft.pages[page].crops[i]) for page, i in draft.places]
+            title = draft.systems[0].title if systems else ""
+            return Layout.model_validate(
+                progress.model_dump() | _standing(draft) | {"title": title, "systems": systems}
+            )
+
+    @router.delete("/{score}", status_code=204)
+    def delete_score(score: str) -> None:
+        """Remove a score with its corrections."""
+        library.delete(score)
+
+    @router.post("/{score}/stop", status_code=204)
+    def stop_reading(score: str) -> None:
+        """Read no more pages, and keep those that are done."""
+        library.readings.stop(library.find(score))
+
+    @router.post("/{score}/resume")
+    def resume_reading(score: str) -> Progress:
+        """Go on with a reading that was stopped."""
+        return library.resume(score)
+
+    @router.get("/{score}/survey")
+    def survey(score: str) -> Survey:
+        """The parts, bar numbers and doubtful bars."""
+        with library.opened(score) as outline:
+            revision = outline.draft.history.revision
+            if not outline.draft.places:
+                return Survey(revision=revision, complete=True)
+            complete = outline.advance(_SURVEY_SECONDS)
+            bars = [(outline.bar(i), *outline.places[i]) for i in range(len(outline.assembler.timed))]
+            return Survey(
+                revision=revision,
+                complete=complete,
+                parts=[part.name for part in outline.assembler.parts],
+                numbers=[(bar.number, system, place) for bar, system, place in bars],
+                doubts=[
+                    Doubt(system=s, bar=b, number=bar.number, reasons=bar.doubts) for bar, s, b in bars if bar.doubts
+                ],
+            )
+
+    @router.get("/{score}/systems/{system}")
+    def show_system(score: str, system: int) -> SystemView:
+        """One system's bars, notes, doubts and engraving."""
+        with library.opened(score) as outline:
+            _place(outline.draft, system)
+            view, music = view_system(outline, system)
+        view.svg = engraved(*music)
+        return view
+
+    @router.get(
+        "/{score}/systems/{system}/scan", response_class=FileResponse, responses={200: {"content": {"image/jpeg": {}}}}
+    )
+    def show_scan(score: str, system: int) -> FileResponse:
+        """One system of the scan, upright."""
+        with library.opened(score) as outline:
+            path = outline.draft.folder.picture_file(*_place(outline.draft, system))
+        if not path.exists():
+            raise Refusal(404, "that system has no picture")
+        return FileResponse(path)
+
+    @router.post("/{score}/corrections")
+    def correct(score: str, revision: Revision, correction: Annotated[Correction, Body()]) -> Change:
+        """Make a correction. It is on disk before the answer comes."""
+
+        def act(draft: Draft) -> Focus:
+            if draft.history.done >= workspace.limits.corrections:
+                raise Refusal(413, f"a score can have {workspace.limits.corrections} corrections at most")
+            return draft.correct(correction)
+
+        return change(score, revision, act)
+
+    @router.post("/{score}/undo")
+    def undo(score: str, revision: Revision) -> Change:
+        """Take back the last correction."""
+        return change(score, revision, Draft.undo)
+
+    @router.post("/{score}/redo")
+    def redo(score: str, revision: Revision) -> Change:
+        """Make again what was last taken back."""
+        return change(score, revision, Draft.redo)
+
+    @router.get("/{score}/download", response_class=FileResponse, responses=SCORE_RESPONSE)
+    async def download_score(score: str, format: Format | Literal["notula"] = Format.MUSICXML) -> FileResponse:
+        """The corrected score, or with `notula` the reading itself, for opening elsewhere."""
+        return await download(workspace, library.find(score), format, partial=True)
+
+    return router

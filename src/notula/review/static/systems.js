@@ -1,0 +1,75 @@
+// The column of systems. Only those near the window hold pictures and engravings, so length costs nothing.
+
+import { byId } from "./dom.js";
+import { System } from "./system.js";
+import { current, load, on, store } from "./store.js";
+
+const column = byId("systems");
+export const systems = [];
+const near = new Set();
+
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      const system = systems[target.dataset.system];
+      if (isIntersecting) near.add(system);
+      else if (near.delete(system)) system.empty();
+    }
+    refreshSoon();
+  },
+  { root: column, rootMargin: "60% 0px" },
+);
+
+let timer;
+
+// The wait passes over systems that only fly by, and over all but the last of a run of corrections.
+function refreshSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(async () => {
+    const run = timer;
+    for (const system of near) {
+      if (run !== timer) return;
+      system.showScan();
+      await load(system.index);
+      if (near.has(system)) system.draw();
+    }
+  }, 60);
+}
+
+// One scale for all, at which a usual system and its engraving fit the window together.
+function fit() {
+  if (!systems.length) return;
+  const middle = (values) => values.sort((a, b) => a - b)[values.length >> 1];
+  const [width, height] = ["width", "height"].map((side) => middle(systems.map((system) => system[side])));
+  const room = column.clientWidth - 36;
+  const beside = height / width > 0.55 && room > 1000;
+  const across = room / (beside ? 2 : 1);
+  const space = Math.min(across / width, Math.max(7, (column.clientHeight - 70) / (beside ? 1 : 2) / height));
+  column.classList.toggle("beside", beside);
+  for (const system of systems) system.element.style.setProperty("--space", `${Math.min(space, across / system.width)}px`);
+}
+
+on("layout", () => {
+  const fresh = store.layout.systems.slice(systems.length);
+  for (const place of fresh) {
+    const system = new System(systems.length, place);
+    systems.push(system);
+    column.append(system.element);
+    watcher.observe(system.element);
+  }
+  if (fresh.length) fit();
+  refreshSoon();
+});
+
+on("view", (index) => near.has(systems[index]) && systems[index].draw());
+
+on("selection", () => {
+  const { system } = current();
+  if (system !== undefined) {
+    systems[system].draw();
+    systems[system].reveal();
+  }
+  for (const own of near) own.mark();
+});
+
+addEventListener("resize", fit);

@@ -1,0 +1,94 @@
+"""What the worker processes do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import verovio
+
+from notula.errors import InputError
+from notula.files import replacing
+from notula.notation.score import Score
+from notula.reader import pipeline
+from notula.reader.pages import open_document
+from notula.review.draft import Draft
+from notula.review.folder import Folder, Sheet
+from notula.review.scan import picture, place_on_scan
+
+_UNITS = 18  # Verovio's in a staff space
+_ENGRAVING = {
+    "breaks": "encoded",
+    "adjustPageHeight": True,
+    "pageHeight": 60000,
+    "pageMarginTop": 10,
+    "pageMarginBottom": 20,
+    "pageMarginLeft": 3 * _UNITS,
+    "pageMarginRight": 2 * _UNITS,
+    "header": "none",
+    "footer": "none",
+    "condense": "none",
+    "minLastJustification": 0,
+    "spacingLinear": 0.15,
+    "spacingStaff": 10,
+    "lyricSize": 4,
+    "svgViewBox": True,
+    "svgFormatRaw": True,
+    "xmlIdChecksum": True,  # the same music gives the same SVG
+}
+
+
+@contextmanager
+def _named(folder: Folder, names: list[str]) -> Iterator[list[Path]]:
+    """Gives the stored files, and has errors speak of them by the names that the user knows."""
+    paths = [folder.source(i, name) for i, name in enumerate(names)]
+    try:
+        yield paths
+    except InputError as error:
+        known = dict(zip(map(str, paths), names, strict=True))
+        raise InputError(known.get(str(error.source), names[0]), error.cause) from None
+
+
+def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[Sheet]:
+    with _named(folder, names) as paths:
+        places = {path: i for i, path in enumerate(paths)}
+        return [Sheet(places[Path(str(leaf.source))], *leaf[1:]) for leaf in pipeline.list_leaves(paths, pages)]
+
+
+def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool) -> None:
+    with _named(folder, names) as paths:
+        (sighting,) = pipeline.see([pipeline.Leaf(paths[sheet.source], sheet.place, sheet.number)])
+        sighting.graph.pages = [page._replace(source=names[sheet.source]) for page in sighting.graph.pages]
+        sighting.thumbnails.clear()
+        page = place_on_scan(sighting)
+        folder.page_file(sheet.number).parent.mkdir(exist_ok=True)
+        if pictures and page.crops:
+            with open_document(paths[sheet.source]) as document:
+                pixels = document.pixels(sheet.place)
+            for system, crop in enumerate(page.crops):
+                with replacing(folder.picture_file(sheet.number, system)) as file:
+                    file.write(picture(pixels, page.frame, crop))
+    folder.save_page(sheet.number, page)  # last, because its presence says that the page is done
+
+
+def whole_score(folder: Folder) -> Score:
+    sightings = [page.sighting for page in Draft(folder).pages.values()]
+    return pipeline.assemble(pipeline.join(sightings), [Path(name) for name in folder.manifest().names])
+
+
+def write_score(folder: Folder, target: Path) -> None:
+    whole_score(folder).write(target)
+
+
+@cache
+def _toolkit() -> Any:
+    verovio.enableLog(verovio.LOG_OFF)
+    return verovio.toolkit()
+
+
+def engrave(musicxml: str, page: int, width: float) -> str:
+    """One page of this music as SVG, `width` staff spaces wide."""
+    toolkit = _toolkit()
+    toolkit.setOptions(_ENGRAVING | {"pageWidth": round(max(width, 40) * _UNITS)})
+    return str(toolkit.renderToSVG(page)) if toolkit.loadData(musicxml) else ""

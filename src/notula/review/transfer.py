@@ -1,0 +1,64 @@
+"""Files on their way in and out, as all routes handle them."""
+
+import asyncio
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from fastapi import Depends, File, Form, Query, UploadFile
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+
+from notula.review import archive, tasks
+from notula.review.folder import Folder
+from notula.review.limits import Refusal
+from notula.review.workspace import Upload, Workspace
+
+
+class Format(StrEnum):
+    MUSICXML = "musicxml"
+    MXL = "mxl"
+    MID = "mid"
+    MIDI = "midi"
+    MEI = "mei"
+    JSON = "json"
+
+
+_MEDIA = {
+    "musicxml": "application/vnd.recordare.musicxml+xml",
+    "mxl": "application/vnd.recordare.musicxml",
+    "mid": "audio/midi",
+    "midi": "audio/midi",
+    "mei": "application/mei+xml",
+    "json": "application/json",
+}
+SCORE_RESPONSE: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The score.", "content": {media: {} for media in _MEDIA.values()}}
+}
+
+
+async def _incoming(
+    file: Annotated[list[UploadFile], File(description="A PDF or an image. Several make one score, in this order.")],
+    pages: Annotated[str | None, Query(description="Read only these, such as 2-5 or 1,3,7-.")] = None,
+    form_pages: Annotated[str | None, Form(alias="pages", description="As the parameter.")] = None,
+) -> tuple[list[Upload], str | None]:
+    return [(upload.filename or "", upload.file) for upload in file], pages or form_pages
+
+
+Incoming = Annotated[tuple[list[Upload], str | None], Depends(_incoming)]
+
+
+async def download(workspace: Workspace, folder: Folder, kind: str, *, partial: bool = False) -> FileResponse:
+    """With `partial`, a reading that was stopped gives the pages that it has."""
+    progress = await run_in_threadpool(workspace.readings.progress, folder)
+    if progress.state == "reading":
+        raise Refusal(409, f"only {progress.pages_read} of {progress.pages} pages have been read so far")
+    if progress.error and not partial:
+        raise Refusal(422, progress.error)
+    target = workspace.temporary(f".{kind}")
+    task = archive.pack if target.suffix == archive.SUFFIX else tasks.write_score
+    await asyncio.wrap_future(workspace.writer.submit(task, folder, target))
+    name = "".join(filter(str.isprintable, PurePath(progress.name).stem)) + target.suffix
+    media = _MEDIA.get(kind, "application/zip")
+    return FileResponse(target, media_type=media, filename=name, background=BackgroundTask(target.unlink))
