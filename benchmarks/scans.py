@@ -11,8 +11,8 @@ import numpy as np
 
 import notula
 from notula.batch.jobs import readable_files
+from notula.notation.musicxml_input import read_musicxml
 from notula.training.compare import as_xml, right_bars, timed_elements
-from notula.training.corpus import read_musicxml
 
 
 def syllables(root):

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
-from notula.training.corpus import MUSICXML, find_scores, read_musicxml
+from notula.notation.musicxml_input import read_musicxml
+from notula.training.corpus import MUSICXML, find_scores
 from notula.training.engrave import engrave
 from notula.training.excerpts import excerpt
 from notula.training.truth import read_findings, true_findings

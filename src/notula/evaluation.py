@@ -7,9 +7,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notula.errors import InputError
+from lxml import etree
 
-_SUFFIXES = (".musicxml", ".mxl", ".xml")
+from notula.errors import InputError
+from notula.notation.musicxml_input import SUFFIXES, read_musicxml
+
 LEVELS = ("notes", "all")
 
 
@@ -22,7 +24,7 @@ class Result(NamedTuple):
 def _scores(place: Path) -> list[Path]:
     if not place.exists():
         raise InputError(place, "no such file or folder")
-    return sorted(p for p in place.rglob("*") if p.suffix.lower() in _SUFFIXES) if place.is_dir() else [place]
+    return sorted(p for p in place.rglob("*") if p.suffix.lower() in SUFFIXES) if place.is_dir() else [place]
 
 
 def pair_up(truth: Path, readings: Path) -> list[tuple[Path, Path | None]]:
@@ -50,6 +52,7 @@ def compare(truth: Path, reading: Path | None) -> Result:
     from musicdiff.comparison import Comparison
 
     details = dict(zip(LEVELS, (DetailLevel.NotesAndRests, DetailLevel.Default), strict=True))
+    read_musicxml(truth)  # names what is wrong with it, if anything
     expected = _annotated(truth, details)
     if expected is None:
         raise InputError(truth, "not a MusicXML file that music21 can read")
@@ -74,7 +77,7 @@ def _annotated(path: Path, details: dict[str, Any]) -> dict[str, Any] | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            score: Any = music21.converter.parse(path, format="musicxml", forceSource=True)
+            score: Any = music21.converter.parseData(etree.tostring(read_musicxml(path)), format="musicxml")
             return {level: AnnScore(score, detail) for level, detail in details.items()}
     except Exception:  # music21's errors share no base class
         return None

@@ -96,6 +96,12 @@ def test_unmarked_triplets_against_plain_eighths():
     assert [str(note.onset) for note in score.notes if note.staff == 1] == ["0", "1/2", "1", "2", "5/2", "3"]
 
 
+def test_beams_of_alternating_hands_interleave():
+    bar = ";".join(["16CL,16ryy;16ryy,16gL;16EJ,16ryy;16ryy,16bJ"] * 2)
+    score = from_symbols(kern(PIANO, f"*M2/4,*M2/4;=1,=1;{bar};=2,=2;{bar};==,=="))
+    assert [note.onset for note in score.notes] == [Fraction(i, 4) for i in range(16)]
+
+
 def test_grace_notes_take_no_time():
     score = from_symbols(kern("=1;8qd;2c;16qqeL;16qqfJ;2g;=2;1c;=="))
     assert timed(score) == notes("D4@0+0 C4@0+2 E4@2+0 F4@2+0 G4@2+2 C4@4+4")

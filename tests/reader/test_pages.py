@@ -10,9 +10,9 @@ from forms import forms
 from PIL import Image
 
 import notula
+from notula.notation.musicxml_input import read_musicxml
 from notula.training.clutter import Clutter
 from notula.training.compare import right_bars
-from notula.training.corpus import read_musicxml
 from notula.training.engrave import engrave
 from notula.training.printing import print_sheet
 

@@ -7,8 +7,8 @@ import pytest
 from lxml import etree
 from musicxml_checks import musescore_errors, schema_errors, uneven_bars
 
+from notula.notation.musicxml_input import read_musicxml
 from notula.training.clutter import Clutter
-from notula.training.corpus import read_musicxml
 from notula.training.engrave import engrave
 from notula.training.excerpts import excerpt
 from notula.training.mutate import Mutator

@@ -1,6 +1,5 @@
 """From the paths that a user gives to a list of things to read, each with a result name of its own."""
 
-import re
 import unicodedata
 from collections import Counter
 from itertools import count
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notula.errors import InputError, UsageError
+from notula.files import natural_key
 from notula.requests import INPUT_SUFFIXES, OUTPUT_SUFFIXES, check_suffix
 
 OVERLAY = ".overlay"
@@ -23,8 +23,7 @@ class Job(NamedTuple):
 
 
 def natural_order(path: Path) -> list[list[str | int]]:
-    """Puts page2 before page10."""
-    return [[int(p) if i % 2 else p for i, p in enumerate(re.split(r"(\d+)", part.casefold()))] for part in path.parts]
+    return [natural_key(part) for part in path.parts]
 
 
 def readable_files(folder: Path) -> list[Path]:

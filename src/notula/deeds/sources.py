@@ -6,8 +6,8 @@ from pathlib import Path
 from notula.deeds.formats import SUFFIXES, read_file
 from notula.deeds.formats.markup import NotAPageError
 from notula.deeds.formats.spots import Reading
-from notula.deeds.words import natural_key
 from notula.errors import InputError
+from notula.files import natural_key
 
 OnError = Callable[[InputError], None]
 

@@ -19,8 +19,3 @@ def words_in(text: str) -> tuple[str, ...]:
     """The folded words, without punctuation. Marks count as letters, since many scripts write their vowels so."""
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in fold(text))
     return tuple(word[:MAX_WORD] for word in kept.split())
-
-
-def natural_key(name: str) -> list[str | int]:
-    """Puts page2 before page10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d{1,18})", name.casefold()))]

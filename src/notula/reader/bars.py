@@ -85,7 +85,7 @@ def _signatures(staff: int, symbols: list[Detection], bar_at: BarAt, ledger: Led
 
 def _counts(staff: int, symbols: list[Detection], bar_at: BarAt, ledger: Ledger) -> None:
     """Tuplet numbers, the numbers over multi-bar rests, and bar repeats."""
-    digits = [d for d in symbols if d.kind in ("tuplet_digit", "fingering") and d.chance("kind", "tuplet_digit") > 0.03]
+    digits = [d for d in symbols if d.kind in ("tuplet_digit", "fingering") and d.chance("kind", "tuplet_digit") > (0.03 if d.best("digit") < 5 else 0)]
     while digits:
         first = digits.pop(0)
         cluster = [first]

@@ -27,6 +27,7 @@ LONE_HOLE = 4.0  # the only staff of a part does
 EXTRA_VOICE = 0.5
 SAME_STEM = 2.0  # two voices on a staff sound at once with their stems the same way
 CROSSING = 1.2  # a voice changes staff without a beam
+INTERLEAVED = 0.6  # a beam waits while another voice plays, as when two hands or strings alternate
 BROKEN_BEAM = 5.0
 BACKWARDS = 5.0  # a note stands to the right of one that sounds later
 FIRST_UNMARKED = 3.0  # the first tuplet without a number; a passage of them pays only once
@@ -139,7 +140,7 @@ class BarSearch:
 
     def _search(self, fee: float, bound: float) -> Reading | None:
         total = len(self.events)
-        width = max(3, min(40, _WORK // total))
+        width = max(3, min(40, _WORK // total // (1 if self.limit else 4)))  # without a metre, a rough answer serves
         order = count()
         # An entry with a time is a state whose next event is yet to be placed there.
         queue: list[tuple[float, int, int, _State, tuple[int, float] | None]] = [
@@ -180,7 +181,7 @@ class BarSearch:
 
     def _silences(self, voices: tuple[_Voice, ...], time: int) -> float:
         """What the voices that have stopped before this time will have to pay."""
-        stopped = [voice.staff for voice in voices if voice.end < time]
+        stopped = [voice.staff for voice in voices if voice.end < time and voice.awaits < 0]
         if not stopped:
             return 0.0
         silent = set(stopped) - {voice.staff for voice in voices if voice.end >= time}
@@ -241,14 +242,16 @@ class BarSearch:
             if voice.end > time or self.parts[voice.staff] != part:
                 continue
             cost = 0.0 if voice.end == time else LEAVE + ENTER + hole
-            if voice.awaits != i:
+            if voice.awaits == i and cost and any(v.end == time and self.parts[v.staff] == part for v in voices):
+                cost = INTERLEAVED
+            elif voice.awaits != i:
                 cost += BROKEN_BEAM * beamed + CROSSING * (voice.staff != staff)
                 if voice.awaits >= 0 and (event.heads or self.events[voice.awaits].x < event.x + 0.8):
                     cost += BROKEN_BEAM
                 if len(own) > 1:
                     cost += self._turn(voice, event)
             # Taking up a voice again settles what it owed for stopping.
-            rank = cost - (LEAVE + 0.01) * (voice.end < time)
+            rank = cost - (LEAVE + 0.01) * (voice.end < time and voice.awaits < 0)
             rank -= 0.6 * (voice.awaits >= 0 and voice.end == time)  # a rest under a beam is that voice's
             if rank < least:
                 best, least, price = voice, rank, cost

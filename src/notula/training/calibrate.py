@@ -12,9 +12,10 @@ import numpy as np
 from lxml import etree
 
 import notula
+from notula.notation.musicxml_input import read_musicxml
 from notula.training.clutter import Clutter
 from notula.training.compare import right_bars
-from notula.training.corpus import MUSICXML, find_scores, read_musicxml
+from notula.training.corpus import MUSICXML, find_scores
 from notula.training.engrave import engrave
 from notula.training.excerpts import excerpt
 from notula.training.printing import print_sheet

@@ -15,13 +15,13 @@ from torch.nn import functional as F
 
 from notula.reader.text.chord_names import ALPHABET, FRAME, HEIGHT
 from notula.training.chord_strips import random_strips
-from notula.training.export import write_onnx
+from notula.training.export import restore, write_onnx
 from notula.training.network import conv
 from notula.training.optimiser import Optimiser, has_bfloat16
 
 _WIDTH = 128
 _BATCH = 32
-_RATE = 4e-3
+_RATE = 3e-3
 
 
 class ChordReader(nn.Module):
@@ -47,10 +47,12 @@ class ChordReader(nn.Module):
 
 
 def train(path: Path, seconds: float) -> None:
-    """`seconds` is processor time."""
+    """Goes on from the model at `path`, if there is one. `seconds` is processor time."""
     torch.set_num_threads(1)
     cv2.setNumThreads(0)
-    model = ChordReader().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = ChordReader()
+    before = restore(model, path) if path.exists() else {"steps": 0, "seconds": 0}
+    model = model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser, rng, start = (
         Optimiser(model, outer=("first.0.", "output.")),
         np.random.default_rng(0),
@@ -71,7 +73,7 @@ def train(path: Path, seconds: float) -> None:
         optimiser.step(_RATE * min(step / 50, left / 0.8, 1))
         if step % 500 == 0:
             print(f"step {step}: loss {mean:.3f}", file=sys.stderr)
-    card = {"task": "chord-symbols", "alphabet": ALPHABET, "recipe": {"steps": step, "seconds": seconds}}
+    card = {"task": "chord-symbols", "alphabet": ALPHABET, "recipe": {"steps": before["steps"] + step, "seconds": before["seconds"] + seconds}}
     write_onnx(model, path, card, "strip", (HEIGHT, 64), ["chances"])
 
 

@@ -16,7 +16,7 @@ from notula.training.typefaces import text_fonts, variants
 
 _WIDTH = 160
 _HANDS = ("ComicNeue-*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*")
-_COMMON = ["", "", "", "", "7", "7", "7", "m", "m", "m7", "m7", "maj7", "Maj7", "6", "dim", "9", "m7b5", "sus4"]
+_COMMON = ["", "", "", "", "7", "7", "7", "m", "m", "m7", "m7", "maj7", "Maj7", "6", "dim", "9", "m7b5", "sus4", "+", "dim7", "m6"]
 _EXTRAS = [
     "b5",
     "#5",
@@ -133,8 +133,8 @@ class _Setter:
         if letter in "#b" and self.signs:
             self._shape(
                 self._variant("E262" if letter == "#" else "E260"),
-                size * u(0.25, 0.42),
-                size * u(0.65, 0.95),
+                size * u(0.25, 0.5),
+                size * u(0.55, 0.95),
                 rise - u(0, 0.1),
             )
         elif letter == "^":

@@ -3,7 +3,6 @@
 import csv
 import multiprocessing
 import os
-import zipfile
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,17 +14,17 @@ import numpy as np
 from lxml import etree
 
 from notula.errors import InputError
+from notula.notation.musicxml_input import SUFFIXES as MUSICXML
+from notula.notation.musicxml_input import read_musicxml
 from notula.training.clutter import Clutter
 from notula.training.engrave import engrave
 from notula.training.excerpts import excerpt
 from notula.training.mutate import Mutator
 
-MUSICXML = (".musicxml", ".xml", ".mxl")
 SUFFIXES = (*MUSICXML, ".krn", ".mei")
 HELD_OUT = 25  # one work in this many is never trained on
 _INTERVALS = [""] * 8 + ["+M2", "-M2", "+m3", "-M3", "+P4", "-P4", "+P5", "-P5"]
 _SECONDS_A_SHEET = 20  # a worker that needs longer has hung
-_PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
 
 Job = tuple[Path, list[int]]  # a score, and the numbers of the sheets to make from it
 
@@ -48,15 +47,6 @@ def _sources(folder: Path) -> dict[str | None, str | None]:
         return {}
     with (folder / "index.tsv").open(encoding="utf-8", newline="") as file:
         return {row.get("file"): row.get("source_file") for row in csv.DictReader(file, delimiter="\t")}
-
-
-def read_musicxml(path: Path) -> etree._Element:
-    if path.suffix.lower() != ".mxl":
-        return etree.parse(path, _PARSER).getroot()
-    with zipfile.ZipFile(path) as archive:
-        container = etree.fromstring(archive.read("META-INF/container.xml"), _PARSER)
-        name = next(container.iter("{*}rootfile")).get("full-path", "")
-        return etree.fromstring(archive.read(name), _PARSER)
 
 
 def build(source: Path, folder: Path, count: int) -> Iterator[tuple[int, int]]:

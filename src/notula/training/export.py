@@ -69,11 +69,11 @@ def _halve(graph: onnx.GraphProto) -> None:
             graph.node.insert(0, helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT))
 
 
-def restore(model: Detector, path: Path) -> dict[str, Any]:
+def restore(model: torch.nn.Module, path: Path) -> dict[str, Any]:
     """Load an exported model's weights, and return its recipe."""
     proto = onnx.load(path, load_external_data=False)
     card = json.loads({entry.key: entry.value for entry in proto.metadata_props}.get("notula", "{}"))
-    if card.get("attributes") != json.loads(json.dumps(ATTRIBUTES)):
+    if isinstance(model, Detector) and card.get("attributes") != json.loads(json.dumps(ATTRIBUTES)):
         raise InputError(path, "not a detector with this version's symbol classes")
     weights = {t.name.removesuffix(_HALF): torch.tensor(numpy_helper.to_array(t)) for t in proto.graph.initializer}
     for node in proto.graph.node:

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from notula.deeds.formats.spots import NOWHERE, PLACE, Reading
-from notula.deeds.words import natural_key
 from notula.errors import InputError
+from notula.files import natural_key
 
 _LAYOUTS = {
     2: ("word", "probability"),
