@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 
 from notula.notation.graph import Edge, Graph
 from notula.notation.instruments import DRUMS
@@ -194,7 +195,22 @@ def _weigh(seen: SeenBar, timed: Timed) -> tuple[Fraction, dict[str, float], flo
         length = max(length, full)
     measures = measure_bar(seen, timed)
     probability, doubts = (1.0, []) if seen.checked else judge(seen, timed, measures)
+    if seen.corrected and not seen.checked:
+        doubts = doubts or _strains(timed)
     return length, measures, probability, doubts
+
+
+def _strains(timed: Timed) -> list[str]:
+    """The ways in which the search may have hidden that a corrected value does not fit."""
+    placed = timed.reading.placed
+    given = [p for p in placed if p.event.set_value]
+    if given and any(p.tuplet and not p.tuplet.marked and p.event.set_tuplet is None for p in placed):
+        return ["it adds up only with a tuplet that is not marked"]
+    for a, b in combinations([p for p in placed if not p.event.set_voice], 2):
+        crowds = a.event.staff == b.event.staff and b.onset < a.onset + a.duration and b.event.x > a.event.x + 1.5
+        if crowds and not b.follows and (a.event.set_value or b.event.set_value):
+            return ["a note runs into the next one"]
+    return []
 
 
 def _bar_rest(staff: int, length: Fraction) -> Chord:

@@ -59,6 +59,7 @@ class Event:
     syllables: tuple[Syllable, ...] = ()
     slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and a key shared by both ends
     # Set by a person's corrections.
+    set_value: bool = False
     set_voice: int | None = None  # on its staff, from 1
     set_tuplet: int | None = None  # its tuplet's number, or 0 for none
 

@@ -38,7 +38,7 @@ def value(edit: Edit, change: c.SetValue) -> None:
 def _give_value(edit: Edit, event: Event, name: str, dots: int) -> None:
     if VALUES.index(name) + dots >= len(VALUES):
         raise Refusal(422, "nothing is shorter than a 128th, not even a dot")
-    event.values = (Value(name, dots, 0.0),)
+    event.values, event.set_value = (Value(name, dots, 0.0),), True
     if name in VALUES[:2]:
         event.stem = None
     if name in VALUES[:4] and not event.tremolo:

@@ -8,6 +8,7 @@ pages/1-0.jpg     a picture of each of its systems
 """
 
 import json
+from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import Literal, NamedTuple, TypeVar
 
@@ -76,7 +77,8 @@ class Folder:
             file.write(record.model_dump_json().encode())
 
     def pages_read(self, manifest: Manifest) -> list[int]:
-        return [sheet.number for sheet in manifest.sheets if self.page_file(sheet.number).exists()]
+        """Up to the first that is missing, so that a system's number never changes."""
+        return list(takewhile(lambda n: self.page_file(n).exists(), (sheet.number for sheet in manifest.sheets)))
 
     def page(self, number: int) -> ReadPage:
         try:

@@ -4,6 +4,7 @@ Clefs and keys are decoded afresh over the whole piece. The timing of each bar i
 replaced, and notes are spelled for one system at a time. So the result is what a whole assembly would give.
 """
 
+import gc
 import time
 from bisect import bisect_left
 from dataclasses import replace
@@ -16,12 +17,15 @@ from notula.reader.assemble import Assembler
 from notula.reader.metre import Memory
 from notula.review.draft import Draft
 
+_FREEZE_EVERY = 10  # pages
+
 
 class Outline:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self._memory: Memory = WeakKeyDictionary()
         self._made_from: tuple[int, int] | None = None
+        self._frozen_pages = 0
 
     def _renew(self) -> None:
         if (state := (self.draft.history.revision, len(self.draft.places))) == self._made_from:
@@ -37,7 +41,15 @@ class Outline:
         """Time and judge more bars, for about this long. Returns whether all are done."""
         self._renew()
         deadline = time.monotonic() + seconds
-        return all(time.monotonic() < deadline for _ in self._framing)
+        complete = all(time.monotonic() < deadline for _ in self._framing)
+        if complete and len(self.draft.pages) >= self._frozen_pages + _FREEZE_EVERY:
+            # A long score is a million objects, and each full garbage collection would stall a correction.
+            # Thawing first lets go of the scores that have been closed since.
+            self._frozen_pages = len(self.draft.pages)
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+        return complete
 
     def bar(self, slot: int) -> Bar:
         return self.assembler.bars[self.assembler.starts[slot]]
@@ -77,6 +89,10 @@ class Outline:
         _close_endings(bars[left - start : right - start])
         present = sorted(set(self.assembler.timed[own.start].parts))
         shown = [replace(parts[p], measures=parts[p].restated(start - first, stop - first)) for p in present]
+        for chord in (chord for part in shown for measure in part.measures for chord in measure.chords):
+            chord.tuplet = chord.tuplet and chord.tuplet._replace(
+                marked=True
+            )  # a guessed one must be seen, to be checked
         return Score("", shown, bars, Graph()), 1 + (start < left)
 
 

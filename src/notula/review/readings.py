@@ -2,17 +2,19 @@
 
 import logging
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from notula.batch.executors import cores
 from notula.errors import NotulaError
 from notula.review import tasks
-from notula.review.folder import Folder
+from notula.review.folder import Folder, Manifest
 from notula.review.limits import Limits, Refusal
-from notula.review.workers import Worker
+from notula.review.workers import Workers
 
 CANCELLED = "the reading was stopped"
 
@@ -29,7 +31,7 @@ class Progress(BaseModel):
 class Readings:
     def __init__(self, limits: Limits) -> None:
         self._limit = limits.queue
-        self._reader = Worker(patience=300)  # the only process that loads the models
+        self._readers = Workers(cores(), patience=300)
         self._threads = ThreadPoolExecutor(limits.queue)
         self._running: dict[Path, tuple[Future[None], threading.Event]] = {}
         self._lock = threading.Lock()
@@ -60,13 +62,9 @@ class Readings:
         try:
             manifest = folder.manifest()
             try:
-                for sheet in manifest.sheets:
-                    if not folder.page_file(sheet.number).exists():
-                        if stop.is_set():
-                            raise Refusal(409, CANCELLED)
-                        self._reader.submit(tasks.read_sheet, folder, manifest.names, sheet, pictures).result()
+                self._read_pages(folder, manifest, pictures, stop)
                 if not any(folder.page(sheet.number).crops for sheet in manifest.sheets):
-                    self._reader.submit(tasks.whole_score, folder).result()  # which raises the reader's own words
+                    self._readers.submit(tasks.whole_score, folder).result()  # which raises the reader's own words
             except Exception as error:
                 if self._closing:  # it goes on when the score is next opened
                     return
@@ -77,6 +75,21 @@ class Readings:
         finally:
             with self._lock:
                 del self._running[folder.path]
+
+    def _read_pages(self, folder: Folder, manifest: Manifest, pictures: bool, stop: threading.Event) -> None:
+        waiting = deque(sheet for sheet in manifest.sheets if not folder.page_file(sheet.number).exists())
+        flying: deque[Future[None]] = deque()
+        try:
+            while waiting or flying:
+                if stop.is_set():
+                    raise Refusal(409, CANCELLED)
+                while waiting and len(flying) <= self._readers.count:
+                    flying.append(
+                        self._readers.submit(tasks.read_sheet, folder, manifest.names, waiting.popleft(), pictures)
+                    )
+                flying.popleft().result()
+        finally:
+            wait([page for page in flying if not page.cancel()])
 
     def progress(self, folder: Folder) -> Progress:
         running = folder.path in self._running  # first, so that what follows is final if it is not
@@ -94,5 +107,5 @@ class Readings:
 
     def close(self) -> None:
         self._closing = True
-        self._reader.close()
+        self._readers.close()
         self._threads.shutdown()

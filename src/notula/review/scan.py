@@ -16,7 +16,7 @@ from notula.reader.records import SeenBar, SeenSystem
 
 _SHARPEST = 18  # pixels for a staff space
 _LARGEST = 6000  # pixels along a picture's side
-_MARGIN = 4.5
+_MARGIN = 5.5
 
 Area = tuple[float, float, float, float]  # left, top, right, bottom, in staff spaces
 

@@ -10,11 +10,12 @@ from pydantic import BaseModel
 from notula.notation.music import Bar, Chord, written_length
 from notula.notation.vocabulary import VALUES
 from notula.reader.records import Event, SeenBar
-from notula.reader.voices import Sounded
+from notula.reader.voices import VOICES_ON_A_STAFF, Sounded
 from notula.review.corrections import Correction
 
 _MOST = 3
-_UNSEEN = 8.0  # the cost of a value that the detector did not think of
+# Costs are negative log odds, as in the reader.
+_UNSEEN = 8.0  # of a reading that the detector did not think of
 _MENDS = 9.0  # in favour of a change that makes a voice add up
 _UNLIKELIEST = 6.5
 _NAMES = {written_length(name, dots): (name, dots) for name in VALUES[:-1] for dots in (0, 1)}
@@ -31,66 +32,54 @@ class Suggestion(BaseModel):
 
 def suggest(seen: SeenBar, sounded: Sounded, bar: Bar, system: int, place: int) -> list[Suggestion]:
     chords = {event: sounded[event] for event in seen.events if event in sounded}
-    options: list[tuple[Option, Event]] = []
-    for index, event in enumerate(seen.events):
-        if chord := chords.get(event):
-            voice = [
-                e for e, c in chords.items() if (c.voice, c.grace) == (chord.voice, False) and _near(e, event, chords)
-            ]
-            lack = bar.metre.length - sum(chords[e].duration for e in voice) if not bar.pickup else Fraction(0)
-            later = min((e.x for e in voice if e.x > event.x), default=seen.right)
-            share = (later - event.x) / max(1.0, seen.right - min(e.x for e in (event, *voice)))
-            own = [*_values(event, chord, lack, share * bar.metre.length), *_heads(event, chord, lack)]
-            if lack in _NAMES and voice and event is voice[-1] and chord.end + lack == bar.metre.length:
-                name, dots = _NAMES[lack]
-                rest = {"action": "add", "staff": event.staff, "x": (event.x + seen.right) / 2, "step": None}
-                words = f"Add {_article(_spoken(name, dots))} rest at the end"
-                options.append(((_UNSEEN - _MENDS + 1, words, rest | {"value": name, "dots": dots}), event))
-        else:
-            noun = f"{_spoken(*event.values[0][:2])} {'note' if event.heads else 'rest'}"
-            own = [(max(0.0, -event.presence), f"Keep the faint {noun}", {"action": "grace", "grace": False})]
-        options += [((cost, words, {"event": index} | change), event) for cost, words, change in own]
-    options.sort(key=lambda option: option[0][0])
-    return [
-        Suggestion.model_validate(
-            {
-                "label": words,
-                "x": event.x,
-                "y": (event.top + event.bottom) / 2,
-                "correction": {"system": system, "bar": place} | change,
-            }
-        )
-        for (cost, words, change), event in options[:_MOST]
-        if cost < _UNLIKELIEST
-    ]
+    options = [(option, event) for event in seen.events for option in _options(event, seen, chords, bar)]
+    suggestions = []
+    for (cost, words, change), event in sorted(options, key=lambda option: option[0][0])[:_MOST]:
+        where = {"system": system, "bar": place} | ({} if "x" in change else {"event": seen.events.index(event)})
+        point = {"x": change.get("x", event.x), "y": (event.top + event.bottom) / 2}
+        if cost < _UNLIKELIEST:
+            suggestions.append(Suggestion.model_validate({"label": words, "correction": where | change} | point))
+    return suggestions
 
 
-def _near(other: Event, event: Event, chords: Sounded) -> bool:
-    """Voice numbers start again in each part, so the staves must be of the same one."""
-    return other.staff - chords[other].staff == event.staff - chords[event].staff
-
-
-def _values(event: Event, chord: Chord, lack: Fraction, room: float) -> Iterator[Option]:
-    """`lack` is what the voice needs to fill the bar, and `room` the time that the spacing allows this event."""
-    if chord.grace or not chord.value:
+def _options(event: Event, seen: SeenBar, chords: Sounded, bar: Bar) -> Iterator[Option]:
+    if not (chord := chords.get(event)):
+        noun = f"{_spoken(*event.values[0][:2])} {'note' if event.heads else 'rest'}"
+        yield max(0.0, -event.presence), f"Bring back the {noun}", {"action": "grace", "grace": False}
         return
-    costs = {(value.name, value.dots): value.cost for value in event.values}
+    # Voice numbers start again in each part, whose first staff tells it from the others.
+    key = chord.voice, event.staff - chord.staff, False
+    voice = [e for e, c in chords.items() if (c.voice, e.staff - c.staff, c.grace) == key]
+    lack = Fraction(0)
+    if bar.measures["misfit"] and event in voice and chord.value:
+        lack = bar.metre.length - sum(chords[e].duration for e in voice)
+        if lack > 0 and (bar.pickup or chord.voice % VOICES_ON_A_STAFF != 1):  # a second voice may come and go
+            lack = Fraction(0)
+    costs = {(value.name, value.dots): value.cost for value in event.values} if chord.value else {}
     if lack and not chord.tuplet and (mending := _NAMES.get(chord.duration + lack)):
-        crowding = abs(math.log(max(room, 0.01) / (chord.duration + lack)))
-        costs[mending] = costs.get(mending, _UNSEEN) - _MENDS + crowding
+        # Of the notes that could make up the difference, the engraver's spacing points to one.
+        later = min((e.x for e in voice if e.x > event.x), default=seen.right)
+        room = bar.metre.length * max(0.1, later - event.x) / max(1.0, seen.right - voice[0].x)
+        costs[mending] = (
+            min(costs.get(mending, _UNSEEN), _UNSEEN) - _MENDS + abs(math.log(room / (chord.duration + lack)))
+        )
     for (name, dots), cost in costs.items():
-        if (name, dots) != (chord.value, chord.dots):
-            yield (
-                cost,
-                f"Make {_called(chord)} {_article(_spoken(name, dots))}",
-                {"action": "value", "value": name, "dots": dots},
-            )
-
-
-def _heads(event: Event, chord: Chord, lack: Fraction) -> Iterator[Option]:
+        if (name, dots) != (chord.value, chord.dots) and not chord.grace:
+            yield cost, f"Make {_called(chord)} {_one(name, dots)}", {"action": "value", "value": name, "dots": dots}
+    if lack in _NAMES and event is voice[-1] and chord.end + lack == bar.metre.length:
+        name, dots = _NAMES[lack]
+        rest = {"action": "add", "staff": event.staff, "x": (event.x + seen.right) / 2, "step": None}
+        yield _UNSEEN - _MENDS + 0.7, f"Add {_one(name, dots)} rest at the end", rest | {"value": name, "dots": dots}
+    if chord.tuplet and not chord.tuplet.marked and chord.onset == chord.tuplet.start:
+        members = [seen.events.index(e) for e in voice if chords[e].tuplet == chord.tuplet]
+        yield _UNSEEN / 2, f"No tuplet from {_called(chord)}", {"action": "tuplet", "events": members, "number": 0}
     if len(event.heads) <= 1:
         mends = _MENDS * bool(lack and chord.duration == -lack)
         yield max(0.0, event.presence) - mends + 0.5, f"Delete {_called(chord)}", {"action": "delete"}
+    yield from _pitches(event, chord)
+
+
+def _pitches(event: Event, chord: Chord) -> Iterator[Option]:
     spelled = {head.symbol: head for head in chord.heads}
     for index, seen in enumerate(event.heads):
         if seen.risk > 0.01 and (head := spelled.get(seen.symbol)):
@@ -103,8 +92,10 @@ def _heads(event: Event, chord: Chord, lack: Fraction) -> Iterator[Option]:
 
 
 def _called(chord: Chord) -> str:
-    noun = _pretty(str(chord.heads[-1].pitch)) + " chord" * (len(chord.heads) > 1) if chord.heads else "rest"
-    return f"the {noun}" if len(chord.heads) != 1 else noun
+    if not chord.heads:
+        return "the rest"
+    name = _pretty(str(chord.heads[-1].pitch))
+    return name if len(chord.heads) == 1 else f"the {name} chord"
 
 
 def _pretty(pitch: str) -> str:
@@ -115,5 +106,5 @@ def _spoken(name: str, dots: int) -> str:
     return ("", "dotted ", "double-dotted ")[dots] + name
 
 
-def _article(noun: str) -> str:
-    return f"an {noun}" if noun.startswith("e") else f"a {noun}"
+def _one(name: str, dots: int) -> str:
+    return f"{'an' if (name, dots) == ('eighth', 0) else 'a'} {_spoken(name, dots)}"

@@ -16,7 +16,7 @@ from notula.review import archive, tasks
 from notula.review.folder import Folder, Manifest
 from notula.review.limits import Limits, Refusal
 from notula.review.readings import Readings
-from notula.review.workers import Worker
+from notula.review.workers import Workers
 
 Upload = tuple[str, IO[bytes]]  # a file's name and content
 
@@ -36,8 +36,8 @@ class Workspace:
         self._temporary.mkdir(mode=0o700)
         self.scores.mkdir(mode=0o700, exist_ok=True)
         self.readings = Readings(limits)
-        self.writer = Worker(patience=900)  # whole scores
-        self.clerk = Worker(patience=30)  # what someone is waiting for: page counts and single systems
+        self.writer = Workers(1, patience=900)  # whole scores
+        self.clerk = Workers(1, patience=30)  # what someone is waiting for: page counts and single systems
 
     def temporary(self, suffix: str = "") -> Path:
         return self._temporary / (secrets.token_hex(16) + suffix)

@@ -98,7 +98,7 @@ export const COMMANDS = {
     run: ({ note }) => correctNote("value", { value: note.value, dots: note.dots ? 0 : 1 }),
   },
   doubleDot: { title: "Double dot", key: ":", needs: "event", run: ({ note }) => correctNote("value", { value: note.value, dots: 2 }) },
-  tie: { title: "Tie", key: "T", icon: "tie", needs: "note", pressed: (note) => note.tied, run: toggleTie },
+  tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied, run: toggleTie },
   grace: { title: "Grace note", key: "G", icon: "grace", needs: "note", pressed: (note) => note.grace, run: ({ note }) => correctNote("grace", { grace: !note.grace }) },
   tuplet: { title: "Tuplet", key: "U", label: "Tuplet", needs: "event", pressed: (note) => note.tuplet, run: forms.tupletForm },
   voice: { title: "Voice", key: "V", label: "Voice", needs: "event", run: forms.voiceForm },

@@ -19,7 +19,6 @@ export const ICONS = {
   "16th": note(2),
   "32nd": note(3),
   dot: () => icon(head(6, 19.5, true), line("M9.3 19V2"), svg("circle", { cx: 15, cy: 19, r: 1, fill: "currentColor" })),
-  tie: () => icon(head(4, 10, true), head(16, 10, true), line("M4 16q6 5 12 0")),
   grace: () => icon(svg("circle", { cx: 7.5, cy: 18, r: 1.8, fill: "currentColor" }), line("M9.3 18V6q4 2.5 4 6M6 14l9-6")),
   sharp: () => icon(line("M7.5 4v18M12.5 2v18M4.5 10.5l11-3M4.5 17l11-3")),
   flat: () => icon(flat(7.5)),

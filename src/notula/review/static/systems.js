@@ -46,7 +46,11 @@ function fit() {
   const across = room / (beside ? 2 : 1);
   const space = Math.min(across / width, Math.max(7, (column.clientHeight - 70) / (beside ? 1 : 2) / height));
   column.classList.toggle("beside", beside);
-  for (const system of systems) system.element.style.setProperty("--space", `${Math.min(space, across / system.width)}px`);
+  for (const system of systems) {
+    // Lines that are nearly as long as the usual one are made exactly as long.
+    const own = system.width > 0.85 * width ? (space * width) / system.width : space;
+    system.element.style.setProperty("--space", `${own}px`);
+  }
 }
 
 on("layout", () => {

@@ -1,0 +1,74 @@
+import io
+import re
+import secrets
+import subprocess
+import sys
+
+import pytest
+from engraved import kern, page, sheets
+from PIL import Image
+
+from notula.notation.graph import Page
+from notula.reader.pipeline import see_findings
+from notula.review.folder import Folder, Manifest, Sheet
+from notula.review.scan import place_on_scan
+from notula.training.truth import true_findings
+
+# The third bar is too short for the reader to mend.
+SHORT_BAR = kern("=1;4c;4e;4g;4e;=2;4d;4f;4a;4f;=3;4e;8g;=4;4f;4a;4g;4d;=5;4e;4g;4f;4d;=6;2e;2c;==")
+
+
+@pytest.fixture(scope="session")
+def scan(tmp_path_factory):
+    path = tmp_path_factory.mktemp("scans") / "tune.png"
+    Image.fromarray(page(SHORT_BAR, space=18.0)).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def pdf(scan):
+    """Makes a PDF of that scan, so many times over."""
+
+    def make(pages):
+        image, buffer = Image.open(scan), io.BytesIO()
+        image.save(buffer, "PDF", save_all=True, append_images=[image] * (pages - 1), quality=90)
+        return buffer.getvalue()
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def save_reading():
+    """Stores what a perfect detector would see in this music, in a new folder under `parent`."""
+
+    def save(parent, music, **options):
+        folder = Folder(parent / secrets.token_hex(16))
+        (folder.path / "pages").mkdir(parents=True)
+        pages = sheets(music, **options)
+        for i, sheet in enumerate(pages):
+            folder.save_page(
+                i + 1, place_on_scan(see_findings(true_findings(sheet), Page(i + 1, "a.pdf", i, 9000, 9000)))
+            )
+        folder.save(Manifest(names=["a.pdf"], sheets=[Sheet(0, i, i + 1) for i in range(len(pages))]))
+        return folder
+
+    return save
+
+
+@pytest.fixture(scope="module")
+def start_server():
+    """Runs the command, and gives its process and the link that it prints."""
+    running = []
+
+    def start(folder, *arguments, port=0):
+        options = ["--no-browser", "--port", str(port), "--folder", str(folder)]
+        command = [sys.executable, "-m", "notula", *map(str, arguments), *options]
+        running.append(process := subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        line = process.stderr.readline()
+        assert line.startswith("Notula is at"), line
+        return process, re.search(r"http\S+", line)[0]
+
+    yield start
+    for process in running:
+        process.terminate()
+        process.communicate(timeout=30)

@@ -1,0 +1,187 @@
+"""The page, in headless Chromium."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from engraved import kern
+from lxml import etree
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium")
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+QUIET += ["--disable-component-update", "--disable-sync"]
+TUNE = kern("=1;4c;4d;4e;4f;=2;4f;4g;4a;4b;=3;4cc;4b;4a;4g;=4;1c;==")
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
+expect.set_options(timeout=45_000)
+
+
+@pytest.fixture(scope="module")
+def server(start_server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("work")
+    return folder, start_server(folder, "serve")[1]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, server):
+    """Fails the test on any script error, and on any request to another server."""
+    page, faults = browser.new_page(viewport={"width": 1200, "height": 800}, has_touch=True), []
+    page.on("pageerror", faults.append)
+    page.on("request", lambda request: server[1][:-1] in request.url or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def show(page, server, save_reading):
+    def open_score(music, **options):
+        page.goto(f"{server[1]}#{save_reading(server[0] / 'scores', music, **options).path.name}")
+        expect(page.locator(".engraving .note").first).to_be_visible()
+
+    return open_score
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def answer(page, key, keys):
+    press(page, key)
+    expect(page.locator("dialog")).to_be_visible()
+    press(page, keys)
+    expect(page.locator("dialog")).to_have_count(0)
+
+
+def downloaded(page):
+    page.get_by_text("Download", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="MusicXML").click()
+    return etree.parse(Path(download.value.path()))
+
+
+def test_upload_find_the_doubt_correct_reload_and_download(page, server, scan):
+    page.goto(server[1])
+    name = "<img src=x onerror=alert(1)>.png"
+    page.set_input_files("#files", {"name": name, "mimeType": "image/png", "buffer": scan.read_bytes()})
+    expect(page.locator(".engraving .note").first).to_be_visible()
+    expect(page.locator("#title")).to_have_text(name)
+    expect(page.locator("#next")).to_contain_text(re.compile(r"bars? to check"))
+
+    # The reader may doubt other bars as well.
+    for _ in range(6):
+        before = page.locator("#where").inner_text()
+        press(page, "n")
+        expect(page.locator("#where")).not_to_have_text(before)
+        if page.locator("#where strong").inner_text() == "Bar 3":
+            break
+    expect(page.locator("#where")).to_contain_text("shorter than its metre")
+    page.locator("#options button").first.click()
+    expect(page.locator("#where")).not_to_contain_text("shorter than its metre")
+
+    page.reload()
+    expect(page.locator("#status")).to_contain_text("corrections saved")
+    bar = downloaded(page).find(".//measure[@number='3']")
+    beats = {"eighth": 0.5, "quarter": 1, "half": 2}
+    notes = bar.xpath("note[not(@print-object)]")
+    assert sum(beats[note.findtext("type")] * (1.5 if note.xpath("dot") else 1) for note in notes) == 4
+
+
+def test_a_click_in_one_marks_the_note_in_the_other(page, show):
+    show(TUNE)
+    page.locator(".engraving .notehead").nth(5).click(force=True)
+    expect(page.locator("#where")).to_have_text("Bar 2 · G4, quarter")
+    place = page.locator(".scan .mark").bounding_box()
+    press(page, "Escape")
+    expect(page.locator(".selected")).to_have_count(0)
+    page.touchscreen.tap(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
+    expect(page.locator(".engraving .note").nth(5)).to_have_class("note selected")
+
+    press(page, "Delete")
+    expect(page.locator(".engraving .note")).to_have_count(12)
+    page.mouse.dblclick(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
+    expect(page.locator("#where")).to_have_text("Bar 2 · G4, quarter")
+    expect(page.locator(".engraving .note")).to_have_count(13)
+
+
+def test_every_kind_of_correction_by_keyboard_alone(page, show):
+    show(TUNE)
+    press(page, "ArrowRight ArrowUp ArrowUp Control+z Control+z Control+y - . ArrowRight 4")
+    expect(page.locator("#where")).to_have_text("Bar 1 · D♭4, eighth")
+    answer(page, "l", "< i > - Enter")
+    press(page, "ArrowRight ArrowRight t Shift+ArrowRight")
+    answer(page, "u", "Enter")
+    press(page, "ArrowRight ArrowRight ArrowRight a")
+    press(
+        page,
+        "Shift+ArrowRight Shift+B ArrowRight ArrowRight ArrowRight b ArrowLeft r Delete",
+    )
+    answer(page, "j", "4 Enter")
+    answer(page, "v", "Enter")
+    answer(page, "k", "ArrowDown ArrowDown Enter")
+    answer(page, "c", "ArrowDown Enter")
+    answer(page, "m", "2 Tab ArrowUp Enter")
+    expect(page.locator("#where")).to_have_text("Bar 4 · E2, whole, voice 2")
+    expect(page.locator(".engraving")).to_contain_text("<i>")
+
+    first, second, third, last = downloaded(page).iter("measure")
+    assert first.xpath("note/pitch/alter/text()") == ["-1", "-1"]
+    assert first.xpath("note[1]/dot")
+    assert first.xpath("note[4]/tie/@type") == ["start"]
+    assert first.xpath("note[2]/lyric/*/text()") == ["begin", "<i>"]
+    assert second.xpath("note[time-modification]/pitch/step/text()") == ["F", "G", "A"]
+    assert second.xpath("note[not(time-modification)]/pitch/step/text()") == ["B", "B"]
+    assert third.xpath("note/pitch/step/text()") == ["C", "B", "A", "G"]
+    assert last.xpath("attributes/*/*/text()") == ["2", "2", "2", "F", "4"]
+
+
+def test_playing_from_a_bar_moves_a_cursor_and_sounds_its_notes(page, show):
+    page.add_init_script("""
+        window.heard = [];
+        const start = OscillatorNode.prototype.start;
+        OscillatorNode.prototype.start = function (time) {
+            heard.push([Math.round(69 + 12 * Math.log2(this.frequency.value / 440)), time]);
+            start.call(this, time);
+        };""")
+    show(TUNE)
+    page.fill("#tempo", "240")
+    page.locator(".engraving .notehead").nth(8).click(force=True)
+    press(page, "Space")
+    expect(page.locator(".cursor-line")).to_have_count(1)
+    expect(page.locator(".cursor-line")).to_have_count(0)
+    heard = page.evaluate("heard")
+    assert [midi for midi, _ in heard] == [72, 71, 69, 67, 60]
+    assert heard[1][1] - heard[0][1] == pytest.approx(60 / 240)
+
+
+def test_a_muted_part_is_silent(page, show):
+    page.add_init_script("""
+        window.levels = [];
+        const connect = GainNode.prototype.connect;
+        GainNode.prototype.connect = function (target) {
+            if (target instanceof DynamicsCompressorNode) levels.push(this.gain.value);
+            return connect.call(this, target);
+        };""")
+    show(kern("**kern,**kern;*clefF4,*clefG2;*M4/4,*M4/4;=1,=1;1C,1e;=2,=2;1D,1f;==,=="))
+    page.get_by_text("Parts", exact=True).click()
+    page.locator("#parts input").first.uncheck()
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".cursor-line")).to_have_count(1)
+    assert page.evaluate("levels")[0] == 0
+
+
+def test_only_systems_near_the_window_are_drawn(page, show):
+    show(kern("".join(f"={bar};4c;4d;4e;4f;" for bar in range(1, 81))), pageWidth=900)
+    answer(page, "j", "8 0 Enter")
+    expect(page.locator("#where")).to_contain_text("Bar 80")
+    expect(page.locator(".selected")).to_be_in_viewport()
+    expect(page.locator(".engraving").first).to_be_empty()
