@@ -107,6 +107,13 @@ def test_grace_notes_take_no_time():
     assert timed(score) == notes("D4@0+0 C4@0+2 E4@2+0 F4@2+0 G4@2+2 C4@4+4")
 
 
+def test_small_heads_throughout_are_not_grace_notes():
+    findings = true_findings(sheets(TUNE)[0])
+    for head in (d for d in findings.detections if d.kind == "head"):
+        head.spread("size")[:] = 0.1, 0.9, 0
+    assert timed(read_findings([findings])) == timed(from_symbols(TUNE))
+
+
 def test_pickup_repeats_and_endings():
     score = from_symbols(kern("4g;=1!|:;*>A;1c;=2;*>A1;1d;=3:|!;*>A2;1e;=="))
     assert [(bar.number, bar.length) for bar in score.bars] == [(0, 1), (1, 4), (2, 4), (3, 4)]

@@ -29,20 +29,33 @@ def test_two_verses_with_hyphens_melismas_and_diacritics():
     assert [chord.lyrics[0].syllabic for chord in chords[:3]] == ["begin", "end", "begin"]
 
 
-def with_words(words):
+def test_the_word_i_is_no_fingering_and_close_verses_stay_apart():
+    verses = ["Take me as I am my Lord so", "And now I will not go from here", "When all is done I shall be free"]
+    rows = [
+        f"{'=,=,=,=;' * (i % 4 == 0)}4{'cdefgagf'[i]},{','.join(words)}"
+        for i, words in enumerate(zip(*map(str.split, verses), strict=True))
+    ]
+    music = kern("**kern,**text,**text,**text;*clefG2,*,*,*;*M4/4,*,*,*", *rows, "==,==,==,==")
+    chords = [chord for measure in notula.read(page(music, space=20)).parts[0].measures for chord in measure.chords]
+    assert [" ".join(ly.text for c in chords for ly in c.lyrics if ly.verse == n) for n in (1, 2, 3)] == verses
+    assert not any(chord.marks for chord in chords)
+
+
+def with_words(words, height=5.5):
     """A page with text above its notes: (which note, text, face, map)."""
     rng = np.random.default_rng(0)
     music = kern(*(f"={n};2g;2a" for n in range(1, 5)), "==")
     draft = engrave(music, rng, **STYLE | {"spacingLinear": 0.5})[0]
     heads = [mark for mark in draft.marks if mark.labels["kind"] == "head"]
     for index, text, face, role in words:
-        draft.text(text, (heads[index].x - 0.8, heads[index].y - 5.5), 2.3, face, role)
+        draft.text(text, (heads[index].x - 0.8, heads[index].y - height), 2.3, face, role)
     return as_xml(notula.read(print_sheet(draft.finish(), rng, space=20)))
 
 
-def test_chord_symbols_become_harmony():
+@pytest.mark.parametrize("height", [5.5, -5.5])
+def test_chord_symbols_above_or_below_become_harmony(height):
     names = {0: "C", 2: "F#m7b5", 4: "Bb/D", 6: "G7"}
-    found = with_words([(index, name, Face.ROMAN, "chord_name") for index, name in names.items()])
+    found = with_words([(index, name, Face.ROMAN, "chord_name") for index, name in names.items()], height)
     parts = ("root/root-step", "root/root-alter", "kind", "bass/bass-step")
     assert [[harmony.findtext(part) for part in parts] for harmony in found.iter("harmony")] == [
         ["C", None, "major", None],

@@ -56,6 +56,9 @@ def divide(system: System, groups: list[Group], findings: Findings, ledger: Ledg
             [d for d in staff.symbols if d.kind in TIME_SIGNS and abs(d.height) < 2 and bar_at(d.column) is bar]
             for staff in system.staves
         ]
+        notes = sorted(event.x for event in bar.events if event.heads and event.presence > 2)
+        if notes:  # a time signature opens its bar
+            times = [[d for d in own if d.column < notes[0]] for own in times]
         bar.metres = read_metres(times, ledger)
     for bar in bars:
         bar.stray += sum(1 / (1 + math.exp(abs(mark.odds))) for mark in bar.tuplet_marks)
@@ -85,7 +88,12 @@ def _signatures(staff: int, symbols: list[Detection], bar_at: BarAt, ledger: Led
 
 def _counts(staff: int, symbols: list[Detection], bar_at: BarAt, ledger: Ledger) -> None:
     """Tuplet numbers, the numbers over multi-bar rests, and bar repeats."""
-    digits = [d for d in symbols if d.kind in ("tuplet_digit", "fingering") and d.chance("kind", "tuplet_digit") > (0.03 if d.best("digit") < 5 else 0)]
+    digits = [
+        d
+        for d in symbols
+        if d.kind in ("tuplet_digit", "fingering")
+        and d.chance("kind", "tuplet_digit") > (0.03 if d.best("digit") < 5 else 0)
+    ]
     while digits:
         first = digits.pop(0)
         cluster = [first]

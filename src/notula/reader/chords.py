@@ -64,6 +64,7 @@ def link_chords(system: System, ledger: Ledger) -> list[Group]:
         for a, b in pairwise(members):
             ledger.link(a, b, "chord")
     groups.sort(key=lambda group: group.event.x)
+    _level_sizes([group.event for group in groups if group.event.heads])
     _beams([group for group in groups if group.side], ledger)
     _share_beam_counts([group.event for group in groups])
     _pair_tremolos([group.event for group in groups])
@@ -227,6 +228,15 @@ def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger
                 abs(s.y - head.y) < 0.8 and s.claimed for s in between(signs, head.x - 3, head.x)
             ):
                 seen[head].accidental = head.best("accidental")
+
+
+def _level_sizes(events: list[Event]) -> None:
+    """Some types have small heads throughout. A grace note is one that is small beside its staff's others."""
+    for staff in {event.staff for event in events}:
+        own = [event for event in events if event.staff == staff]
+        if len(own) >= 5 and (excess := float(np.percentile([event.smallness for event in own], 35)) + 5) > 0:
+            for event in own:
+                event.smallness -= excess * (not event.slashed or event.smallness < 5)
 
 
 def _share_beam_counts(events: list[Event]) -> None:

@@ -39,7 +39,17 @@ class Scene:
         self.symbols = sorted((d for staff in system.staves for d in staff.symbols), key=lambda d: d.x)
 
     def of_kind(self, *kinds: str, least: float = SURE) -> list[Detection]:
-        return [d for d in self.symbols if d.kind in kinds and d.probability * d.chance("kind", d.kind) > least]
+        return [
+            d
+            for d in self.symbols
+            if d.kind in kinds and not d.claimed and d.probability * d.chance("kind", d.kind) > least
+        ]
+
+    def claim(self, left: float, right: float, y: float, height: float) -> None:
+        """Letters look like fingerings and dynamics, so nothing inside a text counts as a mark."""
+        for symbol in self.symbols:
+            if left < symbol.x < right and abs(symbol.y - y) < height:
+                symbol.claimed = True
 
     def between(self, left: float, right: float) -> list[Group]:
         return self.groups[bisect_left(self._xs, left) : bisect_left(self._xs, right)]

@@ -102,7 +102,6 @@ def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: Tex
         bars = divide(system, groups, findings, ledger)
         if any(bar.rest_bars or any(event.drop_cost > 0 for event in bar.events) for bar in bars):
             scenes.append(Scene(system, groups, bars, findings, ledger))
-            link_marks(scenes[-1])
             link_spans(scenes[-1])
             sizes = [staff.space for staff in system.staves]
             lines = [staff.lines for staff in system.staves]
@@ -110,6 +109,8 @@ def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: Tex
             seen.append(SeenSystem(bars, system.braced, sizes, lines, "system" if seen else "page", indent))
     if text and scenes:
         attach_text(scenes, seen, text)
+    for scene in scenes:
+        link_marks(scene)
     return seen
 
 

@@ -188,7 +188,7 @@ class BarSearch:
         return LEAVE * len(stopped) + sum(self.holes[staff] for staff in silent)
 
     def _closing(self, state: _State) -> float:
-        end = max((voice.end for voice in state.voices), default=self.limit)
+        end = max((voice.end for voice in state.voices), default=0)
         unfinished = sum(3.0 for voice in state.voices if voice.window and voice.end < voice.window[1])
         if end < self.limit:
             # A pickup is rarely nearly the whole bar.

@@ -93,7 +93,12 @@ def _from(first: Event, follower: dict[Event, Event], marks: list[TupletMark]) -
             miss = abs((first.x + last.x) / 2 - mark.x)
             if miss < 4 and _is_unit(unit := total / mark.number):
                 away = min(max(event.top - mark.y, mark.y - event.bottom) for event in run)
-                cost = 0.8 * max(0, miss - 0.6) + 0.7 * max(0, away - 2.5) + 0.4 * cuts + max(0, min(-mark.odds, 9 if mark.number < 5 else 2))
+                cost = (
+                    0.8 * max(0, miss - 0.6)
+                    + 0.7 * max(0, away - 2.5)
+                    + 0.4 * cuts
+                    + max(0, min(-mark.odds, 9 if mark.number < 5 else 2))
+                )
                 for normal, rarity in _normals(mark.number).items() if cost < 6 else ():
                     yield Opening(mark.number, normal, unit, cost + rarity, index)
         yield from _unmarked(run, total, cuts)

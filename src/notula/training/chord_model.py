@@ -73,7 +73,11 @@ def train(path: Path, seconds: float) -> None:
         optimiser.step(_RATE * min(step / 50, left / 0.8, 1))
         if step % 500 == 0:
             print(f"step {step}: loss {mean:.3f}", file=sys.stderr)
-    card = {"task": "chord-symbols", "alphabet": ALPHABET, "recipe": {"steps": before["steps"] + step, "seconds": before["seconds"] + seconds}}
+    card = {
+        "task": "chord-symbols",
+        "alphabet": ALPHABET,
+        "recipe": {"steps": before["steps"] + step, "seconds": before["seconds"] + seconds},
+    }
     write_onnx(model, path, card, "strip", (HEIGHT, 64), ["chances"])
 
 

@@ -16,7 +16,29 @@ from notula.training.typefaces import text_fonts, variants
 
 _WIDTH = 160
 _HANDS = ("ComicNeue-*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*")
-_COMMON = ["", "", "", "", "7", "7", "7", "m", "m", "m7", "m7", "maj7", "Maj7", "6", "dim", "9", "m7b5", "sus4", "+", "dim7", "m6"]
+_COMMON = [
+    "",
+    "",
+    "",
+    "",
+    "7",
+    "7",
+    "7",
+    "m",
+    "m",
+    "m7",
+    "m7",
+    "maj7",
+    "Maj7",
+    "6",
+    "dim",
+    "9",
+    "m7b5",
+    "sus4",
+    "+",
+    "dim7",
+    "m6",
+]
 _EXTRAS = [
     "b5",
     "#5",

@@ -39,6 +39,8 @@ def degrade(drawn: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return _resize(drawn, size).astype(np.float32) / 255
     if rng.random() < 0.3:
         _blemish(drawn, rng)
+    if rng.random() < 0.1:  # a reprint of a reprint, with every stroke swollen
+        drawn = cv2.dilate(drawn, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, int(rng.choice([3, 3, 5])))))
     # The scanner's own resolution decides how ragged the edges are.
     zoom = rng.choice([1.0, 1.2, 1.5, 2.0, 2.0]) if kind == "bilevel" else 1.5
     ink = _resize(drawn, (int(size[0] * zoom), int(size[1] * zoom))).astype(np.float32) / 255

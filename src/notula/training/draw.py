@@ -146,7 +146,7 @@ class _Painter:
         if name == "E0A2":
             width, height, slant = self._vary(0.82, 1.25), self._vary(0.86, 1.2), self.rng.normal(0, 0.1)
         elif name in HEADS:
-            width, height, slant = self._vary(0.95, 1.12), self._vary(0.86, 1.14), 0.0
+            width, height, slant = self._vary(0.88, 1.13), self._vary(0.8, 1.15), 0.0
         elif name == "E1E7":
             width = height = self._vary(0.75, 1.4)
             slant = 0.0

@@ -28,8 +28,8 @@ class Mutator:
     def apply(self, score: Element) -> None:
         parts = score.findall("part")
         changes = (
-            (0.35, self._textures),
-            (0.3, self._mixed_beams),
+            (0.5, self._textures),
+            (0.2, self._mixed_beams),
             (0.35, self._signatures),
             (0.3, self._barlines),
             (0.25, self._shorter_values),

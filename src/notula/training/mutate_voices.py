@@ -20,7 +20,7 @@ def _set(note: Element, tag: str, text: object) -> None:
 
 
 def second_voice(bar: Element, rng: np.random.Generator) -> None:
-    """Double the bar's last voice with stems down: in unison, close below, or holding each beam's first note."""
+    """Double the bar's last voice with the other stems: in unison, close by, or holding each beam's first note."""
     last = max((i for i, element in enumerate(bar) if element.tag == "backup"), default=0)
     notes = [note for note in list(bar)[last:] if note.tag == "note" and note.find("grace") is None]
     firsts = [note for note in notes if note.find("chord") is None]
@@ -32,11 +32,12 @@ def second_voice(bar: Element, rng: np.random.Generator) -> None:
     backup = etree.SubElement(bar, "backup")
     _set(backup, "duration", sum(int(note.findtext("duration", "0")) for note in firsts))
     holding, unisons, held = rng.random() < 0.4, rng.choice([0.2, 0.6, 1.0]), rng.choice(["quarter", "eighth", "half"])
+    upper, lower, side = ("up", "down", 1) if rng.random() < 0.6 else ("down", "up", -1)
     for note in firsts:
         copy = deepcopy(note)
         etree.strip_elements(copy, "notations", "lyric", "accidental", "tie")
         _set(copy, "voice", 9)
-        _set(copy, "stem", "down")
+        _set(copy, "stem", lower)
         if holding and copy.find("beam") is not None:
             if copy.findtext("beam") != "begin":
                 _set(etree.SubElement(bar, "forward"), "duration", copy.findtext("duration"))
@@ -44,12 +45,12 @@ def second_voice(bar: Element, rng: np.random.Generator) -> None:
             etree.strip_elements(copy, "beam")
             _set(copy, "type", held)
         if copy.find("pitch") is not None and rng.random() > unisons:
-            octave, letter = divmod(degree(copy) - int(rng.choice([-1, 1, 1, 2, 2, 3, 5])), 7)
+            octave, letter = divmod(degree(copy) - side * int(rng.choice([-1, 1, 1, 2, 2, 3, 5])), 7)
             _set(copy, "pitch/step", LETTERS[letter])
             _set(copy, "pitch/octave", octave)
         bar.append(copy)
     for note in notes:
-        _set(note, "stem", "up")
+        _set(note, "stem", upper)
 
 
 def cross_staves(bar: Element) -> None:

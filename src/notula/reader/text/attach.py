@@ -1,33 +1,30 @@
 """Decide what each line of text on a page is, and attach it to the music."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 
 from notula.notation.instruments import is_instrument
 from notula.reader.marks import Scene
 from notula.reader.records import SeenSystem
-from notula.reader.text.chord_names import ChordName, read_chord_names
+from notula.reader.text.chord_names import place_chord_names
 from notula.reader.text.lines import Blob, Line, TextReader, find_blobs, gather
 from notula.reader.text.lyrics import find_verses, sing
 from notula.reader.text.terms import is_instruction, metronome, tidy
 
 _FARTHEST_ABOVE, _FARTHEST_BELOW = 9.0, 8.0  # from a staff's middle, for words that speak to the player
-_MOST_HEADINGS = 8
+_MOST_HEADINGS = 4
 _LEGIBLE = 0.75
+_OTHER_CREDIT = re.compile(r"(?i)\b(arr|trans?cr|edit|rev|bearb|finger|lyrics)|#")
 
 
 def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextReader) -> None:
     blobs = find_blobs(scenes[0].findings)
+    taken = place_chord_names(_by_system(scenes, blobs), reader)
+    blobs = [blob for blob in blobs if blob not in taken]
     for scene, below in zip(scenes, [*scenes[1:], None], strict=True):
         blobs = _lyrics(scene, below, blobs, reader)
-    nearest: dict[Scene, list[Blob]] = {scene: [] for scene in scenes}
-    for blob in blobs:
-        nearest[min(scenes, key=lambda scene: _distance(scene, blob))].append(blob)
-    taken = _place_chord_names({scene: _chord_names(scene, own, reader) for scene, own in nearest.items()})
-    for (scene, own), system in zip(nearest.items(), systems, strict=True):
-        own = [blob for blob in own if blob not in taken]
+    for (scene, own), system in zip(_by_system(scenes, blobs).items(), systems, strict=True):
         edge = min(staff.left for staff in scene.system.staves)
         top, bottom = scene.system.staves[0], scene.system.staves[-1]
         before = [b for b in own if b.right < edge + 0.5 and top.middle(edge) - 3 < b.y < bottom.middle(edge) + 3]
@@ -45,6 +42,13 @@ def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextRead
                 _words(scene, line, reader)
         if opening or (scene is scenes[0] and scene.ledger.page.number == 1):
             _headings(scene, system, headings, reader)
+
+
+def _by_system(scenes: list[Scene], blobs: list[Blob]) -> dict[Scene, list[Blob]]:
+    nearest: dict[Scene, list[Blob]] = {scene: [] for scene in scenes}
+    for blob in blobs:
+        nearest[min(scenes, key=lambda scene: _distance(scene, blob))].append(blob)
+    return nearest
 
 
 def _distance(scene: Scene, blob: Blob) -> float:
@@ -67,9 +71,17 @@ def _lyrics(scene: Scene, below: Scene | None, blobs: list[Blob], reader: TextRe
             if staff.left < blob.right and blob.left < staff.right and 2.3 < blob.y - staff.middle(blob.left) < 24
             if not floor or blob.y < floor.middle(blob.left) - 2.3
         ]
-        verses, reach = [], 9.0
+        verses: list[Line] = []
+        reach = 9.0
         for verse in find_verses(scene, number, under):
-            if (drop := verse.blobs[0].y - staff.middle(verse.left)) < reach:
+            drop = verse.blobs[0].y - staff.middle(verse.left)
+            heads_next = (
+                lower
+                and not verses
+                and number == len(staves) - 1
+                and 0 < lower.middle(verse.left) - verse.blobs[0].y < 0.75 * drop
+            )
+            if drop < reach and not heads_next:
                 verses.append(verse)
                 reach = drop + 4.5
         if verses:
@@ -80,37 +92,6 @@ def _lyrics(scene: Scene, below: Scene | None, blobs: list[Blob], reader: TextRe
 
 def _enter(scene: Scene, kind: str, line: Line, text: str) -> None:
     scene.ledger.text(kind, text, line.probability, line.left, line.right, line.y, line.height)
-
-
-def _chord_names(scene: Scene, blobs: list[Blob], reader: TextReader) -> list[tuple[Line, list[ChordName]]]:
-    found = []
-    for line in gather(blobs, 0.45):
-        staff = scene.system.staves[scene.owner(line.left, line.y, lean=0.35)[0]]
-        if (
-            2.3 < staff.middle(line.left) - line.y < 14
-            and line.right > staff.left
-            and (names := read_chord_names(line, reader))
-        ):
-            found.append((line, names))
-    return found
-
-
-def _place_chord_names(found: dict[Scene, list[tuple[Line, list[ChordName]]]]) -> set[Blob]:
-    """A capital or two alone on a page is a rehearsal letter. Returns the blobs that were chord symbols."""
-    names = [(line, name) for own in found.values() for line, names in own for name in names if name.probability > 0.5]
-    weight = sum(
-        (1.0 if line.role == "chord_name" else 0.3) * (0.5 if len(name.text) == 1 else 1) for line, name in names
-    )
-    letters = [name.text for _, name in names]
-    in_order = all(len(a) == len(b) == 1 and a < b for a, b in pairwise(letters))
-    if weight < 1.4 or in_order:
-        return set()
-    for scene, own in found.items():
-        for line, name in ((line, name) for line, names in own for name in names):
-            owner = scene.owner(line.left, line.y, lean=0.35)
-            scene.place(min(name.left + 1.2, (name.left + name.right) / 2), owner, "harmony", name.text)
-            scene.ledger.text("chord_name", name.text, name.probability, name.left, name.right, line.y, line.height)
-    return {blob for own in found.values() for line, _ in own for blob in line.blobs}
 
 
 def _part_names(scene: Scene, system: SeenSystem, lines: list[Line], reader: TextReader) -> None:
@@ -164,16 +145,25 @@ def _headings(scene: Scene, system: SeenSystem, lines: list[Line], reader: TextR
     """The title is the largest line near the middle, and the composer the lowest name at the right."""
     top = scene.system.staves[0]
     width = top.right - top.left
+    lines = gather(
+        sorted((blob for line in lines for blob in line.blobs), key=lambda blob: blob.left), 3.5
+    )  # titles are widely spaced
     middle = [line for line in lines if abs(line.left + line.right - top.left - top.right) < 0.35 * width]
     right = [line for line in lines if line not in middle and line.right > top.right - 0.12 * width]
+    right = [
+        line
+        for line in sorted(right, key=lambda line: -line.y)[:_MOST_HEADINGS]
+        if not _OTHER_CREDIT.search(reader.read(line).text)
+    ]
     for kind, candidates in (
         ("title", sorted(middle, key=lambda line: -line.height)),
-        ("composer", sorted(right, key=lambda line: -line.y)),
+        ("composer", right),
     ):
-        for line in candidates[: _MOST_HEADINGS // 2]:
+        for line in candidates[:_MOST_HEADINGS]:
             text = reader.read(line).text
             if kind == "composer":
                 text = re.split(r"(?i)[ ,.]*\b(op|opus|bwv|kv?|hob)\b\.? ?\d", text)[0]
+                text = re.sub(r"(?i)^.*\b(by|von|par)\b:? *|^(music|musik|musique)( de)?:? *", "", text)
             if line.probability > _LEGIBLE and sum(map(str.isalpha, text)) > 2:
                 setattr(system, kind, text)
                 _enter(scene, kind, line, text)

@@ -4,6 +4,7 @@ A recogniser taught on prose drops flats and takes raised figures for punctuatio
 where one symbol ends and the next begins, and answers "?" to anything that is not a chord symbol.
 """
 
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +14,8 @@ import numpy as np
 
 from notula.notation.harmony import parse_harmony
 from notula.reader.detect import open_session
-from notula.reader.text.lines import Line, TextReader
+from notula.reader.marks import Scene
+from notula.reader.text.lines import Blob, Line, TextReader, gather
 from notula.reader.text.recognise import likeliest
 
 WEIGHTS = Path(__file__).parents[2] / "models" / "chord_symbols.onnx"
@@ -49,3 +51,44 @@ def read_chord_names(line: Line, reader: TextReader) -> list[ChordName]:
         else:
             junk += 1
     return names if len(names) > junk else []
+
+
+class _Found(NamedTuple):
+    scene: Scene
+    owner: tuple[int, bool]
+    height: float  # above the staff's middle
+    line: Line
+    name: ChordName
+
+
+def _find(blobs: dict[Scene, list[Blob]], reader: TextReader, wanted: Callable[[Line, float], bool]) -> list[_Found]:
+    found = []
+    for scene, own in blobs.items():
+        for line in gather(own, 0.45):
+            owner = scene.owner(line.left, line.y, lean=0.35)
+            staff = scene.system.staves[owner[0]]
+            height = staff.middle(line.left) - line.y
+            if 2.3 < abs(height) < 14 and line.right > staff.left and wanted(line, height):
+                found += [_Found(scene, owner, height, line, name) for name in read_chord_names(line, reader)]
+    return found
+
+
+def place_chord_names(blobs: dict[Scene, list[Blob]], reader: TextReader) -> set[Blob]:
+    """Add a page's chord symbols to its bars. Returns the blobs that they were."""
+    found = _find(blobs, reader, lambda line, _: line.role != "lyric")
+    sure = [own for own in found if own.name.probability > 0.5]
+    weight = sum((1 if own.line.role == "chord_name" else 0.3) * min(len(own.name.text) / 2, 1) for own in sure)
+    # A few capitals in order are rehearsal letters.
+    if weight < 1.4 or all(
+        len(a.name.text + b.name.text) == 2 and a.name.text < b.name.text for a, b in pairwise(sure)
+    ):
+        return set()
+    # They keep to one side of the staff, where even what looks like a lyric may be one.
+    usual = float(np.median([own.height for own in sure]))
+    found = [own for own in found if own.height * usual > 0 or own.line.role == "chord_name"]
+    found += _find(blobs, reader, lambda line, height: line.role == "lyric" and abs(height - usual) < 1.2)
+    for scene, owner, _, line, name in found:
+        scene.place(min(name.left + 1.2, (name.left + name.right) / 2), owner, "harmony", name.text)
+        scene.ledger.text("chord_name", name.text, name.probability, name.left, name.right, line.y, line.height)
+        scene.claim(name.left, name.right, line.y, 1.5)
+    return {blob for own in found for blob in own.line.blobs}

@@ -13,6 +13,7 @@ from notula.reader.text.syllables import Slot, Sung, Word, breaks, share_out
 
 _DASHES = "-_\N{EN DASH}—~="
 _LONGEST_HYPHEN = 1.5
+_CLOSEST_VERSES = 1.4
 _MOST_NOTES = 200
 
 
@@ -21,21 +22,23 @@ def find_verses(scene: Scene, staff: int, blobs: list[Blob]) -> list[Line]:
     middle = scene.system.staves[staff].middle
     drops = {blob: blob.y - middle((blob.left + blob.right) / 2) for blob in blobs}
     left = {blob for blob in blobs if blob.weights[0] > 0.25 * blob.weights.sum()}
-    verses: list[Line] = []
+    levels: list[float] = []
     while left:
         seed = max(left, key=lambda a: (sum(b.weights[0] for b in left if abs(drops[a] - drops[b]) < 0.4), -a.left))
-        row = Line(
-            [
-                blob
-                for blob in blobs
-                if abs(drops[blob] - drops[seed]) < 0.75 and not any(blob in v.blobs for v in verses)
-            ]
-            or [seed]
-        )
-        left -= {seed, *row.blobs}
-        if row.role == "lyric" and sum(blob.right - blob.left for blob in row.blobs) > 3:
-            verses.append(row)
-    return sorted(verses, key=lambda verse: drops[verse.blobs[0]])
+        levels.append(drops[seed])
+        left = {blob for blob in left if abs(drops[blob] - drops[seed]) > _CLOSEST_VERSES}
+    # The word "I" is taken for a fingering more often than for text.
+    for symbol in scene.of_kind("fingering", "tuplet_digit") if levels else ():
+        blob = Blob(symbol.x - 0.4, symbol.x + 0.4, symbol.y + 0.15, 1.2, np.zeros(3))
+        if not any(other.left < symbol.x < other.right and abs(other.y - blob.y) < 1 for other in blobs):
+            drops[blob] = blob.y - middle(symbol.x)
+    rows: dict[float, list[Blob]] = {level: [] for level in sorted(levels)}
+    for blob in sorted(drops, key=lambda blob: blob.left) if levels else ():
+        level = min(levels, key=lambda level: abs(drops[blob] - level))
+        if abs(drops[blob] - level) < (1.1 if blob.weights[0] > 0.5 * blob.weights.sum() else 0.6):
+            rows[level].append(blob)
+    lines = [Line(row) for row in rows.values() if sum(blob.right - blob.left for blob in row) > 3]
+    return [line for line in lines if line.role == "lyric"]
 
 
 def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> list[Line]:
@@ -57,6 +60,8 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
         if _is_prose(words, shares):
             continue
         sung_lines.append(line)
+        for blob in line.blobs:
+            scene.claim(blob.left, blob.right, blob.y, 0.9)
         for sung in shares:
             event = notes[sung.note].event
             y = float(np.interp(sung.left, [blob.left for blob in line.blobs], [blob.y for blob in line.blobs]))
