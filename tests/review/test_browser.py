@@ -65,7 +65,7 @@ def answer(page, key, keys):
 def downloaded(page):
     page.get_by_text("Download", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="MusicXML").click()
+        page.get_by_role("button", name="MusicXML").click()
     return etree.parse(Path(download.value.path()))
 
 

@@ -229,6 +229,10 @@ def test_a_stopped_reading_keeps_its_pages_and_goes_on(client, pdf, workspace, m
     layout = finished(client, score)
     assert (layout["state"], layout["pages_read"], layout["can_undo"]) == ("done", 2, True)
 
+    # As a killed server would leave it.
+    (workspace.scores / layout["id"] / "pages" / "2.json").unlink()
+    assert finished(client, score)["pages_read"] == 2
+
 
 @pytest.mark.parametrize("degrees", [90, 187])
 def test_a_turned_scan_is_shown_upright_with_its_notes_in_place(client, scan, degrees):

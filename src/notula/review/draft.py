@@ -50,6 +50,7 @@ class Draft:
         self.places: list[tuple[int, int]] = []  # each system's page, and its place there
         self._earlier: list[ReadPage] = []  # for each correction in force, its page as it was before
         self.catch_up()
+        self.history.done = min(self.history.done, len(self.history.corrections))
         for correction in self.history.corrections[: self.history.done]:
             self._adopt(correction, self._apply(correction)[0])
 

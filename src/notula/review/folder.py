@@ -83,6 +83,8 @@ class Folder:
     def page(self, number: int) -> ReadPage:
         try:
             page: ReadPage = decoder(ReadPage)(_parse(self.page_file(number)))
+            if len(page.crops) != len(page.sighting.systems) or not page.frame.turn:
+                raise ValueError
         except (ValueError, TypeError, LookupError):
             raise InputError(self.page_file(number), _DAMAGED) from None
         return page

@@ -11,7 +11,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from notula.notation.graph import Graph
-from notula.notation.music import Bar, Part
+from notula.notation.music import Bar, Measure, Part
 from notula.notation.score import Score
 from notula.reader.assemble import Assembler
 from notula.reader.metre import Memory
@@ -88,11 +88,17 @@ class Outline:
             bar.ending_start = bar.ending_stop = None
         _close_endings(bars[left - start : right - start])
         present = sorted(set(self.assembler.timed[own.start].parts))
-        shown = [replace(parts[p], measures=parts[p].restated(start - first, stop - first)) for p in present]
+        shown = [replace(parts[p], name="", measures=parts[p].restated(start - first, stop - first)) for p in present]
         for chord in (chord for part in shown for measure in part.measures for chord in measure.chords):
             chord.tuplet = chord.tuplet and chord.tuplet._replace(
                 marked=True
             )  # a guessed one must be seen, to be checked
+        if stop == right:  # without a single break to keep to, Verovio would choose its own
+            bars.append(
+                replace(bars[-1], opens="page", rest_bars=0, ending_start=None, ending_stop=None, repeat_start=False)
+            )
+            for part in shown:
+                part.measures.append(Measure())
         return Score("", shown, bars, Graph()), 1 + (start < left)
 
 

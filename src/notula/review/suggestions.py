@@ -34,7 +34,11 @@ def suggest(seen: SeenBar, sounded: Sounded, bar: Bar, system: int, place: int) 
     chords = {event: sounded[event] for event in seen.events if event in sounded}
     options = [(option, event) for event in seen.events for option in _options(event, seen, chords, bar)]
     suggestions = []
-    for (cost, words, change), event in sorted(options, key=lambda option: option[0][0])[:_MOST]:
+    best = sorted(options, key=lambda option: option[0][0])[:_MOST]
+    labels = [words for (_, words, _), _ in best]
+    for (cost, words, change), event in best:
+        if labels.count(words) > 1 and event in chords:
+            words += f" (beat {chords[event].onset * bar.metre.unit // 4 + 1})"
         where = {"system": system, "bar": place} | ({} if "x" in change else {"event": seen.events.index(event)})
         point = {"x": change.get("x", event.x), "y": (event.top + event.bottom) / 2}
         if cost < _UNLIKELIEST:

@@ -10,7 +10,11 @@ const lasting = new Map();
 // A click leaves the focus where it was, so that Space and Enter keep their meaning.
 export function button(command, attributes, ...content) {
   const title = `${command.title} (${command.key})`;
-  return html("button", { title, onclick: () => perform(command), onmousedown: (event) => event.preventDefault(), ...attributes }, ...content);
+  return html(
+    "button",
+    { title, onclick: () => perform(command), onmousedown: (event) => event.preventDefault(), ...attributes },
+    ...content,
+  );
 }
 
 export function toolButton(command) {

@@ -7,6 +7,7 @@ import * as forms from "./forms.js";
 import { across, along, toDoubt, toNumber } from "./moves.js";
 import { togglePlay } from "./player.js";
 import { change, correct, current, enqueue, select, store } from "./store.js";
+import { toggleZoom } from "./systems.js";
 
 const NEEDS = {
   bar: ({ bar }) => bar,
@@ -17,7 +18,13 @@ const NEEDS = {
   redo: () => store.layout.can_redo,
 };
 
-const pitch = (title, key, steps, icon) => ({ title, key, icon, needs: "note", run: () => correctNote("pitch", { steps }) });
+const pitch = (title, key, steps, icon) => ({
+  title,
+  key,
+  icon,
+  needs: "note",
+  run: () => correctNote("pitch", { steps }),
+});
 
 const accidental = (title, key, icon) => ({
   title,
@@ -50,8 +57,17 @@ async function accept() {
 }
 
 function showKeys() {
-  const rows = Object.values(COMMANDS).filter(({ key }) => key).map(({ title, key }) => html("div", {}, title, html("kbd", {}, key)));
-  return ask("Keys", [html("div", { class: "keys" }, ...rows), html("p", {}, "Double-click the scan to add a note where one was missed.")], null);
+  const rows = Object.values(COMMANDS)
+    .filter(({ key }) => key)
+    .map(({ title, key }) => html("div", {}, title, html("kbd", {}, key)));
+  return ask(
+    "Keys",
+    [
+      html("div", { class: "keys" }, ...rows),
+      html("p", {}, "Double-click the scan to add a note where one was missed."),
+    ],
+    null,
+  );
 }
 
 export const COMMANDS = {
@@ -69,6 +85,7 @@ export const COMMANDS = {
   below: { title: "Note or staff below", key: "Alt+↓", run: () => across(1) },
   jump: { title: "Go to a bar", key: "J", run: toNumber },
   clear: { title: "Select nothing", key: "Escape", needs: "bar", run: () => select(0, null) },
+  zoom: { title: "Enlarge, or fit again", key: "Z", icon: "zoom", run: toggleZoom },
   play: { title: "Play from here, or stop", key: "Space", icon: "play", run: togglePlay },
   undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", run: () => change("undo") },
   redo: { title: "Redo", key: "Ctrl+Shift+Z", also: "Ctrl+Y", icon: "redo", needs: "redo", run: () => change("redo") },
@@ -81,7 +98,6 @@ export const COMMANDS = {
   natural: accidental("Natural", "=", "natural"),
   doubleSharp: accidental("Double sharp", "X", "double_sharp"),
   doubleFlat: accidental("Double flat", "_", "double_flat"),
-  breve: value("breve", "8"),
   whole: value("whole", "7"),
   half: value("half", "6"),
   quarter: value("quarter", "5"),
@@ -97,20 +113,59 @@ export const COMMANDS = {
     pressed: (note) => note.dots > 0,
     run: ({ note }) => correctNote("value", { value: note.value, dots: note.dots ? 0 : 1 }),
   },
-  doubleDot: { title: "Double dot", key: ":", needs: "event", run: ({ note }) => correctNote("value", { value: note.value, dots: 2 }) },
+  length: { title: "Any other length", key: "O", label: "…", needs: "event", run: forms.lengthForm },
   tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied, run: toggleTie },
-  grace: { title: "Grace note", key: "G", icon: "grace", needs: "note", pressed: (note) => note.grace, run: ({ note }) => correctNote("grace", { grace: !note.grace }) },
-  tuplet: { title: "Tuplet", key: "U", label: "Tuplet", needs: "event", pressed: (note) => note.tuplet, run: forms.tupletForm },
+  grace: {
+    title: "Grace note",
+    key: "G",
+    icon: "grace",
+    needs: "note",
+    pressed: (note) => note.grace,
+    run: ({ note }) => correctNote("grace", { grace: !note.grace }),
+  },
+  tuplet: {
+    title: "Tuplet",
+    key: "U",
+    label: "Tuplet",
+    needs: "event",
+    pressed: (note) => note.tuplet,
+    run: forms.tupletForm,
+  },
   voice: { title: "Voice", key: "V", label: "Voice", needs: "event", run: forms.voiceForm },
   syllable: { title: "Syllable", key: "L", label: "Lyric", needs: "note", run: forms.syllableForm },
   addNote: { title: "Add a note after", key: "A", label: "Note", needs: "bar", run: () => addBeside(1, false) },
   addNoteBefore: { title: "Add a note before", key: "Shift+A", needs: "bar", run: () => addBeside(-1, false) },
   addRest: { title: "Add a rest after", key: "R", label: "Rest", needs: "bar", run: () => addBeside(1, true) },
   addRestBefore: { title: "Add a rest before", key: "Shift+R", needs: "bar", run: () => addBeside(-1, true) },
-  addHead: { title: "Add a note to the chord", key: "H", label: "Chord", needs: "note", run: () => correctNote("add_head") },
-  remove: { title: "Delete the note or rest", key: "Delete", also: "Backspace", icon: "bin", needs: "event", run: () => correctNote("delete") },
-  split: { title: "Add a barline after the note", key: "B", label: "Split", needs: "event", run: () => correctNote("add_barline") },
-  join: { title: "Delete the bar’s barline", key: "Shift+B", label: "Join", needs: "bar", run: () => correct({ action: "delete_barline" }) },
+  addHead: {
+    title: "Add a note to the chord",
+    key: "H",
+    label: "Chord",
+    needs: "note",
+    run: () => correctNote("add_head"),
+  },
+  remove: {
+    title: "Delete the note or rest",
+    key: "Delete",
+    also: "Backspace",
+    icon: "bin",
+    needs: "event",
+    run: () => correctNote("delete"),
+  },
+  split: {
+    title: "Add a barline after the note",
+    key: "B",
+    label: "Split",
+    needs: "event",
+    run: () => correctNote("add_barline"),
+  },
+  join: {
+    title: "Delete the bar’s barline",
+    key: "Shift+B",
+    label: "Join",
+    needs: "bar",
+    run: () => correct({ action: "delete_barline" }),
+  },
   barline: { title: "Repeats and double bars", key: "D", label: "Ends", needs: "bar", run: forms.barlineForm },
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", run: forms.clefForm },
   key: { title: "Key signature", key: "K", label: "Key", needs: "bar", run: forms.keyForm },

@@ -34,7 +34,8 @@ export async function setTuplet(number) {
   for (const other of voice().filter((own) => own.event >= note.event)) {
     events.push(other.event);
     total += written(other);
-    if (events.length > 1 && Number.isInteger(Math.log2(total / number))) return correctNote("tuplet", { events, number });
+    if (events.length > 1 && Number.isInteger(Math.log2(total / number)))
+      return correctNote("tuplet", { events, number });
   }
   notify(`The notes from here on do not make ${number} equal ones. Select the tuplet’s first note.`);
 }
@@ -58,7 +59,9 @@ export function addBeside(way, rest) {
     return correct({ action: "add", staff, x, step, value: "quarter" });
   }
   const beyond = (other) => way * (other.column - note.column) > 0.6;
-  const neighbour = voice().filter(beyond).at(way > 0 ? 0 : -1);
+  const neighbour = voice()
+    .filter(beyond)
+    .at(way > 0 ? 0 : -1);
   const limit = neighbour?.column ?? (way > 0 ? right : Math.max(left, note.column - 5));
   const onset = way > 0 ? note.onset + note.duration : note.onset - written({ ...note, dots: 0 });
   const between = bar.notes.filter((other) => beyond(other) && way * (limit - other.column) > 0.6);

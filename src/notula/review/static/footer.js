@@ -8,8 +8,8 @@ import { systems } from "./systems.js";
 
 const TOOLS = {
   Pitch: "up down sharp flat natural doubleSharp doubleFlat",
-  Length: "whole half quarter eighth 16th 32nd dot tie grace tuplet",
-  Note: "voice syllable remove",
+  Length: "whole half quarter eighth 16th 32nd dot length tie",
+  Note: "tuplet grace voice syllable remove",
   Add: "addNote addRest addHead",
   Bar: "split join barline",
   Signature: "clef key metre",
@@ -17,7 +17,9 @@ const TOOLS = {
 
 for (const [name, commands] of Object.entries(TOOLS)) {
   const buttons = commands.split(" ").map((command) => toolButton(COMMANDS[command]));
-  byId("tools").append(html("section", { role: "group", "aria-label": name }, html("small", {}, name), html("div", {}, ...buttons)));
+  byId("tools").append(
+    html("section", { role: "group", "aria-label": name }, html("small", {}, name), html("div", {}, ...buttons)),
+  );
 }
 
 function describe(note) {
@@ -27,7 +29,8 @@ function describe(note) {
 }
 
 function options(system, bar) {
-  const offer = (command, label, attributes) => button(command, attributes, label, html("kbd", { "aria-hidden": "true" }, command.key));
+  const offer = (command, label, attributes) =>
+    button(command, attributes, label, html("kbd", { "aria-hidden": "true" }, command.key));
   const suggested = bar.suggestions.map((suggestion, i) => {
     const [show, hide] = [() => systems[system].hint(suggestion), () => systems[system].hint(null)];
     const hints = { onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide };
@@ -44,7 +47,10 @@ on("selection view survey", () => {
   const further = store.survey.doubts.length ? ", or press N for the next bar to check" : "";
   const [place, text] = !bar
     ? ["", `Click a note in the scan or in the reading${further}.`]
-    : [`Bar ${bar.number}`, (note ? ` · ${describe(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : "")];
+    : [
+        `Bar ${bar.number}`,
+        (note ? ` · ${describe(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
+      ];
   // Drawing the same again would take the focus off a suggestion, and be read out twice.
   if (shown === (shown = JSON.stringify([system, place, text, bar?.suggestions]))) return;
   byId("advice").classList.toggle("doubt", doubtful);

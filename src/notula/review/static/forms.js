@@ -1,6 +1,6 @@
 // The corrections that need a choice or some text.
 
-import { correctNote, setTuplet, setVoice } from "./corrections.js";
+import { correctNote, setTuplet, setVoice, VALUES } from "./corrections.js";
 import { ask, choice, field } from "./dialog.js";
 import { correct, current } from "./store.js";
 import { counted } from "./dom.js";
@@ -45,7 +45,9 @@ export async function keyForm() {
   });
   const rows = [choice("Key", "key", names, key + 7)];
   if (bar.staves.some((own) => own.part !== part)) {
-    rows.push(choice("For", "alone", ["all parts", "this part only"], Number(bar.staves.some((own) => own.key !== key))));
+    rows.push(
+      choice("For", "alone", ["all parts", "this part only"], Number(bar.staves.some((own) => own.key !== key))),
+    );
   }
   const answer = await ask(`Key from bar ${bar.number}`, rows);
   const staves = bar.staves.flatMap((own, i) => (own.part === part ? [i] : []));
@@ -72,13 +74,34 @@ export async function barlineForm() {
     choice("At its end", "style", Object.values(BARLINES), Object.keys(BARLINES).indexOf(bar.barline)),
     field("A repeat starts here", "repeat", { type: "checkbox", checked: bar.repeat_start }),
   ]);
-  if (answer) await correct({ action: "barline", style: Object.keys(BARLINES)[answer.style], repeat_start: Boolean(answer.repeat) });
+  if (answer)
+    await correct({
+      action: "barline",
+      style: Object.keys(BARLINES)[answer.style],
+      repeat_start: Boolean(answer.repeat),
+    });
+}
+
+export async function lengthForm() {
+  const { value, dots } = current().note;
+  const answer = await ask("Length", [
+    choice("Value", "value", VALUES, VALUES.indexOf(value)),
+    choice("Dots", "dots", ["0", "1", "2"], dots),
+  ]);
+  if (answer) await correctNote("value", { value: VALUES[answer.value], dots: Number(answer.dots) });
 }
 
 export async function tupletForm() {
   const tuplets = Object.entries(TUPLETS).sort((a, b) => a[1] - b[1]);
   const offered = tuplets.findIndex(([, number]) => number === (current().note.tuplet ? 0 : 3));
-  const answer = await ask("Tuplet from this note", [choice("Number", "number", tuplets.map(([name]) => name), offered)]);
+  const answer = await ask("Tuplet from this note", [
+    choice(
+      "Number",
+      "number",
+      tuplets.map(([name]) => name),
+      offered,
+    ),
+  ]);
   if (answer) await setTuplet(tuplets[answer.number][1]);
 }
 
@@ -92,10 +115,13 @@ export async function voiceForm() {
 export async function syllableForm() {
   const sung = new Map(current().note.syllables.map(([verse, text, hyphen]) => [verse, text + (hyphen ? "-" : "")]));
   const verses = Array.from({ length: Math.max(0, ...sung.keys()) + 1 }, (_, i) => i + 1);
-  const rows = verses.map((verse) => field(`Verse ${verse}`, verse, { type: "text", maxlength: 100, value: sung.get(verse), autocomplete: "off" }));
+  const rows = verses.map((verse) =>
+    field(`Verse ${verse}`, verse, { type: "text", maxlength: 100, value: sung.get(verse), autocomplete: "off" }),
+  );
   const answer = await ask("Syllable, with a hyphen if the word goes on", rows);
   for (const verse of answer ? verses : []) {
     const text = answer[verse].trim();
-    if (text !== (sung.get(verse) ?? "")) await correctNote("syllable", { verse, text: text.replace(/-$/, ""), hyphen: text.endsWith("-") });
+    if (text !== (sung.get(verse) ?? ""))
+      await correctNote("syllable", { verse, text: text.replace(/-$/, ""), hyphen: text.endsWith("-") });
   }
 }

@@ -7,7 +7,8 @@ import { byId, counted, html, notify } from "./dom.js";
 async function upload(files) {
   if (!files.length) return;
   const form = new FormData();
-  for (const file of files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))) form.append("file", file);
+  for (const file of files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })))
+    form.append("file", file);
   const title = byId("drop-title");
   const before = title.textContent;
   title.textContent = `Opening ${files.length > 1 ? counted(files.length, "file") : files[0].name}…`;

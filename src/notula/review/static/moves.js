@@ -56,10 +56,10 @@ export function across(way) {
 }
 
 export async function toDoubt(way) {
-  await surveyed();
-  const { selection, survey } = store;
-  const doubts = way > 0 ? survey.doubts : survey.doubts.toReversed();
-  const beyond = (doubt) => selection && way * (doubt.system - selection.system || doubt.bar - selection.bar) > 0;
+  const { selection } = store;
+  const beyond = (doubt) => !selection || way * (doubt.system - selection.system || doubt.bar - selection.bar) > 0;
+  await surveyed((survey) => way > 0 && survey.doubts.some(beyond));
+  const doubts = way > 0 ? store.survey.doubts : store.survey.doubts.toReversed();
   const doubt = doubts.find(beyond) ?? doubts[0];
   if (doubt) await goTo(doubt.system, doubt.bar);
   else notify("No bar is left to check.");

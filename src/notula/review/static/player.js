@@ -27,7 +27,8 @@ async function play(own, system, place) {
       if (!(await until(time - AHEAD, own))) return;
       const beat = 60 / tempo();
       time = Math.max(time, clock().currentTime + 0.1);
-      for (const note of bar.sounds) sound(note, time + note.onset * beat - (note.duration ? 0 : GRACE), note.duration * beat);
+      for (const note of bar.sounds)
+        sound(note, time + note.onset * beat - (note.duration ? 0 : GRACE), note.duration * beat);
       own.push({ system, bar, start: time, beat });
       time += bar.length * beat;
     }
@@ -37,7 +38,9 @@ async function play(own, system, place) {
 
 // Between the columns of notes, the cursor moves evenly.
 function placeAt(bar, beats) {
-  const points = bar.notes.filter((note) => !note.grace && (note.pitch || note.duration < bar.length)).map((note) => [note.onset, note.x]);
+  const points = bar.notes
+    .filter((note) => !note.grace && (note.pitch || note.duration < bar.length))
+    .map((note) => [note.onset, note.x]);
   points.sort((a, b) => a[0] - b[0]).push([bar.length, bar.area[2]]);
   const [from, left] = points.findLast(([onset]) => onset <= beats) ?? [0, bar.area[0]];
   const [to, right] = points.find(([onset]) => onset > beats) ?? [Infinity, left];

@@ -11,7 +11,8 @@ export const store = {
 };
 
 const bus = new EventTarget();
-export const on = (types, listener) => types.split(" ").forEach((type) => bus.addEventListener(type, (event) => listener(event.detail)));
+export const on = (types, listener) =>
+  types.split(" ").forEach((type) => bus.addEventListener(type, (event) => listener(event.detail)));
 const tell = (type, detail) => bus.dispatchEvent(new CustomEvent(type, { detail }));
 
 const loads = new Map();
@@ -29,28 +30,28 @@ export function load(system) {
     const asked = version();
     const loading = call("GET", `/${store.id}/systems/${system}`);
     loading.catch(() => loads.delete(system));
-    loads.set(system, loading.then((view) => (asked === version() ? keep(view) : load(system))));
+    loads.set(
+      system,
+      loading.then((view) => (asked === version() ? keep(view) : load(system))),
+    );
   }
   return loads.get(system);
 }
 
 let surveying = null;
 
-// Resolves once the list of doubtful bars is whole and up to date.
-export function surveyed() {
-  surveying ??= (async () => {
-    try {
-      while (!store.survey.complete) {
-        const asked = version();
-        const survey = await call("GET", `/${store.id}/survey`);
-        if (asked === version()) store.survey = survey;
-        tell("survey");
-      }
-    } finally {
-      surveying = null;
-    }
-  })();
-  return surveying.then(() => (surveying = null));
+async function surveyMore() {
+  const asked = version();
+  const survey = await call("GET", `/${store.id}/survey`);
+  if (asked === version()) store.survey = survey;
+  tell("survey");
+}
+
+// Resolves once the list of doubtful bars is up to date, and either whole or long enough.
+export async function surveyed(enough = () => false) {
+  while (store.survey.stale || !(store.survey.complete || enough(store.survey))) {
+    await (surveying ??= surveyMore().finally(() => (surveying = null)));
+  }
 }
 
 function adopt(layout, view) {
@@ -58,7 +59,7 @@ function adopt(layout, view) {
   store.layout = { ...store.layout, ...layout };
   if (before !== version()) {
     loads.clear();
-    store.survey.complete = false;
+    store.survey.stale = true;
     // Held back a moment, so that the server is free for a quick run of corrections.
     const now = version();
     setTimeout(() => now === version() && surveyed(), view ? 250 : 0);
@@ -103,7 +104,11 @@ export function select(system, bar, note, staff = 0) {
 // `path` is "corrections", "undo" or "redo".
 export async function change(path, correction) {
   const before = current();
-  const { view, focus, ...standing } = await call("POST", `/${store.id}/${path}?revision=${store.layout.revision}`, correction).catch(async (error) => {
+  const { view, focus, ...standing } = await call(
+    "POST",
+    `/${store.id}/${path}?revision=${store.layout.revision}`,
+    correction,
+  ).catch(async (error) => {
     if (error.status === 409) await refresh();
     throw error;
   });
@@ -111,7 +116,12 @@ export async function change(path, correction) {
   const [system, place, event, head] = focus;
   const bar = view.bars.find((own) => own.bar === place) ?? view.bars[0];
   let note = bar?.notes.find((own) => own.event === event && own.head === head);
-  if ((!note || correction?.action === "delete") && before.note && before.system === system && before.bar.bar === place) {
+  if (
+    (!note || correction?.action === "delete") &&
+    before.note &&
+    before.system === system &&
+    before.bar.bar === place
+  ) {
     const distance = (own) => Math.hypot(own.x - before.note.x, own.y - before.note.y);
     note = bar?.notes.filter((own) => own.staff === before.staff).sort((a, b) => distance(a) - distance(b))[0];
   }

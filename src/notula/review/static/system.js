@@ -7,7 +7,14 @@ import { current, enqueue, select, store } from "./store.js";
 const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
 
 function rectangle([left, top, right, bottom], name, margin = 1.5) {
-  return svg("rect", { x: left, y: top - margin, width: right - left, height: Math.max(0, bottom - top + 2 * margin), rx: margin / 3, class: name });
+  return svg("rect", {
+    x: left,
+    y: top - margin,
+    width: right - left,
+    height: Math.max(0, bottom - top + 2 * margin),
+    rx: margin / 3,
+    class: name,
+  });
 }
 
 export class System {
@@ -16,10 +23,22 @@ export class System {
     this.image = svg("image", { x: left, y: top, width: this.width, height: this.height, preserveAspectRatio: "none" });
     [this.tints, this.marks, this.pointer] = [svg("g"), svg("g"), svg("g")];
     const viewBox = [left, top, this.width, this.height].join(" ");
-    this.scan = svg("svg", { class: "scan", viewBox, role: "img", "aria-label": "Scan" }, this.image, this.tints, this.marks, this.pointer);
+    this.scan = svg(
+      "svg",
+      { class: "scan", viewBox, role: "img", "aria-label": "Scan" },
+      this.image,
+      this.tints,
+      this.marks,
+      this.pointer,
+    );
     this.engraving = html("div", { class: "engraving", role: "img", "aria-label": "Reading" });
     this.heading = html("h2", {}, `Page ${page}`);
-    this.element = html("section", { class: "system", "data-system": index }, this.heading, html("div", { class: "pair" }, this.scan, this.engraving));
+    this.element = html(
+      "section",
+      { class: "system", "data-system": index },
+      this.heading,
+      html("div", { class: "pair" }, this.scan, this.engraving),
+    );
     this.element.style.cssText = `--width: ${this.width}; --height: ${this.height}`;
     this.scan.addEventListener("click", (event) => enqueue(() => this.pickOnScan(event)));
     this.scan.addEventListener("dblclick", (event) => enqueue(() => this.addOnScan(event)));
@@ -27,7 +46,8 @@ export class System {
   }
 
   showScan() {
-    if (!this.image.hasAttribute("href")) this.image.setAttribute("href", `/api/scores/${store.id}/systems/${this.index}/scan`);
+    if (!this.image.hasAttribute("href"))
+      this.image.setAttribute("href", `/api/scores/${store.id}/systems/${this.index}/scan`);
   }
 
   draw() {
@@ -36,10 +56,13 @@ export class System {
     this.view = view;
     this.showScan();
     const [first, last] = [view.bars[0]?.number, view.bars.at(-1)?.number];
-    if (view.bars.length) this.heading.textContent = `Page ${this.page} · ${first === last ? `bar ${first}` : `bars ${first}–${last}`}`;
+    if (view.bars.length)
+      this.heading.textContent = `Page ${this.page} · ${first === last ? `bar ${first}` : `bars ${first}–${last}`}`;
     this.engraving.style.height = "";
     this.engraving.replaceChildren(
-      view.svg ? new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement : html("p", {}, "This line could not be engraved."),
+      view.svg
+        ? new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement
+        : html("p", {}, "This line could not be engraved."),
     );
     this.tints.replaceChildren();
     const measures = this.engraving.querySelectorAll("g.measure");
@@ -80,8 +103,12 @@ export class System {
   }
 
   reveal() {
-    const fits = this.element.offsetHeight < this.element.parentElement.clientHeight;
-    (fits ? this.element : (this.marks.lastChild ?? this.scan)).scrollIntoView({ block: "nearest" });
+    const { clientHeight, clientWidth } = this.element.parentElement;
+    const fits = this.element.offsetHeight < clientHeight && this.element.offsetWidth < clientWidth;
+    (fits ? this.element : (this.marks.lastChild ?? this.scan)).scrollIntoView({
+      block: fits ? "nearest" : "center",
+      inline: "center",
+    });
   }
 
   hint(place) {
@@ -120,13 +147,21 @@ export class System {
   pickOnEngraving({ clientX: x, clientY: y }) {
     const distance = (element) => {
       const box = (element?.querySelector(".notehead") ?? element)?.getBoundingClientRect();
-      return box ? Math.hypot(Math.max(box.left - x, x - box.right, 0), Math.max(box.top - y, y - box.bottom, 0)) : Infinity;
+      return box
+        ? Math.hypot(Math.max(box.left - x, x - box.right, 0), Math.max(box.top - y, y - box.bottom, 0))
+        : Infinity;
     };
-    const notes = (this.view?.bars ?? []).flatMap((bar) => bar.notes.map((note) => ({ bar, note, away: distance(this.engraved(note)) })));
+    const notes = (this.view?.bars ?? []).flatMap((bar) =>
+      bar.notes.map((note) => ({ bar, note, away: distance(this.engraved(note)) })),
+    );
     const nearest = least(notes, (own) => own.away);
     if (nearest?.away < 22) return select(this.index, nearest.bar, nearest.note);
     const lines = [...this.engraving.querySelectorAll("g.measure")].flatMap((measure, i) =>
-      [...measure.querySelectorAll("g.staff")].map((staff, number) => ({ bar: this.view.bars[i], number, away: distance(staff.querySelectorAll(":scope > path")[2]) })),
+      [...measure.querySelectorAll("g.staff")].map((staff, number) => ({
+        bar: this.view.bars[i],
+        number,
+        away: distance(staff.querySelectorAll(":scope > path")[2]),
+      })),
     );
     const { bar, number } = least(lines, (own) => own.away) ?? {};
     if (bar) select(this.index, bar, null, Math.min(number, bar.staves.length - 1));

@@ -21,6 +21,7 @@ const watcher = new IntersectionObserver(
 );
 
 let timer;
+let zoom = 1;
 
 // The wait passes over systems that only fly by, and over all but the last of a run of corrections.
 function refreshSoon() {
@@ -44,13 +45,21 @@ function fit() {
   const room = column.clientWidth - 36;
   const beside = height / width > 0.55 && room > 1000;
   const across = room / (beside ? 2 : 1);
-  const space = Math.min(across / width, Math.max(7, (column.clientHeight - 70) / (beside ? 1 : 2) / height));
+  const space = zoom * Math.min(across / width, Math.max(7, (column.clientHeight - 70) / (beside ? 1 : 2) / height));
   column.classList.toggle("beside", beside);
   for (const system of systems) {
     // Lines that are nearly as long as the usual one are made exactly as long.
     const own = system.width > 0.85 * width ? (space * width) / system.width : space;
     system.element.style.setProperty("--space", `${own}px`);
   }
+}
+
+export function toggleZoom() {
+  const share = column.scrollTop / column.scrollHeight;
+  zoom = zoom === 1 ? 2 : 1;
+  fit();
+  column.scrollTop = share * column.scrollHeight;
+  systems[current().system]?.reveal();
 }
 
 on("layout", () => {
@@ -71,7 +80,7 @@ on("selection", () => {
   const { system } = current();
   if (system !== undefined) {
     systems[system].draw();
-    systems[system].reveal();
+    requestAnimationFrame(() => systems[system].reveal()); // once the footer has its new height
   }
   for (const own of near) own.mark();
 });
