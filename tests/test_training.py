@@ -8,7 +8,7 @@ from engraved import TUNE, sheets
 
 import notula
 from notula.notation.vocabulary import KINDS
-from notula.reader.detect import SHIPPED, Detector
+from notula.reader.detect import TRAINABLE, Detector
 from notula.training.calibrate import fit
 from notula.training.draw import View, draw
 from notula.training.respace import respace
@@ -22,7 +22,7 @@ def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_pa
     (tmp_path / "scores").mkdir()
     shutil.copy(EXAMPLES / "truth/song.musicxml", tmp_path / "scores")
     (tmp_path / "scores/broken.musicxml").write_text("<score-partwise>" + " " * 50_000)
-    steps = [Detector(SHIPPED).card["recipe"]["steps"]]
+    steps = [Detector(TRAINABLE).card["recipe"]["steps"]]
     for _ in range(2):
         run = notula_command(
             "train", "scores", "-o", "run", "--sheets", 6, "--minutes", 0.02, "--batch", 2, "--rate", 1e-5
@@ -30,18 +30,18 @@ def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_pa
         assert run.returncode == 0, run.stderr
         steps.append(Detector(tmp_path / "run/printed.onnx").card["recipe"]["steps"])
     assert steps[0] < steps[1] < steps[2]
-    assert len(notula.read(EXAMPLES / "song.pdf", model=tmp_path / "run/printed.onnx").bars) == 17
+    assert len(notula.read(EXAMPLES / "song.pdf", model=tmp_path / "run/printed-int8.onnx").bars) == 17
 
 
 def test_the_shipped_model_and_its_torch_twin_agree():
     from notula.training import export, network
 
     model = network.Detector().eval()
-    export.restore(model, SHIPPED)
+    export.restore(model, TRAINABLE)
     image = np.random.default_rng(0).random((1, 1, 96, 160), np.float32)
     with torch.no_grad():
         expected = model(torch.from_numpy(image))[3].numpy()
-    assert np.allclose(Detector(SHIPPED).session.run(["maps"], {"image": image})[0], expected, atol=1e-2)
+    assert np.allclose(Detector(TRAINABLE).session.run(["maps"], {"image": image})[0], expected, atol=1e-2)
 
 
 def test_the_chord_model_learns_and_exports(tmp_path):

@@ -149,6 +149,13 @@ def test_a_bar_that_does_not_add_up_is_flagged_and_leaves_the_next_alone():
     assert [n[:4] for n in score.notes if n.bar != 4] == [n[:4] for n in whole.notes if n.bar != 4]
 
 
+def test_a_bar_broken_over_two_lines_is_whole():
+    music = kern("=1;4c;4d;4e;4f;=2;1g;=3;2.a;!!LO:LB:g=z;=;4g;=4;4f;4e;4d;4c;=5;1c;==")
+    score = from_symbols(music, breaks="encoded")
+    assert [(bar.number, bar.length) for bar in score.bars] == [(1, 4), (2, 4), (3, 3), (3, 1), (4, 4), (5, 4)]
+    assert not score.doubtful_bars
+
+
 def test_one_missed_key_signature_or_clef_spoils_nothing():
     music = kern(*(f"={n};4F#;4C#;4D;4E" for n in range(1, 25)), "==", opening="*clefF4;*k[f#c#];*M4/4")
 

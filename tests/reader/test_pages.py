@@ -108,6 +108,17 @@ def test_an_orchestral_page_keeps_every_staff():
     ] * count
 
 
+@pytest.mark.parametrize("bar", ["4c;4d;4e", "4c;4d;4e;4f;4g"])
+def test_a_misprinted_bar_is_flagged(bar):
+    score = notula.read(page(kern(f"=1;2c;2e;=2;4g;4f;2e;=3;{bar};=4;2f;2d;=5;1c;==")))
+    assert [bar.number for bar in score.doubtful_bars] == [3]
+
+
+def test_a_page_too_large_for_one_pass_reads_the_same(tune, monkeypatch):
+    monkeypatch.setattr("notula.reader.detect._MOST_PIXELS", 1)
+    assert pitches(notula.read(np.vstack([tune] * 3))) == " ".join([pitches(notula.read(tune))] * 3)
+
+
 def two_staves(lower, notes):
     """Four bars of 3/4, with a dotted half on the upper staff and these notes on the lower."""
     bar = f"""<measure><staff n="1"><layer><note pname="g" oct="4" dur="2" dots="1"/></layer></staff>
@@ -127,5 +138,5 @@ def test_a_small_staff_is_not_taken_for_grace_notes():
 def test_percussion_is_unpitched(lines):
     hits = f'<note loc="{lines - 1}" dur="4" stem.dir="up"/>' * 3
     drums = notula.read(page(two_staves(f'lines="{lines}" clef.shape="perc"', hits))).parts[1]
-    assert (drums.lines, drums.program) == (lines, 0)
+    assert (drums.lines, drums.program, drums.measures[0].key) == (lines, 0, 0)
     assert [head.unpitched for m in drums.measures for chord in m.chords for head in chord.heads] == [True] * 12

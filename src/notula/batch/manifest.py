@@ -33,7 +33,7 @@ def checksum(path: Path) -> str:
 class Manifest:
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder, self.path = folder, folder / NAME
-        self.model = checksum(options.model or _MODELS / "printed.onnx")[:16]
+        self.model = checksum(options.model or _MODELS / "printed-int8.onnx")[:16]
         self.settings = {"notula": __version__, **asdict(options), "model": self.model}
         self.entries: dict[str, Entry] = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():

@@ -11,9 +11,11 @@ from notula.batch import tasks
 from notula.batch.jobs import Job
 from notula.batch.manifest import Entry, Manifest
 from notula.batch.tasks import PAGES_A_TASK, Options, Result, Seen
-from notula.batch.worker import isolated
+from notula.batch.worker import isolated, stop_all
 from notula.errors import InputError, describe
 from notula.files import replacing
+
+_LONG = 20  # tasks
 
 
 @dataclass
@@ -112,6 +114,8 @@ class Runner:
                 if len(running.seen) == len(running.chunks):
                     parts = [running.seen.pop(i) for i in range(len(running.chunks))]
                     keep = self._keeps_overlays(job)
+                    if not self.flying and len(parts) > _LONG:
+                        stop_all()  # joining a long score wants the memory that the idle readers hold
                     self._submit(running, None, len(parts), tasks.finish, job, self.options, keep, parts)
         except Exception as error:  # whatever went wrong, it costs this input alone
             yield self._fail(running, error)

@@ -27,7 +27,7 @@ def train(
     require("train", "torch", "onnx", "safetensors", "fontTools")
     import torch
 
-    from notula.reader.detect import SHIPPED
+    from notula.reader.detect import TRAINABLE
     from notula.training import corpus, loop
 
     devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
@@ -45,4 +45,4 @@ def train(
     say(f"{folder}: {made} of {sheets} sheets")
     if minutes:
         settings = loop.Settings(minutes, rate, cooldown, batch or (64 if device == "cuda" else 12), device)
-        print(loop.train(output, settings, None if from_scratch else start or SHIPPED, say))
+        print(loop.train(output, settings, None if from_scratch else start or TRAINABLE, say))

@@ -64,7 +64,7 @@ def link_chords(system: System, ledger: Ledger) -> list[Group]:
         for a, b in pairwise(members):
             ledger.link(a, b, "chord")
     groups.sort(key=lambda group: group.event.x)
-    _level_sizes([group.event for group in groups if group.event.heads])
+    _level_sizes([group for group in groups if group.side and group.event.heads])
     _beams([group for group in groups if group.side], ledger)
     _share_beam_counts([group.event for group in groups])
     _pair_tremolos([group.event for group in groups])
@@ -230,13 +230,15 @@ def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger
                 seen[head].accidental = head.best("accidental")
 
 
-def _level_sizes(events: list[Event]) -> None:
+def _level_sizes(groups: list[Group]) -> None:
     """Some types have small heads throughout. A grace note is one that is small beside its staff's others."""
-    for staff in {event.staff for event in events}:
-        own = [event for event in events if event.staff == staff]
-        if len(own) >= 5 and (excess := float(np.percentile([event.smallness for event in own], 35)) + 5) > 0:
-            for event in own:
-                event.smallness -= excess * (not event.slashed or event.smallness < 5)
+    for staff in {group.event.staff for group in groups}:
+        widths = {g.event: g.last.box[2] - g.last.box[0] for g in groups if g.event.staff == staff}
+        usual = 0.87 * np.percentile(list(widths.values()), 85)
+        full = [event for event, width in widths.items() if width > usual]
+        if len(full) >= 4 and (excess := float(np.median([event.smallness for event in full])) + 5) > 0:
+            for event in full:
+                event.smallness -= excess
 
 
 def _share_beam_counts(events: list[Event]) -> None:

@@ -36,4 +36,4 @@ def gap_costs(events: list[Event]) -> list[float]:
     """The cost of an unwritten silence before each event: less where the engraver left room for one."""
     steps = [b.x - a.x for a, b in itertools.pairwise(events)]
     usual = median([step for step in steps if step > 1] or [3])
-    return [3.0 - 1.5 * min(max(step / usual - 1, 0), 1.5) for step in (0, *steps)]
+    return [3.0 - 2.0 * min(max(step / usual - 1, 0), 1.5) for step in (0, *steps)]

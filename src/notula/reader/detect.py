@@ -15,9 +15,12 @@ import onnxruntime
 from notula.errors import InputError
 from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, SPACE, STRIDE, Label
 
-SHIPPED = Path(__file__).parent.parent / "models" / "printed.onnx"
+SHIPPED = Path(__file__).parent.parent / "models" / "printed-int8.onnx"
+TRAINABLE = SHIPPED.with_name("printed.onnx")  # the same detector in floating point
 CELL = STRIDE / SPACE  # the side of a dense map's cell
 FAINTEST = 0.12  # less probable symbols are not even candidates
+_MOST_PIXELS = 5_000_000  # in one pass of the network
+_OVERLAP = 192
 _SAME_PLACE = 0.55
 
 
@@ -101,17 +104,18 @@ def open_session(path: Path) -> Any:
     options.log_severity_level = 4
     options.intra_op_num_threads = int(os.environ.get("NOTULA_THREADS", "0"))
     options.enable_mem_pattern = False  # inputs differ in size, so a plan would never be reused
+    options.enable_cpu_mem_arena = False  # an arena would keep the memory of the largest page
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
 class Detector:
     def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise InputError(path, "no such file")
         try:
             self.session = open_session(path)
             self.card = json.loads(self.session.get_modelmeta().custom_metadata_map["notula"])
-        except FileNotFoundError:
-            raise InputError(path, "no such file") from None
         except Exception:  # onnxruntime's errors share no base class
             raise InputError(path, "not a Notula model") from None
         if self.card["format"] > MODEL_FORMAT:
@@ -120,8 +124,24 @@ class Detector:
         kinds = self.legend.labels["kind"]
         self.in_group = np.array([[kind in GROUPS[group] for kind in kinds] for group in self.card["groups"]])
 
+    def _run(self, ink: np.ndarray) -> list[np.ndarray]:
+        """The network's outputs. A very large page goes in overlapping bands, to bound the memory."""
+        band = max(512, _MOST_PIXELS // ink.shape[1] // 16 * 16)
+        parts = []
+        for top in range(0, len(ink), band):
+            start = max(0, top - _OVERLAP)
+            cells, heat, rows, maps = self.session.run(None, {"image": ink[None, None, start : top + band + _OVERLAP]})
+            cells[:, 2] += start // STRIDE
+            own = (top <= cells[:, 2] * STRIDE) & (cells[:, 2] * STRIDE < top + band)
+            parts.append(
+                (cells[own], heat[own], rows[own], maps[:, :, (top - start) // STRIDE :][:, :, : band // STRIDE])
+            )
+        return [
+            np.concatenate(arrays, axis) for arrays, axis in zip(zip(*parts, strict=True), (0, 0, 0, 2), strict=True)
+        ]
+
     def __call__(self, ink: np.ndarray) -> Findings:
-        cells, heat, rows, maps = self.session.run(None, {"image": ink[None, None]})
+        cells, heat, rows, maps = self._run(ink)
         legend = self.legend
         for span in legend.spans.values():
             powers = np.exp(rows[:, span] - rows[:, span].max(1, keepdims=True))

@@ -13,6 +13,7 @@ from notula.reader.metre import Timed
 from notula.reader.records import SeenBar
 
 WEIGHTS = Path(__file__).parent.parent / "models" / "doubt.json"
+_PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _REASONS = {
     "pitch": "a note's pitch or accidental is unclear",
@@ -51,7 +52,7 @@ def judge(seen: SeenBar, timed: Timed, measures: dict[str, float]) -> tuple[floa
     weights = _model()
     terms = {name: weights[name] * value for name, value in measures.items()}
     probability = 1 / (1 + math.exp(weights["bias"] + sum(terms.values())))
-    reasons = _misfit(seen, timed)
+    reasons = _misfit(seen, timed) or _made_to_fit(seen, timed)
     if probability < weights["threshold"] and not reasons:
         reasons = [_REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]]
     return probability, reasons
@@ -66,6 +67,19 @@ def _misfit(seen: SeenBar, timed: Timed) -> list[str]:
     if length < full and not timed.may_be_short:
         return ["it is shorter than its metre"]
     return ["a part does not fill it"] if _has_hole(timed, length) else []
+
+
+def _made_to_fit(seen: SeenBar, timed: Timed) -> list[str]:
+    """A bar that adds up only against what is plainly printed may be a misprint, so it is always shown."""
+    placed = timed.reading.placed
+    kept = {p.event for p in placed}.union(timed.bar_rests)
+    dropped = not seen.rest_bars and any(e.drop_cost > _PLAIN and e not in kept for e in seen.events)
+    if dropped or any(p.value.cost > _PLAIN for p in placed):
+        return [_REASONS["changed"]]
+    tuplets = [p.tuplet.marked or p.event.set_tuplet for p in placed if p.tuplet]
+    return (
+        ["a tuplet that is not marked was assumed"] if tuplets and not any(tuplets) and not timed.amid_tuplets else []
+    )
 
 
 def _has_hole(timed: Timed, length: Fraction) -> bool:

@@ -73,6 +73,7 @@ def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
     """For each track, the key of each bar."""
     points = [i for i, slot in enumerate(slots) if i == 0 or slot.opens or slot.keys]
     evidence = np.zeros((len(clefs), len(points), 15))
+    lean = 0.001 * abs(np.arange(-7, 8))  # with nothing to go by, there is no key signature
     for p, i in enumerate(points):
         slot = slots[i]
         for track in slot.tracks:
@@ -82,12 +83,10 @@ def decode_keys(slots: list[Slot], clefs: list[ClefPlan]) -> list[list[int]]:
             blank: list[list[KeySign]] = [[]] if slot.opens and track in slot.clefs else []
             for signs in slot.keys.get(track, blank) if clef.sign != "percussion" else ():
                 evidence[track, p] += _key_evidence(tuple((s.step, *s.chances.items()) for s in signs), clef)
-            if not slot.opens and track not in slot.keys:
-                evidence[track, p] += 0.01 * abs(np.arange(-7, 8))
     changes = [_change_cost(slots, i) for i in points]
     keys: list[list[int]] = [[] for _ in clefs]
     for choir in _choirs(evidence):
-        path = viterbi(list(evidence[choir].sum(0) / np.sqrt(len(choir))), changes)
+        path = viterbi(list(evidence[choir].sum(0) / np.sqrt(len(choir)) + lean), changes)
         for track in choir:
             keys[track] = (np.repeat(path, np.diff([*points, len(slots)])) - 7).tolist()
     return [_set_keys(own, slots, track) for track, own in enumerate(keys)]

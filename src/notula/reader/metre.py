@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import zip_longest
 from typing import Any
 
 from notula.notation.music import Metre, written_length
@@ -32,6 +33,7 @@ class Timed:
     bar_rests: list[Event]
     may_be_short: bool
     parts: list[int]  # of each staff
+    amid_tuplets: bool  # the bars just before it have some
 
 
 class _Search(BarSearch):
@@ -89,6 +91,10 @@ class _Bar:
         )
         return reading, rests
 
+    def allow_short(self) -> None:
+        self.may_be_short = True
+        self._readings.clear()
+
     def forget(self) -> None:
         self._searches.clear()
         self._readings.clear()
@@ -144,11 +150,15 @@ def time_bars(slots: list[Slot], parts: list[int], memory: Memory | None = None)
 def _read_until_astray(bars: list[_Bar], metre: Metre, *, certain: bool) -> Iterator[Timed]:
     strays: list[tuple[Timed, Fraction]] = []
     tuplets, fitted = [False, False], False
-    for bar in bars:
+    for bar, after in zip_longest(bars, bars[1:]):
         amid = any(tuplets)
         reading, rests = bar.read(metre.length, amid_tuplets=amid)
+        if reading.cost > 3 and after and after.slot.opens and _halves_of_one(bar, after, metre.length):
+            bar.allow_short()
+            after.allow_short()
+            reading, rests = bar.read(metre.length, amid_tuplets=amid)
         tuplets = [tuplets[1], any(placed.tuplet for placed in reading.placed)]
-        timed = Timed(metre, False, reading, rests, bar.may_be_short, bar.parts)
+        timed = Timed(metre, False, reading, rests, bar.may_be_short, bar.parts, amid)
         free = bar.read(None, amid_tuplets=amid, bound=min(reading.cost - 3, 4))[0] if reading.cost > 4 else reading
         bar.forget()
         astray = not certain and free.length != metre.length and free.length in _LENGTHS
@@ -160,6 +170,12 @@ def _read_until_astray(bars: list[_Bar], metre: Metre, *, certain: bool) -> Iter
             yield from (*(stray for stray, _ in strays), timed)
             strays, fitted = [], fitted or not astray
     yield from (stray for stray, _ in strays)
+
+
+def _halves_of_one(first: _Bar, second: _Bar, length: Fraction) -> bool:
+    """Hymnals break a bar over two lines, so that each line holds a line of the verse."""
+    own = first.read(None, bound=3)[0].length
+    return 0 < own < length and own + second.read(None, bound=3)[0].length == length
 
 
 _LENGTHS = {metre.length for metre, rarity in METRES.items() if rarity <= 2}

@@ -65,8 +65,9 @@ class _Picture:
                 np.minimum(area, np.array(_DOUBT, np.uint8), out=area)
             write(f"[{bar.number}]", left, top - 0.4 * space, (40, 40, 200) if bar.doubts else (110, 110, 110))
         for edge in edges:
-            ends = (self._centre(score.graph.symbols[end].box) for end in edge[:2])
-            cv2.line(self.image, *ends, _EDGE, weight, cv2.LINE_AA)  # type: ignore[call-overload]
+            start, end = (self._centre(score.graph.symbols[symbol].box) for symbol in edge[:2])
+            if abs(start[1] - end[1]) < 12 * space:  # not a tie from one line to the next
+                cv2.line(self.image, start, end, _EDGE, weight, cv2.LINE_AA)
         for symbol in symbols:
             corner, opposite = self._corners(symbol.box)
             note = notes.get(symbol.id)

@@ -67,7 +67,8 @@ class _Pdf:
 
         self.path, self.file, self.pdfium, self.drawn = path, file, pypdfium2, 0
         # PDFium would quietly give what is left of a file that was cut short.
-        file.seek(max(0, file.seek(0, 2) - 4096))
+        size = file.seek(0, 2)
+        file.seek(max(0, size - min(max(4096, size // 10), 1 << 22)))  # some writers pad the end
         if b"%%EOF" not in file.read():
             raise InputError(path, "the PDF is truncated")
         try:

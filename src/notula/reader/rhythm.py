@@ -23,7 +23,7 @@ from notula.reader.tuplets import openings
 ENTER = 1.3  # a voice begins after the bar does
 LEAVE = 1.2  # or stops before its end
 HOLE = 1.5  # one staff of a keyboard part falls silent without a rest
-LONE_HOLE = 4.0  # the only staff of a part does
+LONE_HOLE = 3.0  # the only staff of a part does
 EXTRA_VOICE = 0.5
 SAME_STEM = 2.0  # two voices on a staff sound at once with their stems the same way
 CROSSING = 1.2  # a voice changes staff without a beam
@@ -32,7 +32,7 @@ BROKEN_BEAM = 5.0
 BACKWARDS = 5.0  # a note stands to the right of one that sounds later
 FIRST_UNMARKED = 3.0  # the first tuplet without a number; a passage of them pays only once
 OVERRUN = 5.0
-SHORT = 8.0
+SHORT = 6.0
 LAST_RESORT = 10.0
 
 _GRID = 32  # ticks in a quarter note, before tuplets
@@ -127,7 +127,7 @@ class BarSearch:
     ) -> Reading:
         """Without a metre, the bar is as long as its voices agree. Past `bound` the search gives up."""
         self.limit = int(metre * self.ticks) if metre else 0
-        self.short = 1.5 if may_be_short else SHORT if len({e.staff for e in self.events}) == 1 else SHORT - 3
+        self.short = 1.5 if may_be_short else SHORT if len({e.staff for e in self.events}) == 1 else SHORT - 1
         # That a bar needs unmarked triplets shows only at its end, too late for a narrow search.
         # So one search shuns them, and another takes every likely one.
         fee = FIRST_UNMARKED / (3 if amid_tuplets else 1)

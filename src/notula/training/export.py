@@ -52,7 +52,7 @@ def write_onnx(
             opset_version=17,
         )
     proto = onnx.load_from_string(buffer.getvalue())
-    _halve(proto.graph)
+    halve(proto.graph)
     helper.set_model_props(proto, {"notula": json.dumps({"format": MODEL_FORMAT, "licence": "Apache-2.0", **card})})
     for node in proto.graph.node:
         node.doc_string = ""  # source paths of the exporting machine
@@ -60,7 +60,7 @@ def write_onnx(
         file.write(proto.SerializeToString())
 
 
-def _halve(graph: onnx.GraphProto) -> None:
+def halve(graph: onnx.GraphProto) -> None:
     """Store the large weights in 16 bits. They are widened again, once, when the model is loaded."""
     for tensor in graph.initializer:
         name, values = tensor.name, numpy_helper.to_array(tensor)
@@ -80,5 +80,7 @@ def restore(model: torch.nn.Module, path: Path) -> dict[str, Any]:
         if node.op_type == "Identity" and node.input[0] in weights:  # equal tensors are stored once
             weights[node.output[0]] = weights[node.input[0]]
     state = model.state_dict()
+    if any(own.ndim and name not in weights for name, own in state.items()):
+        raise InputError(path, "training cannot go on from this model; give the floating-point one")
     model.load_state_dict({name: weights[name] if own.ndim else own for name, own in state.items()})
     return dict(card["recipe"])

@@ -27,6 +27,7 @@ from notula.training.export import export, restore
 from notula.training.losses import losses
 from notula.training.network import Detector
 from notula.training.optimiser import Optimiser, has_bfloat16
+from notula.training.quantise import quantise
 from notula.training.samples import Sample, Sampler
 from notula.training.sheet import Sheet
 
@@ -87,7 +88,8 @@ def train(run: Path, settings: Settings, start: Path | None, report: Callable[[s
             largest = ", ".join(f"{name} {loss:.3f}" for name, loss in means.most_common(9))
             report(f"step {tally['steps']}: loss {means.total():.3f} ({largest})")
             counted, history, saved = counted + steps, [], now
-    return result
+    quantise(result, run / "printed-int8.onnx", sampler)
+    return run / "printed-int8.onnx"
 
 
 def _start_lanes(model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int) -> Any:

@@ -33,6 +33,7 @@ class Mutator:
             (0.35, self._signatures),
             (0.3, self._barlines),
             (0.25, self._shorter_values),
+            (0.35, self._longer_values),
             (0.3, self._note_signs),
             (0.15, self._note_styles),
             (0.2, self._clef_changes),
@@ -116,6 +117,13 @@ class Mutator:
                 if value.text in VALUES[4:7]:
                     value.text = VALUES[min(VALUES.index(value.text) + extra, 7)]
 
+    def _longer_values(self, parts: list[Element]) -> None:
+        """Open heads, above all in chords."""
+        for bar in self._some(parts, "measure", 0.6):
+            longer = {"half": "whole", "quarter": str(self.rng.choice(["half", "whole"]))}
+            for value in bar.findall("note/type"):
+                value.text = longer.get(value.text or "", value.text)
+
     def _note_signs(self, parts: list[Element]) -> None:
         for note in self._some(parts, "measure/note[pitch]", self.rng.uniform(0.05, 0.3)):
             etree.strip_elements(note, "accidental")
@@ -159,7 +167,7 @@ class Mutator:
         for note in self._some(parts, "measure/note[pitch]", 0.08):
             if note.find("chord") is not None or note.find("grace") is not None:
                 continue
-            count = int(self.rng.choice([1, 1, 1, 2, 3, 4]))
+            count = int(self.rng.choice([1, 1, 1, 1, 2, 2, 3, 4, 7]))
             value = self.rng.choice(["eighth", "eighth", "16th", "quarter"] if count == 1 else ["16th", "32nd"])
             slash = "yes" if count == 1 and value != "quarter" and self._chance(0.6) else "no"
             place = "".join(f"<{tag}>{note.findtext(tag, '1')}</{tag}>" for tag in ("voice", "staff"))
