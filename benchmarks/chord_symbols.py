@@ -37,7 +37,7 @@ def symbols(root):
         ]
         return *pitches, harmony.findtext("kind").strip()
 
-    return Counter((bar, onset, read(harmony)) for bar, onset, harmony in timed_elements(root, "harmony"))
+    return Counter((bar, onset, read(harmony)) for bar, onset, _, harmony in timed_elements(root, "harmony"))
 
 
 def in_other_key(song, fifths):

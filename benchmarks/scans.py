@@ -19,7 +19,7 @@ def syllables(root):
     """Each syllable's bar, beat, verse and letters. Editions differ in punctuation, so that is left out."""
     return Counter(
         (bar, onset, lyric.get("number", "1"), "".join(filter(str.isalpha, lyric.findtext("text", ""))))
-        for bar, onset, note in timed_elements(root, "note")
+        for bar, onset, _, note in timed_elements(root, "note")
         for lyric in note.iter("lyric")
     )
 

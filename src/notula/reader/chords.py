@@ -194,10 +194,10 @@ def _dots(members: list[Detection], dots: list[Detection], ledger: Ledger) -> fl
     for dot in between(dots, right + 0.6, right + 3.2):
         owner = min(members, key=lambda member: abs(member.y - dot.y))
         if abs(owner.y - dot.y) < 1.1:
-            best = max(best, dot.probability)
+            best = max(best, dot.probability * dot.chance("kind", "dot"))
             if dot.probability > 0.5 and owner.chance("dots_up", 0) * owner.chance("dots_down", 0) < 0.5:
                 ledger.link(owner, dot, "dot")
-    return 4.0 * best - 2.0
+    return 4.0 * best - 2.0 + 2.0 * (best > 0.8)
 
 
 def _accidentals(seen: dict[Detection, SeenHead], signs: list[Detection], ledger: Ledger) -> None:

@@ -17,6 +17,7 @@ _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _REASONS = {
     "pitch": "a note's pitch or accidental is unclear",
+    "worst_pitch": "a note's pitch or accidental is unclear",
     "value": "a note's or rest's length is unclear",
     "presence": "a note or rest is faint, or may have been missed",
     "rhythm": "its rhythm needed guessing",
@@ -30,6 +31,7 @@ def measure_bar(seen: SeenBar, timed: Timed) -> dict[str, float]:
     changed = any(p.value.cost for p in placed) or any(e.drop_cost > 0 and e not in kept for e in events)
     risks = {
         "pitch": sum(head.risk for event in events if event.presence > 0 for head in event.heads),
+        "worst_pitch": max((head.risk for event in events if event.presence > 0 for head in event.heads), default=0),
         "value": sum(math.exp(-value.cost) for event in events if event.presence > 0 for value in event.values[1:]),
         "presence": seen.stray + sum(1 / (1 + math.exp(abs(event.drop_cost))) for event in events),
     }

@@ -72,7 +72,9 @@ class Speller:
         sources = [
             note
             for note in self.held.get(head.pitch.degree, ())
-            if note.seen.tie_out + seen.tie_in > 0.9 and note.end == onset and not note.head.tie_start
+            # Were it not tied, a note just after an altered one would nearly always have its own accidental.
+            if note.seen.tie_out + seen.tie_in > (0.9 if note.head.pitch == head.pitch else 0.25)
+            if note.end == onset and not note.head.tie_start
             if not seen.accidental or note.head.pitch == head.pitch
         ]
         if sources:

@@ -134,7 +134,8 @@ def _assign(staves: list[Staff], detections: list[Detection]) -> None:
     stepped = np.array([d.kind in _STEPPED for d in detections])
     choices = np.where(stepped, costs.min(2).argmin(0), 0)
     steps = _STEPS[costs[choices, everyone].argmin(1)].tolist()
-    risks = (1 - 1 / np.exp(costs.min((0, 2), keepdims=True) - costs).sum((0, 2))).tolist()
+    # The two opinions are not independent, so together they are less sure than their sum.
+    risks = (1 - 1 / np.exp((costs.min((0, 2), keepdims=True) - costs) / 1.7).sum((0, 2))).tolist()
     for staff in staves:
         staff.symbols = []
     for i, (detection, number) in enumerate(zip(detections, nearest[choices, everyone].tolist(), strict=True)):

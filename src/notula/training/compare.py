@@ -19,34 +19,38 @@ def as_xml(score: Score) -> Element:
     return etree.fromstring(buffer.getvalue())
 
 
-def timed_elements(root: Element, tag: str) -> Iterator[tuple[int, Fraction, Element]]:
-    """Each child of a measure with this tag, with its bar's index and its onset."""
+def timed_elements(root: Element, tag: str) -> Iterator[tuple[int, Fraction, Fraction, Element]]:
+    """Each child of a measure with this tag, with its bar's index, its onset and its duration."""
     for part in root.iter("part"):
         divisions = 1
         for index, measure in enumerate(part.iter("measure")):
             now = onset = Fraction(0)
             for element in measure:
                 divisions = int(element.findtext("divisions") or divisions)
+                length = Fraction(element.findtext("duration", "0")) / divisions
                 if element.find("chord") is None:
-                    length = Fraction(element.findtext("duration", "0")) / divisions
                     onset, now = now, now + (-length if element.tag == "backup" else length)
                 if element.tag == tag:
-                    yield index, onset + Fraction(element.findtext("offset", "0")) / divisions, element
+                    yield index, onset + Fraction(element.findtext("offset", "0")) / divisions, length, element
 
 
 def bar_contents(root: Element) -> list[Hashable]:
-    """For each bar, the printed notes and rests of all its staves: onset, pitch, value, dots and accidental."""
-    bars: list[list[tuple[object, ...]]] = [[] for _ in root.findall("part[1]/measure")]
-    for index, onset, note in timed_elements(root, "note"):
-        if note.get("print-object") == "no" or index >= len(bars):
-            continue
+    """For each bar, what a player would do: the onset, pitch and duration of the printed notes and rests.
+
+    Editions and encoders differ in cautionary accidentals, grace notes' values, whole-bar rests and which
+    staff holds a note, so none of these counts.
+    """
+    bars: list[set[tuple[object, ...]]] = [set() for _ in root.findall("part[1]/measure")]
+    for index, onset, length, note in timed_elements(root, "note"):
         pitch = note.findtext("pitch/step", "") + note.findtext("pitch/octave", "")
-        value = "whole" if note.find("rest[@measure='yes']") is not None else note.findtext("type", "whole")
-        if pitch or value != "whole":
-            bars[index].append(
-                (round(float(onset), 2), pitch, value, len(note.findall("dot")), note.findtext("accidental", ""))
+        whole_bar = not pitch and (
+            note.find("rest[@measure='yes']") is not None or note.findtext("type", "whole") == "whole"
+        )
+        if note.get("print-object") != "no" and index < len(bars) and not whole_bar:
+            bars[index].add(
+                (round(float(onset), 2), pitch, float(note.findtext("pitch/alter", "0")), round(float(length), 2))
             )
-    return [tuple(sorted(set(bar))) for bar in bars]
+    return [frozenset(bar) for bar in bars]
 
 
 def right_bars(truth: Element, score: Score) -> list[bool]:

@@ -73,7 +73,7 @@ class _Painter:
     def __init__(self, view: View, rng: np.random.Generator, wear: float) -> None:
         self.view, self.rng, self.wear = view, rng, wear
         self.ink = np.zeros((view.height * SUPERSAMPLE, view.width * SUPERSAMPLE), np.uint8)
-        self.unsteadiness = rng.uniform(0.01, 0.1)  # of the hand that set each punch
+        self.unsteadiness = rng.uniform(0.01, 0.12)  # of the hand that set each punch
         # OpenCV fills the pixels on a polygon's edge too, so every shape comes out this much wider.
         self.fringe = 1 / (view.space * SUPERSAMPLE)
 

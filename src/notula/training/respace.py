@@ -12,7 +12,7 @@ def respace(sheet: Sheet, rng: np.random.Generator) -> Sheet:
     sheet = deepcopy(sheet)
     if rng.random() < 0.55 and len(sheet.traces):
         _stretch_between_staves(sheet, 1 + rng.uniform(-0.06, 0.3) + rng.uniform(0, 0.12))
-    shift = rng.uniform(-0.25, 0.1), rng.uniform(-0.12, 0.12)
+    shift = rng.uniform(-0.25, 0.1) + rng.uniform(0, 0.7) * (rng.random() < 0.2), rng.uniform(-0.12, 0.12)
     sheet.glyphs[sheet.glyph_names == "E1E7"] += np.tile(shift, 3)
     sheet.points[sheet.labels[:, 0] == KINDS.index("dot")] += shift
     return sheet
