@@ -16,6 +16,7 @@ _SHAPES = np.array(
 )
 _ARCS = (np.linspace(0.05, 1, 10)[:, None, None] * _SHAPES).reshape(-1, len(_ALONG))
 _LONGEST_DASH_GAP = 3.0
+_LONGEST_ACCENT = 2.9
 
 Pair = tuple[Detection, Detection]
 
@@ -25,12 +26,22 @@ def link_spans(scene: Scene) -> None:
         _curve(scene, start, end)
     for name in ("crescendo", "diminuendo"):
         for start, end in _pairs(scene, name, "hairpin", lambda a, b: abs(a.y - b.y) < 1 + 0.25 * (b.x - a.x)):
+            if name == "diminuendo" and end.x - start.x < _LONGEST_ACCENT:
+                _long_accent(scene, start, end)
+                continue
             owner = scene.owner(start.x, (start.y + end.y) / 2)
             scene.place(start.column + 0.5, owner, "wedge", name)
             scene.place(end.column, owner, "wedge", "stop")
             scene.ledger.link(start, end, "span")
     for sign in scene.of_kind("octave_8", "octave_15", least=0.3):
         _octave_line(scene, sign)
+
+
+def _long_accent(scene: Scene, start: Detection, end: Detection) -> None:
+    """Older plates draw accents so wide that they look like hairpins."""
+    notes = [group for group in scene.between(start.x - 1, end.x) if group.event.heads and gap(group, start.y) < 5]
+    if host := min(notes, key=lambda group: gap(group, start.y) + abs(group.last.x - start.x - 0.6), default=None):
+        host.event.marks = (*(mark for mark in host.event.marks if mark[0] != "accent"), ("accent", ""))
 
 
 def _curve_fits(start: Detection, end: Detection) -> bool:

@@ -14,6 +14,7 @@ from notula.reader.text.terms import is_instruction, metronome, tidy
 
 _FARTHEST_ABOVE, _FARTHEST_BELOW = 9.0, 8.0  # from a staff's middle, for words that speak to the player
 _MOST_HEADINGS = 4
+_LONGEST_ADVICE = 22.0
 _LEGIBLE = 0.75
 _OTHER_CREDIT = re.compile(r"(?i)\b(arr|trans?cr|edit|rev|bearb|finger|lyrics)|#")
 
@@ -38,6 +39,12 @@ def attach_text(scenes: list[Scene], systems: list[SeenSystem], reader: TextRead
             credit = credit and not is_instruction(reader.read(line).text)
             if height > _FARTHEST_ABOVE or credit or (opening and centred and height > 5 and line.height > 1.4):
                 headings.append(line)
+            elif (
+                scene is scenes[-1]
+                and line.y > bottom.middle(line.left) + 3
+                and line.right - line.left > _LONGEST_ADVICE
+            ):
+                continue  # an imprint or a footnote
             elif line.y < bottom.middle(line.left) + _FARTHEST_BELOW and line.right > edge + 1:
                 _words(scene, line, reader)
         if opening or (scene is scenes[0] and scene.ledger.page.number == 1):

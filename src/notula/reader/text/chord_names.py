@@ -68,7 +68,8 @@ def _find(blobs: dict[Scene, list[Blob]], reader: TextReader, wanted: Callable[[
             owner = scene.owner(line.left, line.y, lean=0.35)
             staff = scene.system.staves[owner[0]]
             height = staff.middle(line.left) - line.y
-            if 2.3 < abs(height) < 14 and line.right > staff.left and wanted(line, height):
+            on_a_note = any(abs(h.y - line.y) < 0.8 for g in scene.between(line.left, line.right) for h in g.members)
+            if 2.3 < abs(height) < 14 and line.right > staff.left and not on_a_note and wanted(line, height):
                 found += [_Found(scene, owner, height, line, name) for name in read_chord_names(line, reader)]
     return found
 

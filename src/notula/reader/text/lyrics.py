@@ -103,6 +103,7 @@ def _words(line: Line, reader: TextReader, margin: float) -> list[Word]:
     for character in line.characters:
         apart = bool(runs[-1]) and character.x - runs[-1][-1].x > 1.9 * line.height
         apart |= bool(runs[-1]) and character.text.isupper() and runs[-1][-1].text.islower()
+        apart |= bool(runs[-1]) and character.text.isalpha() and runs[-1][-1].text in ",;:.!?"
         if (character.text in _DASHES + " " or apart) and runs[-1]:
             runs.append([])
             dashed.append(False)

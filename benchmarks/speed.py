@@ -1,0 +1,27 @@
+"""Time every feature, on small inputs and larger ones.
+
+    python benchmarks/speed.py [--pages FOLDER] [--deeds FOLDER] [--voice FOLDER]
+
+Deeds and voice are timed only if their data is given; each script says what its folder holds.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+parser = argparse.ArgumentParser(description=__doc__)
+for name in ("pages", "deeds", "voice"):
+    parser.add_argument(f"--{name}")
+data = parser.parse_args()
+runs = [
+    ["reader.py", "--long", *filter(None, [data.pages])],
+    ["serve.py", "load"],
+    ["serve.py", "correct"],
+    ["hmm.py"],
+    *([["deeds.py", data.deeds, "speed"]] if data.deeds else []),
+    *([["voice.py", data.voice, "speed"]] if data.voice else []),
+]
+for script, *arguments in runs:
+    print(f"\n== {script} {' '.join(arguments)}", flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name(script), *arguments], check=True)
