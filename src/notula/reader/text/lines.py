@@ -13,6 +13,7 @@ from notula.reader.text.recognise import FRAME, HEIGHT, Character, likeliest, lo
 
 ROLES = ("lyric", "words", "chord_name")
 _WIDEST_GAP = 1.6  # wider blanks are cut down before reading, since time goes by width
+_CLOSE_WORDS = 25
 _SQUEEZE = 0.9
 _BAND = 2.6
 _WIDEST_STRIP = 8000  # pixels; twice a line of small print across a large page
@@ -113,7 +114,10 @@ class TextReader:
     def read(self, line: Line) -> Line:
         if not line.characters:
             recogniser, (strip, xs) = load_recogniser(), self.strip(line, HEIGHT, _BAND)
-            line.characters = likeliest(recogniser(strip), xs[FRAME // 2 :: FRAME], recogniser.alphabet)
+            chances = recogniser(strip)
+            if line.role == "lyric":  # words under notes can stand closer than they ever do in prose
+                chances[chances.argmax(1) == 0, recogniser.alphabet.index(" ")] *= _CLOSE_WORDS
+            line.characters = likeliest(chances, xs[FRAME // 2 :: FRAME], recogniser.alphabet)
         return line
 
     def strip(self, line: Line, height: int, band: float) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from notula.reader.marks import Scene
 from notula.reader.records import Syllable
 from notula.reader.text.lines import Blob, Line, TextReader
 from notula.reader.text.recognise import Character
-from notula.reader.text.syllables import Slot, Sung, Word, breaks, share_out
+from notula.reader.text.syllables import Slot, Sung, Word, breaks, has_vowel, share_out
 
 _DASHES = "-_\N{EN DASH}—~="
 _LONGEST_HYPHEN = 1.5
@@ -52,12 +52,13 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
         slots.append(Slot(group.last.x, 0.2 if melisma else 2.2, 2.5 if tied else 0.7 * (slurs > 0)))
         slurs = max(0, slurs + sum(1 if end == "start" else -1 for end, _ in event.slurs))
     sung_lines = []
+    in_a_song = any(symbol.kind == "syllable" for symbol in scene.ledger.graph.symbols)
     for line in verses:
         words = _words(reader.read(line), reader, scene.system.staves[staff].right)
         if line.probability < 0.6 or not words:
             continue
         shares = share_out(words, slots)
-        if _is_prose(words, shares):
+        if _is_prose(words, shares, in_a_song=in_a_song):
             continue
         sung_lines.append(line)
         for blob in line.blobs:
@@ -73,7 +74,7 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
     return sung_lines
 
 
-def _is_prose(words: list[Word], shares: list[Sung]) -> bool:
+def _is_prose(words: list[Word], shares: list[Sung], *, in_a_song: bool) -> bool:
     """A footnote or an imprint under the last staff takes no notice of the notes."""
     if not shares:
         return True
@@ -83,7 +84,11 @@ def _is_prose(words: list[Word], shares: list[Sung]) -> bool:
     figures = sum(c.text.isdigit() for word in words for c in word.characters) / letters
     passed = shares[-1].note - shares[0].note + 1 - len(shares)
     divided = sum(word.hyphen or word.held for word in words) / len(words)
-    return lost > 0.3 or figures > 0.08 or (divided < 0.1 and (undivided + passed) / len(shares) + 2 * lost > 0.6)
+    return (
+        lost > 0.3
+        or figures > 0.08
+        or (not in_a_song and divided < 0.1 and (undivided + passed) / len(shares) + 2 * lost > 0.6)
+    )
 
 
 def _singable(groups: list[Group]) -> list[Group]:
@@ -115,6 +120,12 @@ def _words(line: Line, reader: TextReader, margin: float) -> list[Word]:
     xs, ys = [blob.left for blob in line.blobs], [blob.y for blob in line.blobs]
     for run, after, dash in zip(runs, [*runs[1:], []], dashed, strict=True):
         text = "".join(character.text for character in run)
+        if text == "." and words and after and after[0].text.islower():
+            words[-1] = words[-1]._replace(hyphen=not words[-1].held)
+            continue
+        if after and not dash and text.isalpha() and not has_vowel(text) and after[0].x - run[-1].x < 1.4 * line.height:
+            after[:0] = run  # a wide capital is no word
+            continue
         if not any(map(str.isalpha, text)):
             if words and re.fullmatch(r"[,;:!?»”]+|\.", text) and run[0].x - words[-1].characters[-1].x < 2.5:
                 words[-1].characters.extend(run)

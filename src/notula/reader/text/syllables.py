@@ -42,9 +42,17 @@ class Sung(NamedTuple):
     right: float
 
 
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFD", letter)[0].lower()[0] for letter in text)
+
+
+def has_vowel(text: str) -> bool:
+    return bool(_VOWELS.search(_plain(text)))
+
+
 def breaks(text: str) -> list[int]:
     """Where a word can be divided: before the consonant that leads into each vowel but the first."""
-    plain = "".join(unicodedata.normalize("NFD", letter)[0].lower()[0] for letter in text)
+    plain = _plain(text)
     vowels = list(_VOWELS.finditer(plain))
     places = []
     for before, after in itertools.pairwise(vowels):
