@@ -1,5 +1,6 @@
 """Stage 4a: trace the staves, and put each symbol on one."""
 
+from bisect import insort
 from dataclasses import dataclass, field
 
 import cv2
@@ -55,7 +56,17 @@ def find_staves(findings: Findings) -> list[Staff]:
     kept = [staff for staff in staves if _holds_music(staff, widest)]
     if len(kept) < len(staves):
         _assign(kept, findings.detections)
+    _move_octave_signs(kept)
     return sorted(kept, key=lambda staff: float(staff.ys.mean()))
+
+
+def _move_octave_signs(staves: list[Staff]) -> None:
+    """An octave sign is for far-out notes, so it may stand nearer to another staff than to its own."""
+    for staff, sign in [(s, d) for s in staves for d in s.symbols if d.kind in ("octave_8", "octave_15")]:
+        heads = [(s, d) for s in staves for d in s.symbols if d.kind == "head" and -2 < d.x - sign.x < 12]
+        owner = min(heads, key=lambda pair: abs(pair[1].y - sign.y), default=(staff, sign))[0]
+        staff.symbols.remove(sign)
+        insort(owner.symbols, sign, key=lambda symbol: symbol.x)
 
 
 def has_tablature(findings: Findings) -> bool:
