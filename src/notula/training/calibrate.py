@@ -21,9 +21,9 @@ from notula.training.excerpts import excerpt
 from notula.training.printing import print_sheet
 from notula.training.respace import respace
 
-# A bar is flagged when it has at least this chance of being wrong: checking ten bars to find a
+# A bar is flagged when it has at least this chance of being wrong: checking seven bars to find a
 # fault is worth a proofreader's time.
-FLAGGED_RISK = 0.1
+FLAGGED_RISK = 0.15
 _RIDGE = 0.5
 
 

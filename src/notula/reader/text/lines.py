@@ -141,6 +141,14 @@ class TextReader:
         padding = 0, max(-len(xs) % FRAME, height - len(xs))
         return np.pad(ink, ((0, 0), padding)), np.pad(xs, padding, "edge")
 
+    def has_upright(self, x: float, y: float, height: float) -> bool:
+        """Whether a stroke as tall as a small letter stands here, and is not the end of a stem."""
+        left, right, above, top, bottom = (
+            max(0, round(v * SPACE)) for v in (x - 0.8, x + 0.8, y - 1.5 * height, y - 0.35 * height, y + 0.35 * height)
+        )
+        ink = self.canvas.ink[above:bottom, left:right] > 0.3
+        return bool(ink.size and (ink[top - above :].all(0) & ~ink.all(0)).any())
+
     def dashes(self, left: float, right: float, y: float, height: float) -> list[float]:
         """The lengths of the level strokes in a blank between two words."""
         a, b, c, d = (max(0, round(v * SPACE)) for v in (left, right, y - 0.45 * height, y + 0.95 * height))

@@ -27,11 +27,6 @@ def find_verses(scene: Scene, staff: int, blobs: list[Blob]) -> list[Line]:
         seed = max(left, key=lambda a: (sum(b.weights[0] for b in left if abs(drops[a] - drops[b]) < 0.4), -a.left))
         levels.append(drops[seed])
         left = {blob for blob in left if abs(drops[blob] - drops[seed]) > _CLOSEST_VERSES}
-    # The word "I" is taken for a fingering more often than for text.
-    for symbol in scene.of_kind("fingering", "tuplet_digit") if levels else ():
-        blob = Blob(symbol.x - 0.4, symbol.x + 0.4, symbol.y + 0.15, 1.2, np.zeros(3))
-        if not any(other.left < symbol.x < other.right and abs(other.y - blob.y) < 1 for other in blobs):
-            drops[blob] = blob.y - middle(symbol.x)
     rows: dict[float, list[Blob]] = {level: [] for level in sorted(levels)}
     for blob in sorted(drops, key=lambda blob: blob.left) if levels else ():
         level = min(levels, key=lambda level: abs(drops[blob] - level))
@@ -54,6 +49,7 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
     sung_lines = []
     in_a_song = any(symbol.kind == "syllable" for symbol in scene.ledger.graph.symbols)
     for line in verses:
+        _add_lone_letters(line, [slot.x for slot in slots], reader)
         words = _words(reader.read(line), reader, scene.system.staves[staff].right)
         if line.probability < 0.6 or not words:
             continue
@@ -72,6 +68,18 @@ def sing(scene: Scene, staff: int, verses: list[Line], reader: TextReader) -> li
             event.syllables += (Syllable(len(sung_lines), sung.text, sung.hyphen, sung.held),)
             scene.ledger.link_ids(event.symbol, symbol, "syllable")
     return sung_lines
+
+
+def _add_lone_letters(line: Line, notes: list[float], reader: TextReader) -> None:
+    """The word "I" is too thin for the detector to call it text."""
+    xs, ys = [blob.left for blob in line.blobs], [blob.y for blob in line.blobs]
+    for x in notes:
+        y = float(np.interp(x, xs, ys))
+        if not any(blob.left - 0.3 < x < blob.right + 0.3 for blob in line.blobs) and reader.has_upright(
+            x, y, line.height
+        ):
+            line.blobs.append(Blob(x - 0.5, x + 0.5, y, line.height, np.zeros(3)))
+    line.blobs.sort(key=lambda blob: blob.left)
 
 
 def _is_prose(words: list[Word], shares: list[Sung], *, in_a_song: bool) -> bool:
