@@ -1,6 +1,6 @@
 """Accuracy, agreement with other programs, and speed of the voice tools. docs/voice.md holds the results.
 
-OMP_NUM_THREADS=1 python benchmarks/voice.py ../shared/data/voice [agreement] [speed] [vowels] [digits]
+OMP_NUM_THREADS=1 python benchmarks/voice.py DATA [agreement] [speed] [vowels] [digits]
 """
 
 import sys

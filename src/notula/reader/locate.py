@@ -11,12 +11,14 @@ from notula.reader.detect import Detector, Findings
 from notula.reader.normalise import MOST_AREA, Canvas, find_staffing, normalise
 from notula.reader.staves import Staff, find_staves
 
+_NOISE_SPACE = 5.5
 _SIZE_TOLERANCE = 0.17
 
 
 def locate(pixels: np.ndarray, detector: Detector, page: Page) -> tuple[Canvas, Findings, list[Staff]] | None:
     staffing = find_staffing(pixels)
-    if staffing is None:
+    # Noise has five even lines here and there, and always tiny ones.
+    if staffing is None or (staffing.space < _NOISE_SPACE and pixels.size / staffing.space**2 > MOST_AREA):
         return None
 
     def prepare(space: float) -> Canvas:
