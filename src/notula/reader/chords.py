@@ -14,7 +14,6 @@ from notula.reader.records import Event, SeenHead, Value
 from notula.reader.systems import System
 
 _SAME_STEM = 0.55
-_HALF_HEAD = 0.58
 _COSTLIEST_VALUE = 7.0
 _TEMPER = 0.8  # the detector is surer than it should be of pages unlike its training
 SIDES = {"up": -1, "down": 1}

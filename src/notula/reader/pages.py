@@ -1,6 +1,5 @@
 """Stage 1: a file's pages as grey pixels, one page at a time."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -103,7 +102,7 @@ class _Pdf:
             left, bottom, right, top = image.get_bounds()
             own = max(image.get_px_size()) / max(right - left, top - bottom, 1e-6)
             if (right - left) * (top - bottom) > 0.9 * width * height and _PDF_SIDE[0] <= own * side <= _PDF_SIDE[1]:
-                return float(math.nextafter(own * (1 - 1e-6), 0))
+                return float(own * (1 - 1e-6))  # PDFium rounds the size up
         return float(np.clip(side * _PDF_DPI / 72, *_PDF_SIDE) / side)
 
 

@@ -11,6 +11,9 @@ from notula.reader.records import SeenHead
 from notula.reader.voices import Sounded
 
 _SHARPS = (3, 0, 4, 1, 5, 2, 6)  # F C G D A E B
+# How much evidence, from both ends together, makes a tie. Were it not tied, a note just after an altered
+# one would nearly always have its own accidental, so less is needed there.
+_TIE, TIE_OF_ALTERED = 0.9, 0.25
 _HIGHEST = 69  # MusicXML has octaves 0 to 9
 
 
@@ -72,8 +75,7 @@ class Speller:
         sources = [
             note
             for note in self.held.get(head.pitch.degree, ())
-            # Were it not tied, a note just after an altered one would nearly always have its own accidental.
-            if note.seen.tie_out + seen.tie_in > (0.9 if note.head.pitch == head.pitch else 0.25)
+            if note.seen.tie_out + seen.tie_in > (_TIE if note.head.pitch == head.pitch else TIE_OF_ALTERED)
             if note.end == onset and not note.head.tie_start
             if not seen.accidental or note.head.pitch == head.pitch
         ]

@@ -15,6 +15,7 @@ from notula.notation.music import Bar, Measure, Part
 from notula.notation.score import Score
 from notula.reader.assemble import Assembler
 from notula.reader.metre import Memory
+from notula.reader.pitch import TIE_OF_ALTERED
 from notula.review.draft import Draft
 
 _FREEZE_EVERY = 10  # pages
@@ -73,7 +74,7 @@ class Outline:
         """Whether a bar's notes depend on the bar before: through a repeat sign, or an accidental tied over."""
         seen, before = (self.assembler.slots[i].seen for i in (slot, slot - 1))
         tied = max((h.tie_in for e in seen.events for h in e.heads), default=-9.0)
-        return bool(seen.repeated) or any(h.tie_out + tied > 0.9 for e in before.events for h in e.heads)
+        return bool(seen.repeated) or any(h.tie_out + tied > TIE_OF_ALTERED for e in before.events for h in e.heads)
 
     def excerpt(self, system: int, parts: list[Part], first: int) -> tuple[Score, int]:
         """The system on a page of its own, and that page's number. A bar on either side holds its ties and slurs."""
