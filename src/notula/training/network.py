@@ -23,7 +23,7 @@ def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: in
     return nn.Sequential(layer, nn.BatchNorm2d(outputs))
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     def __init__(self, channels: int, dilation: int = 1) -> None:
         super().__init__()
         self.first, self.second = conv(channels, channels, dilation=dilation), conv(channels, channels)
@@ -32,7 +32,7 @@ class _Block(nn.Module):
         return (self.second(self.first(x).relu_()) + x).relu_()
 
 
-class _Merge(nn.Module):
+class Merge(nn.Module):
     """Bring coarser features up to a finer map."""
 
     def __init__(self, coarse: int, fine: int) -> None:
@@ -46,12 +46,12 @@ class _Merge(nn.Module):
 class Detector(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(1, FINE, 8, 4), nn.ReLU(True), _Block(FINE))
-        self.middle = nn.Sequential(conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), _Block(MIDDLE))
+        self.fine = nn.Sequential(conv(1, FINE, 8, 4), nn.ReLU(True), Block(FINE))
+        self.middle = nn.Sequential(conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), Block(MIDDLE))
         self.coarse = nn.Sequential(
-            conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), _Block(COARSE), _Block(COARSE, 2), _Block(COARSE)
+            conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), Block(COARSE), Block(COARSE, 2), Block(COARSE)
         )
-        self.to_middle, self.to_fine = _Merge(COARSE, MIDDLE), _Merge(MIDDLE, FINE)
+        self.to_middle, self.to_fine = Merge(COARSE, MIDDLE), Merge(MIDDLE, FINE)
         self.dense = nn.Conv2d(FINE, len(GROUPS) + len(MAPS) + 1, 1)
         self.gathered = nn.Linear(5 * FINE + MIDDLE + COARSE, HIDDEN)
         self.place = nn.Embedding(len(GROUPS) * 16, HIDDEN)
