@@ -25,14 +25,10 @@ def train(
 ) -> None:
     """Train the symbol detector on engravings of your scores, and export it as ONNX."""
     require("train", "torch", "onnx", "safetensors", "fontTools")
-    import torch
-
     from notula.reader.detect import TRAINABLE
-    from notula.training import corpus, loop
+    from notula.training import corpus, detector_run, loop
 
-    devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
-    if (device := device or devices[-1]) not in devices:
-        raise UsageError(f"--device must be {' or '.join(devices)} on this machine")
+    device = loop.choose_device(device)
     if start and from_scratch:
         raise UsageError("give --start or --from-scratch, not both")
     folder = output / "sheets"
@@ -45,4 +41,4 @@ def train(
     say(f"{folder}: {made} of {sheets} sheets")
     if minutes:
         settings = loop.Settings(minutes, rate, cooldown, batch or (64 if device == "cuda" else 12), device)
-        print(loop.train(output, settings, None if from_scratch else start or TRAINABLE, say))
+        print(detector_run.train(output, settings, None if from_scratch else start or TRAINABLE, say))

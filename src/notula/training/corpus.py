@@ -33,10 +33,10 @@ def find_scores(folder: Path, *, held_out: bool = False) -> list[Path]:
     scores = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
     if not scores:
         raise InputError(folder, "no MusicXML, MEI or kern files here")
-    return [path for path in scores if (zlib.crc32(_work(path).encode()) % HELD_OUT == 0) == held_out]
+    return [path for path in scores if (zlib.crc32(work_name(path).encode()) % HELD_OUT == 0) == held_out]
 
 
-def _work(path: Path) -> str:
+def work_name(path: Path) -> str:
     """A name shared by a score and the parts cut from it, so that they fall on one side of the split."""
     return Path(_sources(path.parent).get(path.name) or path.name).stem
 

@@ -28,7 +28,7 @@ class View:
 
     @classmethod
     def whole(cls, sheet: Sheet, space: float, margin: float = 8.0) -> "View":
-        corners = np.concatenate([sheet.glyphs[:, :4], sheet.strokes[:, :4], _text_extents(sheet)]).reshape(-1, 2)
+        corners = np.concatenate([sheet.glyphs[:, :4], sheet.strokes[:, :4], text_extents(sheet)]).reshape(-1, 2)
         width, height = (np.ptp(corners, axis=0) + 2 * margin) * space
         return cls(np.eye(2) * space, (margin - corners.min(0)) * space, int(width), int(height))
 
@@ -47,7 +47,7 @@ class View:
         return ((points.max(1) > corners.min(0) - margin) & (points.min(1) < corners.max(0) + margin)).all(1)
 
 
-def _text_extents(sheet: Sheet) -> np.ndarray:
+def text_extents(sheet: Sheet) -> np.ndarray:
     left, base, width, size = sheet.text_boxes[:, :4].T
     return np.column_stack([left, base - size, left + width, base])
 
@@ -64,7 +64,7 @@ def draw(sheet: Sheet, view: View, rng: np.random.Generator, wear: float = 1.0) 
     painter.beams(sheet.beams[view.touches(sheet.beams[:, :4])])
     near = view.touches(sheet.glyphs[:, :4])
     painter.glyphs(sheet.glyph_names[near], sheet.glyphs[near])
-    near = view.touches(_text_extents(sheet))
+    near = view.touches(text_extents(sheet))
     painter.texts(sheet.texts[near], sheet.text_boxes[near])
     return painter.ink
 

@@ -59,17 +59,25 @@ def house_style(rng: np.random.Generator) -> dict[str, Any]:
     }
 
 
-def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[Draft]:
-    """Engrave MusicXML, MEI or kern: every page, or `most` of them at random."""
-    toolkit, style = _toolkit(), house_style(rng) | options
+def lay_out(music: str, style: dict[str, Any]) -> Any:
+    """Verovio's toolkit, holding this music until the next call."""
+    toolkit = _toolkit()
     toolkit.setOptions(style)
     if not toolkit.loadData(music):
         raise ValueError("Verovio cannot read the score")
+    return toolkit
+
+
+def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[Draft]:
+    """Engrave MusicXML, MEI or kern: every page, or `most` of them at random."""
+    style = house_style(rng) | options
+    toolkit = lay_out(music, style)
     numbers = sorted(rng.permutation(toolkit.getPageCount())[:most] + 1)
-    return [_label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng) for n in numbers]
+    return [label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng) for n in numbers]
 
 
-def _label(page: svg.Element, font: str, rng: np.random.Generator) -> Draft:
+def label(page: svg.Element, font: str, rng: np.random.Generator) -> Draft:
+    """The shapes and symbols of a page, or of one of its systems."""
     draft = Draft()
     notes, marks = NoteEngraver(draft, font, rng), MarkEngraver(draft, font, rng)
     for system in svg.groups(page, "system"):

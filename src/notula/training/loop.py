@@ -1,4 +1,4 @@
-"""Train the detector for a set time, saving as it goes."""
+"""The training loop of every network here: it runs for a set time or number of steps, and reports as it goes."""
 
 import ctypes
 import json
@@ -13,134 +13,165 @@ from copy import deepcopy
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import cv2
 import numpy as np
 import safetensors.torch
 import torch
+from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from notula.errors import InputError, UsageError
 from notula.files import replacing
-from notula.training.export import export, restore
-from notula.training.losses import losses
-from notula.training.network import Detector
 from notula.training.optimiser import Optimiser, has_bfloat16
-from notula.training.quantise import quantise
-from notula.training.samples import Sample, Sampler
-from notula.training.sheet import Sheet
 
 WARM_UP_STEPS = 60
 MOST_LANES = 4  # more would step on weights too stale to learn well
 SAVE_SECONDS = 120
+
+Model = TypeVar("Model", bound=nn.Module)
+Batches = Callable[[np.random.Generator], Iterator[dict[str, Any]]]  # endless, of arrays or tensors
+Losses = Callable[[Model, dict[str, Tensor]], dict[str, Tensor]]  # named parts, which are summed
 
 
 @dataclass
 class Settings:
     minutes: float = 120.0
     rate: float = 3e-3
-    cooldown: float = 0.6  # the last share of the time, over which the rate falls to nothing
+    cooldown: float = 0.6  # the last share of the run, over which the rate falls to nothing
     batch: int = 12
     device: str = "cpu"
+    steps: int | None = None  # if given, the run takes this many, whatever the time
+    cores: int | None = None  # all, if not given
+    bfloat16: bool = True  # where the hardware has it
 
 
-class _Stream(IterableDataset[Sample]):
-    def __init__(self, sampler: Sampler, size: int, seed: int) -> None:
-        self.sampler, self.size, self.seed = sampler, size, seed
+@dataclass
+class Stage(Generic[Model]):
+    """A moment to save and to report. The counts are those of this run."""
 
-    def __iter__(self) -> Iterator[Sample]:
-        cv2.setNumThreads(0)
-        worker = get_worker_info()
-        return self.sampler.batches(self.size, np.random.default_rng([self.seed, worker.id if worker else 0]))
+    steps: int
+    seconds: float
+    losses: Counter[str]  # means since the stage before
+    average: Model  # a running average of the weights, which is steadier than the latest step
+    last: bool
+
+    def summary(self) -> str:
+        largest = ", ".join(f"{name} {loss:.3f}" for name, loss in self.losses.most_common(9))
+        return f"loss {self.losses.total():.3f} ({largest})"
 
 
-def train(run: Path, settings: Settings, start: Path | None, report: Callable[[str], None]) -> Path:
-    """Train on `run/sheets`, going on from the run's checkpoint, or else from the model `start`."""
+def choose_device(wanted: str | None) -> str:
+    devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+    if wanted and wanted not in devices:
+        raise UsageError(f"--device must be {' or '.join(devices)} on this machine")
+    return wanted or devices[-1]
+
+
+def fit(
+    model: Model, batches: Batches, losses: Losses[Model], settings: Settings, *, outer: tuple[str, ...], seed: int = 0
+) -> Iterator[Stage[Model]]:
+    """Train `model` in place, pausing every two minutes and at the end. `outer` is as for `Optimiser`."""
     _keep_freed_memory()
     torch.set_num_threads(1)
-    checkpoint, result = run / "checkpoint.safetensors", run / "printed.onnx"
-    model = Detector()
-    recipe = _resume(model, checkpoint) if checkpoint.exists() else restore(model, start) if start else {}
-    model = model.to(settings.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    average = deepcopy(model)
-    tally = Counter({key: recipe.get(key, 0) for key in ("steps", "windows", "seconds")})
-    sheets = map(Sheet.load, sorted((run / "sheets").glob("*.npz")))
-    sampler = Sampler(sheets, np.random.default_rng(tally["steps"]))
-    saved = time.monotonic()
-    deadline = saved + 60 * settings.minutes
-    lanes = _start_lanes(model, sampler, settings, deadline, tally["steps"])
-    counted, history = 0, []
-    for step, parts in enumerate(_steps(model, sampler, settings, deadline, tally["steps"]), 1):
-        history.append(parts)
-        if step % 4 == 1:
-            _follow(average, model, max(0.02, 20 / (step + 19)))
-        if (now := time.monotonic()) - saved > SAVE_SECONDS or now >= deadline:
-            steps = step + lanes.value - counted
-            tally.update(steps=steps, windows=steps * settings.batch, seconds=round(now - saved))
-            recipe |= {**tally, "sheets": len(sampler.sheets), "rate": settings.rate}
-            with replacing(checkpoint) as file:
-                weights = {name: t.contiguous() for name, t in model.state_dict().items()}
-                file.write(safetensors.torch.save(weights, {"recipe": json.dumps(recipe)}))
-            _settle(average, sampler, settings, 60 if now >= deadline else 8)
-            export(average, result, recipe)
-            means = Counter({name: float(sum(row[name] for row in history)) / len(history) for name in parts})
-            largest = ", ".join(f"{name} {loss:.3f}" for name, loss in means.most_common(9))
-            report(f"step {tally['steps']}: loss {means.total():.3f} ({largest})")
-            counted, history, saved = counted + steps, [], now
-    quantise(result, run / "printed-int8.onnx", sampler)
-    return run / "printed-int8.onnx"
-
-
-def _start_lanes(model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int) -> Any:
-    """Train on the other cores too, and return a count of the steps taken there.
-
-    Each core runs a whole step by itself and updates the shared weights without waiting for the others.
-    That is nearly twice as fast on two cores as splitting these small convolutions between threads.
-    """
-    taken = multiprocessing.Value("q", 0)
-    if settings.device != "cpu" or sys.platform != "linux":
-        torch.set_num_threads(os.cpu_count() or 1)
-        return taken
-    parent = os.getpid()
-
-    def work(lane: int) -> None:
-        for _ in _steps(model, sampler, settings, deadline, seed + (lane << 32)):
-            with taken.get_lock():
-                taken.value += 1
-            if os.getppid() != parent:
+    model.to(settings.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    average, run = deepcopy(model), _Run(model, batches, losses, settings, outer)
+    lanes = run.start_lanes(seed)
+    saved, history = run.began, []
+    try:
+        for step, parts in enumerate(run.steps(seed), 1):
+            history.append(parts)
+            if step % 4 == 1:
+                _follow(average, model, max(0.02, 20 / (step + 19)))
+            if (last := not run.left()) or time.monotonic() - saved > SAVE_SECONDS:
+                run.settle(average, 60 if last else 8)
+                means = Counter({name: float(sum(row[name] for row in history)) / len(history) for name in parts})
+                yield Stage(run.taken.value, time.monotonic() - run.began, means, average.eval(), last)
+                saved, history = time.monotonic(), []
+            if last:
                 return
-
-    model.share_memory()
-    for lane in range(1, min(len(os.sched_getaffinity(0)), MOST_LANES)):
-        multiprocessing.get_context("fork").Process(target=work, args=(lane,), daemon=True).start()
-    return taken
+    finally:
+        for lane in lanes:
+            lane.terminate()
 
 
-def _steps(
-    model: Detector, sampler: Sampler, settings: Settings, deadline: float, seed: int
-) -> Iterator[dict[str, Any]]:
-    optimiser = Optimiser(model, outer=("fine.0.", "dense.", "output.", "place."))
-    workers = 0 if settings.device == "cpu" else max(1, (os.cpu_count() or 1) - 1)
-    loader = DataLoader(_Stream(sampler, settings.batch, seed), batch_size=None, num_workers=workers)
-    for step, batch in enumerate(loader, 1):
-        batch = {key: tensor.to(settings.device) for key, tensor in batch.items()}
-        with torch.autocast(settings.device, torch.bfloat16, enabled=has_bfloat16(settings.device)):
-            parts = losses(model, *model.features(batch["image"].contiguous(memory_format=torch.channels_last)), batch)
-        model.zero_grad()
-        torch.stack(list(parts.values())).sum().backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
-        left = max(0.0, (deadline - time.monotonic()) / (60 * settings.minutes))
-        optimiser.step(settings.rate * min(1, step / WARM_UP_STEPS, left / max(settings.cooldown, 1e-6)))
-        yield {name: loss.detach() for name, loss in parts.items()}
-        if not left:
-            return
+class _Stream(IterableDataset[dict[str, Any]]):
+    def __init__(self, batches: Batches, seed: int) -> None:
+        self.batches, self.seed = batches, seed
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        cv2.setNumThreads(0)
+        worker = get_worker_info()
+        return self.batches(np.random.default_rng([self.seed, worker.id if worker else 0]))
 
 
-def _resume(model: Detector, checkpoint: Path) -> dict[str, Any]:
-    model.load_state_dict(safetensors.torch.load_file(checkpoint))
-    with safetensors.safe_open(checkpoint, "pt") as file:
-        return dict(json.loads(file.metadata()["recipe"]))
+class _Run(Generic[Model]):
+    def __init__(
+        self, model: Model, batches: Batches, losses: Losses[Model], settings: Settings, outer: tuple[str, ...]
+    ) -> None:
+        self.model, self.batches, self.losses, self.settings, self.outer = model, batches, losses, settings, outer
+        self.began, self.taken = time.monotonic(), multiprocessing.Value("q", 0)
+
+    def left(self) -> float:
+        if self.settings.steps:
+            return max(0.0, 1 - self.taken.value / self.settings.steps)
+        return max(0.0, 1 - (time.monotonic() - self.began) / max(60 * self.settings.minutes, 1e-6))
+
+    def start_lanes(self, seed: int) -> list[Any]:
+        """Train on the other cores too.
+
+        Each core runs a whole step by itself and updates the shared weights without waiting for the others.
+        That is nearly twice as fast on two cores as splitting these small networks between threads.
+        """
+        if self.settings.device != "cpu" or sys.platform != "linux":
+            torch.set_num_threads(self.settings.cores or os.cpu_count() or 1)
+            return []
+        parent = os.getpid()
+
+        def work(lane: int) -> None:
+            for _ in self.steps(seed + (lane << 32)):
+                if not self.left() or os.getppid() != parent:
+                    return
+
+        count = min(self.settings.cores or len(os.sched_getaffinity(0)), MOST_LANES)
+        if count > 1:
+            self.model.share_memory()
+        lanes = [
+            multiprocessing.get_context("fork").Process(target=work, args=(i,), daemon=True) for i in range(1, count)
+        ]
+        for lane in lanes:
+            lane.start()
+        return lanes
+
+    def _load(self, seed: int) -> Iterator[dict[str, Tensor]]:
+        workers = 0 if self.settings.device == "cpu" else max(1, (os.cpu_count() or 1) - 1)
+        for batch in DataLoader(_Stream(self.batches, seed), batch_size=None, num_workers=workers):
+            yield {key: tensor.to(self.settings.device) for key, tensor in batch.items()}
+
+    def _measure(self, model: Model, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        device = self.settings.device
+        with torch.autocast(device, torch.bfloat16, enabled=self.settings.bfloat16 and has_bfloat16(device)):
+            return self.losses(model, batch)
+
+    def steps(self, seed: int) -> Iterator[dict[str, Tensor]]:
+        optimiser, settings = Optimiser(self.model, self.outer), self.settings
+        for step, batch in enumerate(self._load(seed), 1):
+            parts = self._measure(self.model, batch)
+            self.model.zero_grad()
+            torch.stack(list(parts.values())).sum().backward()
+            nn.utils.clip_grad_norm_(self.model.parameters(), 5.0, foreach=True)
+            optimiser.step(settings.rate * min(1, step / WARM_UP_STEPS, self.left() / max(settings.cooldown, 1e-6)))
+            with self.taken.get_lock():
+                self.taken.value += 1
+            yield {name: loss.detach() for name, loss in parts.items()}
+
+    def settle(self, average: Model, batches: int) -> None:
+        """Averaged weights need batch-norm statistics of their own."""
+        holder = nn.ModuleList([average])
+        holder.forward = lambda batch: self._measure(average, batch)
+        update_bn(islice(self._load(0), min(batches, self.taken.value)), holder)
 
 
 def _keep_freed_memory() -> None:
@@ -152,13 +183,22 @@ def _keep_freed_memory() -> None:
         libc.mallopt(mmap_threshold, 1 << 25)
 
 
-def _follow(average: Detector, model: Detector, share: float) -> None:
-    """The exported weights are a running average, which is steadier than the latest step."""
+def _follow(average: nn.Module, model: nn.Module, share: float) -> None:
     for mean, latest in zip(average.parameters(), model.parameters(), strict=True):
         mean.detach().lerp_(latest.detach(), share)
 
 
-def _settle(average: Detector, sampler: Sampler, settings: Settings, batches: int) -> None:
-    """Averaged weights need batch-norm statistics of their own."""
-    images = (torch.from_numpy(batch["image"]) for batch in sampler.batches(settings.batch, np.random.default_rng(0)))
-    update_bn(islice(images, batches), average, torch.device(settings.device))
+def save_checkpoint(model: nn.Module, path: Path, recipe: dict[str, Any]) -> None:
+    weights = {name: tensor.contiguous() for name, tensor in model.state_dict().items()}
+    with replacing(path) as file:
+        file.write(safetensors.torch.save(weights, {"recipe": json.dumps(recipe)}))
+
+
+def load_checkpoint(model: nn.Module, path: Path) -> dict[str, Any]:
+    """Load the weights, and return the recipe."""
+    try:
+        model.load_state_dict(safetensors.torch.load_file(path))
+    except (RuntimeError, safetensors.SafetensorError):
+        raise InputError(path, "not a checkpoint of this network") from None
+    with safetensors.safe_open(path, "pt") as file:
+        return dict(json.loads(file.metadata()["recipe"]))

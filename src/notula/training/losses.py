@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, SPACE, STRIDE, VECTORS
-from notula.training.network import LABEL_SIZES, Detector, Features, find_peaks
+from notula.training.network import LABEL_SIZES, Detector, find_peaks
 
 _LABEL_WEIGHTS = {"kind": 1.0, "step": 1.5, "value_up": 1.5, "value_down": 1.5, "digit": 1.5}
 _VECTOR_WEIGHTS = [0.15 if name in ("top_left", "bottom_right", "other_end") else 0.7 for name in VECTORS]
@@ -13,7 +13,8 @@ _MAP_WEIGHTS = [1.5 if name == "staff" else 0.3 for name in MAPS]
 _MOST_FALSE_PEAKS = 200
 
 
-def losses(model: Detector, features: Features, dense: Tensor, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    features, dense = model.features(batch["image"].contiguous(memory_format=torch.channels_last))
     heat, maps, size = dense.float().split([len(GROUPS), len(MAPS), 1], 1)
     scale = 1 / (40 * len(heat))  # a window holds about this many symbols
     weights = maps.new_tensor(_MAP_WEIGHTS)[:, None, None]
