@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from notula import InputError
-from notula.notation import musicxml_input
+from notula.notation import xml_input
 from notula.notation.musicxml_input import read_musicxml
 
 
@@ -23,6 +23,6 @@ def test_deep_nesting_is_refused(tmp_path):
 def test_an_archive_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "a.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("score.xml", " " * 3_000_000)
-    monkeypatch.setattr(musicxml_input, "MOST_BYTES", 2_000_000)
+    monkeypatch.setattr(xml_input, "MOST_BYTES", 2_000_000)
     with pytest.raises(InputError, match="more than 2 MB"):
         read_musicxml(tmp_path / "a.mxl")

@@ -1,0 +1,1 @@
+"""Notation graphs of handwriting: linking symbols, reading note groups and reading whole pages."""
