@@ -63,8 +63,10 @@ class Row:
         return float(text.replace(",", "."))
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows below the header that names the `required` columns, none of whose cells may be empty."""
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, may_be_empty: Sequence[str] = ()
+) -> list[Row]:
+    """The rows below the header that names the `required` columns, whose cells are filled unless `may_be_empty`."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(path, f"a table may have at most {MAX_BYTES >> 20} MB")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -81,7 +83,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     if is_workbook and len(found) > 1:
         raise InputError(path, f"several sheets have the columns {' and '.join(required)}; keep one")
     header, lines = max(found, key=lambda candidate: len(candidate[0]))
-    rows = list(_rows(path, header, lines, required, optional, strict_width=not is_workbook))
+    filled = [column for column in required if column not in may_be_empty]
+    rows = list(_rows(path, header, lines, filled, [*may_be_empty, *optional], strict_width=not is_workbook))
     if not rows:
         raise InputError(path, "no rows below the header")
     return rows
@@ -116,7 +119,7 @@ def _rows(
 def _clean(text: str, column: str) -> str:
     text = text.replace("\0", "").strip()
     # A file system may tell the two ways to write an accent apart; nothing else should.
-    return text if column == "file" else unicodedata.normalize("NFC", text)
+    return text if column in ("file", "image") else unicodedata.normalize("NFC", text)
 
 
 def _splittings(path: Path) -> list[Lines]:
@@ -166,8 +169,8 @@ def _text(value: object) -> str:
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before the work is done, a name that `write_table` cannot use or that would replace an input."""
-    if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise UsageError(f"{path}: the name of a table ends in .csv or .xlsx")
+    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        raise UsageError(f"{path}: the name of a table ends in .csv or .xlsx, or in .tsv")
     check_target(path, inputs)
 
 
@@ -182,19 +185,19 @@ def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write CSV or xlsx, as the name says. Numbers stay numbers, text stays text; None and NaN leave a cell empty."""
+    """Write CSV, TSV or xlsx, by the name. Numbers stay numbers, text stays text; None and NaN leave a cell empty."""
     check_output(path)
     with replacing(path) as file:
-        if path.suffix.lower() == ".csv":
-            file.write(as_csv(columns, rows).encode())
+        if path.suffix.lower() != ".xlsx":
+            file.write(as_csv(columns, rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode())
         else:
             _write_workbook(file, path, [columns, *rows])
 
 
-def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
     """CSV cannot mark text as text, so what a spreadsheet would take for a formula gets an apostrophe in front."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     for row in [columns, *rows]:
         cells = map(_writable, row)
         writer.writerow("'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells)

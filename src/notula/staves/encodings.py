@@ -1,0 +1,131 @@
+"""A line of symbols as tokens, and back. The agnostic encoding has a module of its own."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from notula.errors import NotulaError
+from notula.notation.music import LETTERS, Pitch
+from notula.staves import agnostic
+from notula.staves.symbols import KEYS, LENGTHS, OTHER_NAMES, Line, Symbol, key_symbol
+
+Encoding = Literal["advance", "short", "semantic", "agnostic"]
+MONOPHONIC = ("semantic", "agnostic")  # these cannot say that notes sound together
+ADVANCE = "+"
+
+_LETTER_OF_LENGTH = dict(zip((*LENGTHS, *OTHER_NAMES), "QwWHqzSTshLY", strict=True))
+_LENGTH_OF_LETTER = {letter: name for name, letter in _LETTER_OF_LENGTH.items()}
+_SIGNS = {
+    "clef": "[CFG][1-5]",
+    "keySignature": "|".join(KEYS),
+    "timeSignature": "C/?|[1-9][0-9]?/[1-9][0-9]?",
+    "multirest": "[1-9][0-9]{0,3}",
+}
+_SIGN = re.compile("|".join(f"{kind}-(?:{names})" for kind, names in _SIGNS.items()) + "|barline|tie")
+_PITCH = "([A-G])(#{0,2}|b{0,2})([0-9])"
+_NOTE = re.compile(rf"(?:(note|gracenote)-{_PITCH}_|rest-)({'|'.join(_LETTER_OF_LENGTH)})(\.{{0,3}})(_fermata)?")
+_SHORT_NOTE = re.compile(rf"(r|[A-Ga-g](?:#{{0,2}}|b{{0,2}})[0-9])([{''.join(_LENGTH_OF_LETTER)}])(\.{{0,3}})(\^?)")
+# How the other tokens begin, in full and for short.
+_BEGINNINGS = {
+    **{"barline": "|", "tie": "t", "clef-C": "<", "clef-F": "=", "clef-G": ">"},
+    **{"keySignature-": "k", "multirest-": "-", "timeSignature-C": "[", "timeSignature-": "s"},
+}
+_IN_FULL = {short: full for full, short in _BEGINNINGS.items()}
+_TIE = Symbol("tie")
+
+
+class TokenError(NotulaError):
+    def __init__(self, token: str, encoding: str | None = None) -> None:
+        shown = token if len(token) <= 60 else token[:60] + "..."
+        super().__init__(f'unknown token "{shown}"' + (f" for the {encoding} encoding" if encoding else ""))
+
+
+def token_of(symbol: Symbol) -> str:
+    head = symbol.kind + "-" * bool(symbol.name) + (f"{symbol.pitch}_" if symbol.pitch else "")
+    return head + symbol.name + "." * symbol.dots + "_fermata" * symbol.fermata
+
+
+@lru_cache(1 << 14)
+def symbol_of(token: str) -> Symbol | None:
+    if _SIGN.fullmatch(token):
+        kind, _, name = token.partition("-")
+        return Symbol(kind, name)
+    if match := _NOTE.fullmatch(token):
+        kind, letter, signs, octave, name, dots, fermata = match.groups()
+        pitch = Pitch(7 * int(octave) + LETTERS.index(letter), signs.count("#") - signs.count("b")) if kind else None
+        return Symbol(kind or "rest", name, len(dots), pitch, bool(fermata))
+    return None
+
+
+def shortened(token: str) -> str:
+    symbol = symbol_of(token)
+    if symbol and symbol.name in _LETTER_OF_LENGTH:
+        head = str(symbol.pitch or "r")
+        head = head.lower() if symbol.kind == "gracenote" else head
+        return head + _LETTER_OF_LENGTH[symbol.name] + "." * symbol.dots + "^" * symbol.fermata
+    return next((short + token[len(full) :] for full, short in _BEGINNINGS.items() if token.startswith(full)), token)
+
+
+@lru_cache(1 << 14)
+def lengthened(token: str) -> str:
+    """The full token, or nothing if this is not a short one."""
+    if match := _SHORT_NOTE.fullmatch(token):
+        head, letter, dots, fermata = match.groups()
+        head = "rest-" if head == "r" else f"{'grace' * head[0].islower()}note-{head.capitalize()}_"
+        return head + _LENGTH_OF_LETTER[letter] + dots + "_fermata" * len(fermata)
+    full = _IN_FULL.get(token[0], "?") + token[1:]
+    return full if symbol_of(full) else ""
+
+
+def recognise(labels: Iterable[str]) -> Encoding:
+    """The encoding that these labels are in. The first token that belongs to any of them decides."""
+    labels = list(labels)
+    for token in (token for label in labels for token in label.split()):
+        if agnostic.TOKEN.fullmatch(token):
+            return "agnostic"
+        if lengthened(token):
+            return "short"
+        if symbol_of(token):
+            return "advance" if any(ADVANCE in label for label in labels) else "semantic"
+    return "advance"
+
+
+def parse(label: str, encoding: Encoding) -> Line:
+    if encoding == "agnostic":
+        for token in label.split():
+            if not agnostic.TOKEN.fullmatch(token):
+                raise TokenError(token, encoding)
+        return agnostic.parse(label.split())
+    line: Line = []
+    for tokens in label.split() if encoding == "semantic" else label.split(ADVANCE):
+        column: list[Symbol] = []
+        for token in tokens.split():
+            symbol = symbol_of(lengthened(token) if encoding == "short" else token)
+            if symbol is None:
+                raise TokenError(token, encoding)
+            if symbol != _TIE:
+                column.append(symbol)
+            elif (before := column or (line[-1] if line else [])) and before[-1].pitch:
+                before[-1] = before[-1]._replace(tied=True)
+        line += [column] * bool(column)
+    return line
+
+
+def spell(line: Line, encoding: Encoding) -> str:
+    """The opposite of `parse`."""
+    if encoding == "agnostic":
+        return agnostic.write(line)
+    columns = (" ".join(token_of(symbol) + " tie" * symbol.tied for symbol in column) for column in line)
+    label = (" " if encoding == "semantic" else f" {ADVANCE} ").join(columns)
+    return " ".join(map(shortened, label.split())) if encoding == "short" else label
+
+
+def write(line: Line, encoding: Encoding) -> str:
+    """The label of a staff: as much of it as the encoding usually says."""
+    if encoding in MONOPHONIC:
+        return spell([column for i, column in enumerate(line) if i != 1 or column != [key_symbol(0)]], encoding)
+    plain = [[symbol._replace(fermata=False, tied=False) for symbol in column] for column in line]
+    if len(plain) > 1 and plain[0][0].kind == "clef" and plain[1][0].kind != "keySignature":
+        plain.insert(1, [key_symbol(0)])
+    return spell(plain, encoding)

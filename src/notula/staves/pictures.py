@@ -1,0 +1,81 @@
+"""Engrave a score of one staff, and give each of its lines as an image with its symbols."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+import cv2
+import numpy as np
+from lxml import etree
+
+from notula.staves.engraved import Labeller, NoTokensError
+from notula.staves.symbols import Line
+from notula.training import svg
+from notula.training.degrade import degrade
+from notula.training.draw import View, curve_points, draw, text_extents
+from notula.training.engrave import house_style, label, lay_out
+from notula.training.sheet import Draft, Sheet
+
+_MARGIN = 0.6  # staff spaces around the ink
+_OVERLAP = 2.5  # staff spaces added above and below to show the neighbours
+
+
+@dataclass
+class Printed:
+    """A line of a page."""
+
+    line: Line  # empty if it has something that no token says
+    draft: Draft
+    neighbours: list[Draft]
+
+    def image(self, height: int, rng: np.random.Generator, *, edges: bool, worn: bool) -> np.ndarray:
+        """Grey pixels, black on white."""
+        sheet = self.draft.finish()
+        corner, size = _bounds(sheet)
+        if edges:
+            corner[1] -= _OVERLAP
+            size[1] += 2 * _OVERLAP
+            drafts = [self.draft, *self.neighbours]
+            sheet = Draft(*([row for d in drafts for row in getattr(d, f.name)] for f in fields(Draft))).finish()
+        space = height / size[1]
+        view = View(np.eye(2) * space, -corner * space, round(size[0] * space), height)
+        drawn = draw(sheet, view, rng, wear=float(worn))
+        if worn:
+            return (255 - 255 * degrade(drawn, rng)).astype(np.uint8)
+        return 255 - cv2.resize(drawn, (view.width, view.height), interpolation=cv2.INTER_AREA)
+
+
+def _bounds(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
+    shapes = sheet.glyphs[:, :4], sheet.strokes[:, :4], sheet.beams[:, :4], curve_points(sheet.curves)
+    points = np.concatenate([rows.reshape(-1, 2) for rows in (*shapes, text_extents(sheet))])
+    return points.min(0) - _MARGIN, np.ptp(points, axis=0) + 2 * _MARGIN
+
+
+def _spacing(rng: np.random.Generator) -> dict[str, float]:
+    """A page's tightest spacing counts on the other staves to widen it. These lie around Verovio's defaults."""
+    return {
+        "pageWidth": int(rng.integers(1700, 2300)),
+        "spacingLinear": rng.uniform(0.2, 0.32),
+        "spacingNonLinear": rng.uniform(0.54, 0.62),
+        "leftMarginAccid": rng.uniform(0.6, 1.0),
+        "leftMarginNote": rng.uniform(0.8, 1.0),
+        "spacingStaff": 2,
+        "spacingSystem": int(rng.integers(0, 3)),
+    }
+
+
+def print_lines(mei: svg.Element, rng: np.random.Generator) -> Iterator[Printed]:
+    style = house_style(rng) | _spacing(rng)
+    toolkit = lay_out(etree.tostring(mei, encoding="unicode"), style)
+    labeller = Labeller(mei, style["font"])
+    for number in range(1, toolkit.getPageCount() + 1):
+        page = svg.parse(toolkit.renderToSVG(number))
+        for element in svg.groups(page, "mNum"):
+            element.clear()
+        systems = svg.groups(page, "system")
+        drafts = [label(system, style["font"], rng) for system in systems]
+        for i, system in enumerate(systems):
+            try:
+                line = labeller.line(system)
+            except NoTokensError:
+                line = []
+            yield Printed(line, drafts[i], drafts[max(i - 1, 0) : i] + drafts[i + 1 : i + 2])

@@ -1,0 +1,162 @@
+"""What a staff says, whatever the encoding: columns of symbols, from left to right."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+from notula.notation.music import Clef, Metre, Pitch
+from notula.notation.vocabulary import VALUES
+from notula.reader.pitch import key_alter
+
+# From the longest to the shortest, each half of the one before.
+LENGTHS = (
+    *("quadruple_whole", "double_whole", "whole", "half", "quarter", "eighth"),
+    *("sixteenth", "thirty_second", "sixty_fourth", "hundred_twenty_eighth"),
+)
+OTHER_NAMES = {"long": "quadruple_whole", "breve": "double_whole"}  # the paper's data has both
+LENGTH_OF_VALUE = dict(zip(VALUES, LENGTHS[1:], strict=True))
+KEYS = tuple(f"{tonic}M" for tonic in "Cb Gb Db Ab Eb Bb F C G D A E B F# C#".split())  # noqa: SIM905
+HARD = 40  # symbols a bar
+
+
+class Symbol(NamedTuple):
+    kind: str  # note, gracenote, rest, multirest, clef, keySignature, timeSignature or barline
+    name: str = ""  # a length, a number of bars, or a sign such as G2, EbM and 3/4
+    dots: int = 0
+    pitch: Pitch | None = None
+    fermata: bool = False
+    tied: bool = False  # to the next note
+    # Only the agnostic encoding says these.
+    accidental: int | None = None
+    beam: str = ""  # on the Left, the Right or Both sides
+    curve_ends: bool = False
+    curve_starts: bool = False
+
+    @property
+    def halvings(self) -> int:
+        """Its place in LENGTHS."""
+        return LENGTHS.index(OTHER_NAMES.get(self.name, self.name))
+
+    @property
+    def length(self) -> Fraction:
+        """In quarter notes, as written."""
+        return Fraction(16, 2**self.halvings) * (2 - Fraction(1, 2**self.dots))
+
+
+Line = list[list[Symbol]]
+BARLINE = Symbol("barline")
+
+
+def clef_symbol(clef: Clef) -> Symbol:
+    return Symbol("clef", f"{clef.sign}{clef.line}")
+
+
+def key_symbol(fifths: int) -> Symbol:
+    return Symbol("keySignature", KEYS[fifths + 7])
+
+
+def metre_symbol(metre: Metre) -> Symbol:
+    return Symbol("timeSignature", {"common": "C", "cut": "C/"}.get(metre.symbol or "", f"{metre.beats}/{metre.unit}"))
+
+
+def metre_of(symbol: Symbol) -> Metre:
+    if symbol.name.startswith("C"):
+        return Metre(4, 4, "common") if symbol.name == "C" else Metre(2, 2, "cut")
+    beats, unit = symbol.name.split("/")
+    return Metre(int(beats), int(unit))
+
+
+class Context:
+    """What a player keeps in mind along a staff: the clef, the key and the bar's accidentals."""
+
+    def __init__(self) -> None:
+        self.clef, self.key = Clef("G", 2), 0
+        self.altered: dict[int, int] = {}
+
+    def meet(self, symbol: Symbol) -> None:
+        if symbol.kind == "clef":
+            self.clef = Clef(symbol.name[0], int(symbol.name[1]))
+        elif symbol.kind == "keySignature":
+            self.key, self.altered = KEYS.index(symbol.name) - 7, {}
+        elif symbol.kind == "barline":
+            self.altered = {}
+
+    def alter(self, degree: int) -> int:
+        return self.altered.get(degree, key_alter(self.key, degree))
+
+    def pitch(self, step: int, accidental: int | None) -> Pitch:
+        """The pitch of a note this many half spaces above the middle line."""
+        degree = min(max(self.clef.middle + step, 0), 69)  # octaves 0 to 9
+        if accidental is not None:
+            self.altered[degree] = accidental
+        return Pitch(degree, self.alter(degree))
+
+    def place(self, pitch: Pitch) -> tuple[int, int | None]:
+        """The opposite: a note's step, and the accidental that it cannot do without."""
+        needed = None if pitch.alter == self.alter(pitch.degree) else pitch.alter
+        self.altered[pitch.degree] = pitch.alter
+        return pitch.degree - self.clef.middle, needed
+
+
+class Entry(NamedTuple):
+    """A symbol at its time in a bar."""
+
+    onset: Fraction
+    lead: int  # 0 on the beat; grace notes count back from it
+    symbol: Symbol
+
+
+_SIGNS = ("timeSignature", "keySignature", "clef")
+
+
+def sign_at(onset: Fraction, symbol: Symbol) -> Entry:
+    return Entry(onset, -1000 - _SIGNS.index(symbol.kind), symbol)
+
+
+def columns(entries: Iterable[Entry]) -> Line:
+    """What sounds together makes a column."""
+    ordered = sorted(entries, key=lambda entry: entry[:2])
+    return [in_order(entry.symbol for entry in own) for _, own in groupby(ordered, lambda entry: entry[:2])]
+
+
+def in_order(column: Iterable[Symbol]) -> list[Symbol]:
+    """Rests, then notes from the lowest up; of two alike, the shorter first."""
+    return sorted(column, key=lambda s: (s.pitch or (-1, 0), s.length if s.kind in ("note", "rest") else 0))
+
+
+def without_repeated_signs(line: Line) -> Line:
+    """Leave out a clef or a key that is already in force."""
+    kept: Line = []
+    standing: dict[str, Symbol] = {}
+    for column in line:
+        sign = column[-1]
+        if sign.kind not in ("clef", "keySignature"):
+            kept.append(column)
+        elif standing.get(sign.kind) != sign:
+            kept.append([sign])
+            standing[sign.kind] = sign
+    return kept
+
+
+class Measures(NamedTuple):
+    """The quantities of the paper's table 5.1, for one staff."""
+
+    symbols: int
+    bars: int
+    density: float  # symbols a bar
+    voices: int  # the most symbols in a column
+
+    @property
+    def polyphonic(self) -> bool:
+        return self.voices > 1
+
+    @property
+    def hard(self) -> bool:
+        return self.density >= HARD
+
+
+def measure(line: Line) -> Measures:
+    symbols = sum(map(len, line))
+    bars = line.count([BARLINE]) + (line[-1:] != [[BARLINE]])
+    return Measures(symbols, bars, symbols / bars, max(map(len, line), default=0))
