@@ -26,11 +26,13 @@ def read(
     pages: str | None = None,
     model: str | PathLike[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    handwritten: bool = False,
 ) -> Score:
     """Read a PDF, an image file or an array of pixels, or a list of them, as one score.
 
     `pages` is a selection such as "2-5" or "1,3,7-". `model` is a detector made by `notula train`.
     `progress` is called after each page with the pages done and the pages in all.
+    `handwritten` reads with the models for handwriting, whose licence is non-commercial.
     Raises `InputError` if a file cannot be read or holds no music.
     """
     from os import PathLike
@@ -44,4 +46,6 @@ def read(
     if not items or not all(isinstance(item, str | PathLike | np.ndarray) for item in items):
         raise UsageError("give a path, a NumPy array of pixels, or a list of them")
     sources = [item if isinstance(item, np.ndarray) else Path(item) for item in items]
-    return pipeline.read(sources, None if pages is None else str(pages), Path(model) if model else None, progress)
+    return pipeline.read(
+        sources, None if pages is None else str(pages), Path(model) if model else None, progress, handwritten
+    )

@@ -33,8 +33,11 @@ def checksum(path: Path) -> str:
 class Manifest:
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder, self.path = folder, folder / NAME
-        self.model = checksum(options.model or _MODELS / "printed-int8.onnx")[:16]
-        self.settings = {"notula": __version__, **asdict(options), "model": self.model}
+        shipped = "muscima/handwritten-int8.onnx" if options.handwritten else "printed-int8.onnx"
+        self.model = checksum(options.model or _MODELS / shipped)[:16]
+        # Options of handwriting are recorded only where they are used.
+        chosen = {name: own for name, own in asdict(options).items() if own or name not in ("handwritten", "mung")}
+        self.settings = {"notula": __version__, **chosen, "model": self.model}
         self.entries: dict[str, Entry] = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             try:

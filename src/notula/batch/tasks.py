@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from notula.notation.score import Score
 
 PAGES_A_TASK = 3
+MUNG = ".mung.xml"
 
 Leaves = list[tuple[Path, int, int]]  # plain tuples, so that the parent need not import the reader
 
@@ -27,6 +28,8 @@ class Options:
     model: Path | None = None
     split: bool = False
     overlay: bool = False
+    handwritten: bool = False
+    mung: bool = False
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Result:
     doubtful_bars: list[int]
     skipped_pages: list[int]
     tablature_pages: list[int]
+    hard_pages: list[int]  # read as print, with most of their bars doubtful
     expected_wrong_bars: float
     seconds: float  # of processor time
     thumbnail: bytes = field(repr=False, default=b"")  # of the page with the most doubt
@@ -65,12 +69,13 @@ def see(leaves: Leaves, options: Options) -> Seen:
     from notula.reader import pipeline
 
     start = time.process_time()
-    sightings = list(pipeline.see([pipeline.Leaf(*leaf) for leaf in leaves], options.model))
+    sightings = list(pipeline.see([pipeline.Leaf(*leaf) for leaf in leaves], options.model, options.handwritten))
     return Seen(zlib.compress(pickle.dumps(sightings), 1), time.process_time() - start)
 
 
 def finish(job: Job, options: Options, keep_overlays: bool, parts: list[Seen]) -> Result:
     from notula.notation.formats import WRITERS
+    from notula.notation.mung import write_mung
     from notula.reader import pipeline
 
     start = time.process_time() - sum(part.seconds for part in parts)
@@ -84,10 +89,16 @@ def finish(job: Job, options: Options, keep_overlays: bool, parts: list[Seen]) -
     for path, piece in pieces.items():
         WRITERS[path.suffix.lower()](piece, buffer := BytesIO())
         files[path] = buffer.getvalue()
+    if options.mung:
+        for number, path in _page_files(score, job, MUNG).items():
+            write_mung(score.mung[number], buffer := BytesIO())
+            files[path] = buffer.getvalue()
     if options.overlay:
         _overlays(score, job, keep_overlays)
     doubt = dict.fromkeys(thumbnails, 0.0)
+    lead = dict.fromkeys(thumbnails, 0)  # of doubtful bars over sure ones
     for bar in score.bars:
+        lead[bar.page] += 1 if bar.doubts else -1
         doubt[bar.page] += 1 - bar.probability
     return Result(
         files=files,
@@ -96,18 +107,23 @@ def finish(job: Job, options: Options, keep_overlays: bool, parts: list[Seen]) -
         doubtful_bars=[bar.number for bar in score.doubtful_bars],
         skipped_pages=score.skipped_pages,
         tablature_pages=score.tablature_pages,
+        hard_pages=[] if options.handwritten else [page for page, own in lead.items() if own > 0],
         expected_wrong_bars=round(sum(doubt.values()), 2),
         seconds=round(time.process_time() - start, 2),
         thumbnail=thumbnails[max(doubt, key=doubt.__getitem__)],
     )
 
 
+def _page_files(score: Score, job: Job, ending: str) -> dict[int, Path]:
+    numbers = [page.number for page in score.graph.pages if page.number not in score.skipped_pages]
+    single = len(score.graph.pages) == 1 and numbers == [1]
+    return {n: job.target.with_name(f"{job.target.stem}{'' if single else f'.p{n}'}{ending}") for n in numbers}
+
+
 def _overlays(score: Score, job: Job, keep: bool) -> None:
     from notula.reader.overlay import write_overlays
 
-    numbers = [page.number for page in score.graph.pages if page.number not in score.skipped_pages]
-    single = len(score.graph.pages) == 1 and numbers == [1]
-    paths = {n: job.target.with_name(f"{job.target.stem}{'' if single else f'.p{n}'}{OVERLAY}.png") for n in numbers}
+    paths = _page_files(score, job, f"{OVERLAY}.png")
     for path in paths.values():
         if keep and path.exists():
             raise job.in_the_way(path)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from notula.cli.common import counted, progress_bar, require, say
+from notula.errors import UsageError
 from notula.requests import parse_pages
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from notula.batch.tasks import Result
 
 _MOST_LISTED = 20
+_ADVICE = "if it is handwriting, try --handwritten"
 
 
 class Format(StrEnum):
@@ -37,6 +39,10 @@ def read(
     ] = None,
     pages: Annotated[str | None, typer.Option(metavar="2-5", help="Read only these pages.")] = None,
     merge: Annotated[bool, typer.Option("--merge", help="Join all inputs, in natural order, into one score.")] = False,
+    handwritten: Annotated[
+        bool, typer.Option("--handwritten", help="Read handwriting, with models whose licence is non-commercial.")
+    ] = False,
+    mung: Annotated[bool, typer.Option("--mung", help="Also write each handwritten page's graph, as MuNG.")] = False,
     overlay: Annotated[bool, typer.Option("--overlay", help="Also draw the reading on each page, as PNG.")] = False,
     split: Annotated[bool, typer.Option("--split", help="Write each piece or movement to a file of its own.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace existing results.")] = False,
@@ -56,10 +62,14 @@ def read(
     from notula.batch.manifest import Manifest
     from notula.batch.runner import Runner
     from notula.batch.summary import write_summary
-    from notula.batch.tasks import Options
+    from notula.batch.tasks import MUNG, Options
 
     if pages is not None:
         parse_pages(pages)
+    if mung and not handwritten:
+        raise UsageError("--mung needs --handwritten; the graph of a printed page is in --format json")
+    if output and output.name.lower().endswith(MUNG):
+        raise UsageError(f"{output}: -o names the score; --handwritten --mung writes the MuNG beside it")
     if cluster:
         require("cluster", "distributed")
         # Its workers have other working folders.
@@ -67,7 +77,7 @@ def read(
     planned, empty_folders = plan(inputs, output, merge=merge, suffix=f".{kind}")
     for failure in empty_folders:
         say(f"notula: {failure}")
-    options = Options(pages, model, split, overlay)
+    options = Options(pages, model, split, overlay, handwritten, mung)
     spare = (jobs or executors.cores()) if len(planned) == 1 and not cluster else 1
     batch = not merge and (len(inputs) > 1 or inputs[0].is_dir())
     manifest = Manifest(output, options) if batch and output and planned else None
@@ -91,6 +101,7 @@ def _report(outcome: Outcome, tally: Counter[str]) -> None:
     elif result := outcome.result:
         say(f"{', '.join(map(str, result.files))}: {_summary(result)}")
         tally.update(read=1, pages=result.pages, bars=result.bars, doubtful=len(result.doubtful_bars))
+        tally["hard"] += len(result.hard_pages)
     else:
         tally["earlier"] += 1
 
@@ -98,9 +109,10 @@ def _report(outcome: Outcome, tally: Counter[str]) -> None:
 def _closing_line(tally: Counter[str]) -> str:
     line = f"Read {counted(tally['read'], 'file')}: {counted(tally['pages'], 'page')}, {counted(tally['bars'], 'bar')}"
     line += f", {tally['doubtful'] or 'none'} to check"
-    return line + "".join(
+    line += "".join(
         f"; {tally[key]} {words}" for key, words in (("earlier", "done before"), ("failed", "failed")) if tally[key]
     )
+    return line + f"; {counted(tally['hard'], 'page')} mostly doubtful: {_ADVICE}" * bool(tally["hard"])
 
 
 def _summary(result: Result) -> str:
@@ -111,6 +123,7 @@ def _summary(result: Result) -> str:
     for numbers, words in (
         (result.skipped_pages, "passed over {}, with no music"),
         (result.tablature_pages, "passed over the tablature on {}"),
+        (result.hard_pages, "{} mostly doubtful: " + _ADVICE),
     ):
         if numbers:
             line += "; " + words.format(f"page{'s' * (len(numbers) > 1)} {_listed(numbers)}")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import IO
 
@@ -11,6 +12,7 @@ import numpy as np
 from lxml import etree
 
 from notula.errors import InputError
+from notula.files import replacing
 from notula.notation.graph import Box
 from notula.notation.mung_names import VERSION_1
 from notula.notation.xml_input import read_xml
@@ -52,6 +54,10 @@ class Document:
     @property
     def edges(self) -> set[tuple[int, int]]:
         return {(node.id, target) for node in self.nodes for target in node.targets}
+
+    def write(self, path: str | PathLike[str]) -> None:
+        with replacing(Path(path)) as file:
+            write_mung(self, file)
 
 
 def runs_of(mask: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notula.notation.graph import Graph
+from notula.notation.mung import Document
 from notula.notation.music import Bar, Part
 
 
@@ -36,6 +37,7 @@ class Score:
     composer: str = ""
     skipped_pages: list[int] = field(default_factory=list)  # with no music
     tablature_pages: list[int] = field(default_factory=list)  # where tablature was passed over
+    mung: dict[int, Document] = field(default_factory=dict)  # by page number; of handwriting only
 
     @cached_property
     def notes(self) -> list[Note]:

@@ -4,6 +4,8 @@ Training and reading both take their output layout from here. A model records th
 trained with, so entries may be added without breaking older models, but never renamed.
 """
 
+from typing import NamedTuple
+
 ACCIDENTALS = {"sharp": 1, "flat": -1, "natural": 0, "double_sharp": 2, "double_flat": -2}
 KEY_SIGNS = {"key_sharp": 1, "key_flat": -1, "key_natural": 0}
 # kind -> (MusicXML sign, octave change)
@@ -23,7 +25,7 @@ TECHNIQUES = ("up_bow", "down_bow", "harmonic", "fingering")
 BARLINES = ("barline", "double_barline", "final_barline", "repeat_start", "repeat_end", "repeat_both")
 
 # Each group has a heat map of its own, so that symbols of different groups may touch.
-GROUPS = {
+GROUPS: dict[str, tuple[str, ...]] = {
     "head": ("head",),
     "sign": (
         *("rest", "multi_rest", "dot", "tuplet_digit"),
@@ -96,6 +98,18 @@ MAPS = (
     *("staff", "line_staff", "tablature", "beam", "curve", "hairpin", "ending", "octave"),
     *("lyric", "words", "chord_name"),
 )
+
+
+class Vocabulary(NamedTuple):
+    """All that one detector is asked. Any other than the printed one adds to the ends of these lists."""
+
+    groups: dict[str, tuple[str, ...]]
+    attributes: dict[str, tuple[Label, ...]]
+    vectors: tuple[str, ...]
+
+
+PRINTED = Vocabulary(GROUPS, ATTRIBUTES, VECTORS)
+NODE = "mung:"  # begins the kinds that are MuNG classes, which a detector of handwriting finds as well
 
 SPACE = 10.0  # pixels between staff lines, as the detector sees them
 STRIDE = 4  # pixels in a cell of the detector's maps

@@ -13,10 +13,11 @@ import numpy as np
 import onnxruntime
 
 from notula.errors import InputError
-from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, SPACE, STRIDE, Label
+from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, NODE, SPACE, STRIDE, Label
 
 SHIPPED = Path(__file__).parent.parent / "models" / "printed-int8.onnx"
 TRAINABLE = SHIPPED.with_name("printed.onnx")  # the same detector in floating point
+PRINT = "printed-symbols"
 CELL = STRIDE / SPACE  # the side of a dense map's cell
 FAINTEST = 0.12  # less probable symbols are not even candidates
 _MOST_PIXELS = 5_000_000  # in one pass of the network
@@ -82,6 +83,7 @@ class Findings:
     detections: list[Detection]
     maps: dict[str, np.ndarray]  # logits
     staff_size: np.ndarray  # log of the staff space, relative to the usual one
+    nodes: list[Detection] = field(default_factory=list)  # of MuNG classes
     _widened: dict[str, np.ndarray] = field(default_factory=dict)
 
     def widened(self, name: str) -> np.ndarray:
@@ -99,30 +101,38 @@ def log_odds(probability: float, limit: float = 9.0) -> float:
     return max(-limit, min(limit, math.log((probability + 1e-9) / (1 + 1e-6 - min(probability, 1.0)))))
 
 
-def open_session(path: Path) -> Any:
+def open_session(path: Path, threads: int = 0) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.intra_op_num_threads = int(os.environ.get("NOTULA_THREADS", "0"))
+    options.intra_op_num_threads = threads or int(os.environ.get("NOTULA_THREADS", "0"))
     options.enable_mem_pattern = False  # inputs differ in size, so a plan would never be reused
     options.enable_cpu_mem_arena = False  # an arena would keep the memory of the largest page
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
+def open_model(path: Path, task: str, threads: int = 0) -> tuple[Any, dict[str, Any]]:
+    """A session and the card of a model that was made for this task."""
+    if not path.is_file():
+        raise InputError(path, "no such file")
+    try:
+        session = open_session(path, threads)
+        card = json.loads(session.get_modelmeta().custom_metadata_map["notula"])
+    except Exception:  # onnxruntime's errors share no base class
+        raise InputError(path, "not a Notula model") from None
+    if card["format"] > MODEL_FORMAT:
+        raise InputError(path, "the model needs a newer Notula")
+    if card["task"] != task:
+        raise InputError(path, f"the model is for {card['task']}, not for {task}")
+    return session, card
+
+
 class Detector:
-    def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise InputError(path, "no such file")
-        try:
-            self.session = open_session(path)
-            self.card = json.loads(self.session.get_modelmeta().custom_metadata_map["notula"])
-        except Exception:  # onnxruntime's errors share no base class
-            raise InputError(path, "not a Notula model") from None
-        if self.card["format"] > MODEL_FORMAT:
-            raise InputError(path, "the model needs a newer Notula")
+    def __init__(self, path: Path, task: str = PRINT) -> None:
+        self.session, self.card = open_model(path, task)
         self.legend = Legend(self.card["attributes"], self.card["vectors"])
-        kinds = self.legend.labels["kind"]
-        self.in_group = np.array([[kind in GROUPS[group] for kind in kinds] for group in self.card["groups"]])
+        kinds, members = self.legend.labels["kind"], self.card.get("members", GROUPS)
+        self.in_group = np.array([[kind in members[group] for kind in kinds] for group in self.card["groups"]])
 
     def _run(self, ink: np.ndarray) -> list[np.ndarray]:
         """The network's outputs. A very large page goes in overlapping bands, to bound the memory."""
@@ -166,7 +176,8 @@ class Detector:
             )  # type: ignore[call-arg]
             for i in _distinct(points, cells[:, 1], probability)
         ]
-        return Findings(found, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1])
+        symbols, nodes = ([d for d in found if d.kind.startswith(NODE) == wanted] for wanted in (False, True))
+        return Findings(symbols, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1], nodes)
 
 
 def _distinct(points: np.ndarray, groups: np.ndarray, probability: np.ndarray) -> list[int]:
@@ -185,5 +196,5 @@ def _distinct(points: np.ndarray, groups: np.ndarray, probability: np.ndarray) -
 
 
 @cache
-def load_detector(path: Path = SHIPPED) -> Detector:
-    return Detector(path)
+def load_detector(path: Path = SHIPPED, task: str = PRINT) -> Detector:
+    return Detector(path, task)

@@ -10,6 +10,7 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.notation.graph import Edge, Graph, Page
+from notula.notation.mung import Document
 from notula.notation.score import Score
 from notula.reader.assemble import Assembler
 from notula.reader.bars import divide
@@ -46,12 +47,19 @@ class Sighting:
     systems: list[SeenSystem]
     tablature_pages: list[int]
     thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG, of the pages with music
+    mung: dict[int, Document] = field(default_factory=dict)  # of handwritten pages
 
 
-def read(sources: Sequence[Source], pages: str | None, model: Path | None, progress: Progress | None) -> Score:
+def read(
+    sources: Sequence[Source],
+    pages: str | None,
+    model: Path | None,
+    progress: Progress | None,
+    handwritten: bool = False,
+) -> Score:
     leaves = list_leaves(sources, pages)
     sightings = []
-    for sighting in see(leaves, model):
+    for sighting in see(leaves, model, handwritten):
         sightings.append(sighting)
         if progress:
             progress(len(sightings), len(leaves))
@@ -68,13 +76,16 @@ def list_leaves(sources: Sequence[Source], pages: str | None) -> list[Leaf]:
     return [Leaf(*places[i], i + 1) for i in select_pages(ranges, len(places), _name(sources))]
 
 
-def see(leaves: Iterable[Leaf], model: Path | None = None) -> Iterator[Sighting]:
+def see(leaves: Iterable[Leaf], model: Path | None = None, handwritten: bool = False) -> Iterator[Sighting]:
+    see_page = _see_page
+    if handwritten:  # its models have a licence of their own, so nothing else touches them
+        from notula.graphs.pages.reading import see_handwriting as see_page
     for _, run in groupby(leaves, lambda leaf: leaf.source if isinstance(leaf.source, Path) else id(leaf.source)):
         own = list(run)
         with open_document(own[0].source) as document:
             for leaf in own:
                 pixels = document.pixels(leaf.place)
-                yield _see_page(pixels, Page(leaf.number, _name([leaf.source]), leaf.place, *pixels.shape[::-1]), model)
+                yield see_page(pixels, Page(leaf.number, _name([leaf.source]), leaf.place, *pixels.shape[::-1]), model)
 
 
 def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
@@ -125,6 +136,7 @@ def join(sightings: list[Sighting]) -> Sighting:
         for bar in (bar for system in own.systems for bar in system.bars):
             bar.renumber(offset)
         whole.thumbnails |= own.thumbnails
+        whole.mung |= own.mung
         whole.systems += own.systems
         whole.tablature_pages += own.tablature_pages
     return whole
@@ -146,6 +158,7 @@ def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
         graph=graph,
         skipped_pages=[page.number for page in graph.pages if page.number not in with_music],
         tablature_pages=sighting.tablature_pages,
+        mung=sighting.mung,
     )
 
 

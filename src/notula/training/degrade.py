@@ -31,10 +31,10 @@ def _resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC)
 
 
-def degrade(drawn: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """From the drawn ink to an image at the view's size, 0 for paper and 1 for ink."""
+def degrade(drawn: np.ndarray, rng: np.random.Generator, clean: float = 0.08) -> np.ndarray:
+    """From the drawn ink to an image at the view's size, 0 for paper and 1 for ink. `clean` is the share spared."""
     size = drawn.shape[1] // SUPERSAMPLE, drawn.shape[0] // SUPERSAMPLE
-    kind = rng.choice(["clean", "bilevel", "grey"], p=[0.08, 0.62, 0.3])
+    kind = rng.choice(["clean", "bilevel", "grey"], p=[clean, (1 - clean) * 0.62 / 0.92, (1 - clean) * 0.3 / 0.92])
     if kind == "clean":
         return _resize(drawn, size).astype(np.float32) / 255
     if rng.random() < 0.3:

@@ -14,14 +14,15 @@ from onnx import helper, numpy_helper
 
 from notula.errors import InputError
 from notula.files import replacing
-from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, MODEL_FORMAT, VECTORS
+from notula.notation.vocabulary import MAPS, MODEL_FORMAT
 from notula.training.network import Detector
 
 _HALF = ".half"
 
 
-def export(model: Detector, path: Path, recipe: dict[str, Any]) -> None:
-    card = {"task": "printed-symbols", "groups": list(GROUPS), "attributes": ATTRIBUTES, "vectors": VECTORS}
+def export(model: Detector, path: Path, recipe: dict[str, Any], about: dict[str, str]) -> None:
+    groups, attributes, vectors = model.vocabulary
+    card = {**about, "groups": list(groups), "members": groups, "attributes": attributes, "vectors": vectors}
     write_onnx(
         model,
         path,
@@ -36,19 +37,30 @@ def write_onnx(
     model: torch.nn.Module, path: Path, card: dict[str, Any], source: str, shape: tuple[int, int], outputs: list[str]
 ) -> None:
     """Export a network whose input, named `source`, is one grey image of any size."""
+    trace(model, path, card, {source: (torch.rand(1, 1, *shape), {2: "height", 3: "width"})}, outputs)
+
+
+def trace(
+    model: torch.nn.Module,
+    path: Path,
+    card: dict[str, Any],
+    inputs: dict[str, tuple[torch.Tensor, dict[int, str]]],
+    outputs: list[str],
+) -> None:
+    """Export any network, given an example of each input and the names of the axes that may vary."""
     model = deepcopy(model).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     buffer = BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but it alone keeps our names
         torch.onnx.export(
             model,
-            (torch.rand(1, 1, *shape),),
+            tuple(example for example, _ in inputs.values()),
             buffer,  # type: ignore[arg-type]
             dynamo=False,
             do_constant_folding=False,  # would fold the batch norms away; onnxruntime does that on loading
-            input_names=[source],
+            input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={source: {2: "height", 3: "width"}},
+            dynamic_axes={name: axes for name, (_, axes) in inputs.items()},
             opset_version=17,
         )
     proto = onnx.load_from_string(buffer.getvalue())
@@ -73,7 +85,7 @@ def restore(model: torch.nn.Module, path: Path) -> dict[str, Any]:
     """Load an exported model's weights, and return its recipe."""
     proto = onnx.load(path, load_external_data=False)
     card = json.loads({entry.key: entry.value for entry in proto.metadata_props}.get("notula", "{}"))
-    if isinstance(model, Detector) and card.get("attributes") != json.loads(json.dumps(ATTRIBUTES)):
+    if isinstance(model, Detector) and card.get("attributes") != json.loads(json.dumps(model.vocabulary.attributes)):
         raise InputError(path, "not a detector with this version's symbol classes")
     weights = {t.name.removesuffix(_HALF): torch.tensor(numpy_helper.to_array(t)) for t in proto.graph.initializer}
     for node in proto.graph.node:

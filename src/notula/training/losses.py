@@ -4,18 +4,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, SPACE, STRIDE, VECTORS
-from notula.training.network import LABEL_SIZES, Detector, find_peaks
+from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, STRIDE
+from notula.training.network import Detector, find_peaks
 
 _LABEL_WEIGHTS = {"kind": 1.0, "step": 1.5, "value_up": 1.5, "value_down": 1.5, "digit": 1.5}
-_VECTOR_WEIGHTS = [0.15 if name in ("top_left", "bottom_right", "other_end") else 0.7 for name in VECTORS]
 _MAP_WEIGHTS = [1.5 if name == "staff" else 0.3 for name in MAPS]
 _MOST_FALSE_PEAKS = 200
 
 
 def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     features, dense = model.features(batch["image"].contiguous(memory_format=torch.channels_last))
-    heat, maps, size = dense.float().split([len(GROUPS), len(MAPS), 1], 1)
+    heat, maps, size = dense.float().split([model.groups, len(MAPS), 1], 1)
     scale = 1 / (40 * len(heat))  # a window holds about this many symbols
     weights = maps.new_tensor(_MAP_WEIGHTS)[:, None, None]
     result = {
@@ -32,16 +31,19 @@ def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     false = false[torch.randperm(len(false))[:_MOST_FALSE_PEAKS]]
     output = model.describe(features, torch.cat([true, false])).float()
 
-    *logits, place, vectors = output[: len(true)].split([*LABEL_SIZES, 2, 2 * len(VECTORS)], 1)
+    *logits, place, vectors = output[: len(true)].split([*model.label_sizes, 2, 2 * len(model.vocabulary.vectors)], 1)
     for name, own, labels in zip(ATTRIBUTES, logits, batch["labels"].T, strict=True):
         loss = F.cross_entropy(own, labels, ignore_index=-1, reduction="sum")
         result[name] = loss * scale * _LABEL_WEIGHTS.get(name, 1.0)
-    result["false"] = -output[len(true) :, : LABEL_SIZES[0]].log_softmax(1)[:, 0].sum() * scale
+    result["false"] = -output[len(true) :, : model.label_sizes[0]].log_softmax(1)[:, 0].sum() * scale
     result["place"] = (place - (points - near - 0.5)).abs().sum() * scale * 0.4
     # On this scale a long stem's tip may be missed by more than a short one's.
     wanted = torch.asinh(batch["vectors"] / SPACE / 2) * 2
     misses = (vectors.view_as(wanted) - wanted.nan_to_num()).abs() * wanted.isfinite()
-    result["vectors"] = (misses.sum((0, 2)) * misses.new_tensor(_VECTOR_WEIGHTS)).sum() * scale
+    weights = misses.new_tensor(
+        [0.7 if name.startswith(("tip", "next")) else 0.15 for name in model.vocabulary.vectors]
+    )
+    result["vectors"] = (misses.sum((0, 2)) * weights).sum() * scale
     return result
 
 

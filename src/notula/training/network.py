@@ -7,11 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, VECTORS
+from notula.notation.vocabulary import MAPS, PRINTED, Vocabulary
 
 FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
-LABEL_SIZES = [len(labels) for labels in ATTRIBUTES.values()]
 PEAK = -2.0  # a heat-map logit below this is never looked at
 
 Features = tuple[Tensor, Tensor, Tensor]
@@ -44,27 +43,41 @@ class Merge(nn.Module):
 
 
 class Detector(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary = PRINTED) -> None:
         super().__init__()
+        self.vocabulary, self.groups = vocabulary, len(vocabulary.groups)
+        self.label_sizes = [len(labels) for labels in vocabulary.attributes.values()]
         self.fine = nn.Sequential(conv(1, FINE, 8, 4), nn.ReLU(True), Block(FINE))
         self.middle = nn.Sequential(conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), Block(MIDDLE))
         self.coarse = nn.Sequential(
             conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), Block(COARSE), Block(COARSE, 2), Block(COARSE)
         )
         self.to_middle, self.to_fine = Merge(COARSE, MIDDLE), Merge(MIDDLE, FINE)
-        self.dense = nn.Conv2d(FINE, len(GROUPS) + len(MAPS) + 1, 1)
+        self.dense = nn.Conv2d(FINE, self.groups + len(MAPS) + 1, 1)
         self.gathered = nn.Linear(5 * FINE + MIDDLE + COARSE, HIDDEN)
-        self.place = nn.Embedding(len(GROUPS) * 16, HIDDEN)
+        self.place = nn.Embedding(self.groups * 16, HIDDEN)
         self.hidden = nn.Sequential(
             nn.LayerNorm(HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN)
         )
         self.norm = nn.LayerNorm(HIDDEN)
-        self.output = nn.Linear(HIDDEN, sum(LABEL_SIZES) + 2 + 2 * len(VECTORS))
+        self.output = nn.Linear(HIDDEN, sum(self.label_sizes) + 2 + 2 * len(vocabulary.vectors))
         with torch.no_grad():
             self.place.weight *= 0.2
             self.output.weight *= 0.1
             if self.dense.bias is not None:
                 self.dense.bias[:-1] = -4.0  # most of a page is empty
+
+    def inherit(self, other: "Detector") -> None:
+        """Take all that a detector with a shorter vocabulary has learnt."""
+        kinds, new_kinds = other.label_sizes[0], self.label_sizes[0] - other.label_sizes[0]
+        gaps = {"dense": (other.groups, self.groups - other.groups), "output": (kinds, new_kinds), "place": (0, 0)}
+        state = self.state_dict()
+        for name, weights in other.state_dict().items():
+            if (layer := name.split(".")[0]) in gaps:
+                rows, (start, length) = torch.arange(len(weights)), gaps[layer]
+                state[name][rows + length * (rows >= start)] = weights
+            else:
+                state[name].copy_(weights)
 
     def features(self, image: Tensor) -> tuple[Features, Tensor]:
         """Feature maps, and the logits of the heat maps and dense maps followed by the log staff size."""
@@ -93,10 +106,10 @@ class Detector(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         features, dense = self.features(image)
-        heat = dense[:, : len(GROUPS)]
+        heat = dense[:, : self.groups]
         peaks = find_peaks(heat)
         cells = peaks.nonzero()
-        return cells, heat.masked_select(peaks), self.describe(features, cells), dense[:, len(GROUPS) :]
+        return cells, heat.masked_select(peaks), self.describe(features, cells), dense[:, self.groups :]
 
 
 def find_peaks(heat: Tensor) -> Tensor:

@@ -1,22 +1,21 @@
 """Training samples: a degraded window of a sheet, with the maps and labels that it should give."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from notula.notation.vocabulary import ATTRIBUTES, GROUPS, MAPS, SPACE, STRIDE, VECTORS
+from notula.notation.vocabulary import ATTRIBUTES, MAPS, PRINTED, SPACE, STRIDE, VECTORS, Vocabulary
 from notula.training.degrade import degrade, texture
 from notula.training.draw import SUPERSAMPLE, View, curve_points, draw
-from notula.training.respace import respace
 from notula.training.sheet import Sheet
 
 CROP = 256
 _CELLS = CROP // STRIDE
 _COLUMN = {name: i for i, name in enumerate(ATTRIBUTES)}
-_GROUP_OF = np.array([0] + [g for g, kinds in enumerate(GROUPS.values()) for _ in kinds])
 _STEP_ZERO = ATTRIBUTES["step"].index(0)
-_NEIGHBOURS = np.array([(x, y) for y in range(-2, 3) for x in range(-2, 3)])
+_REACH = 3  # cells
+_NEIGHBOURS = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(2, -1).T
 
 Sample = dict[str, np.ndarray]
 
@@ -24,8 +23,10 @@ Sample = dict[str, np.ndarray]
 class Sampler:
     """Draws windows around symbols, the rare ones more often than their share."""
 
-    def __init__(self, sheets: Iterable[Sheet], rng: np.random.Generator) -> None:
-        self.sheets = sheets = [respace(sheet, rng) for sheet in sheets]
+    vocabulary = PRINTED
+
+    def __init__(self, sheets: list[Sheet]) -> None:
+        self.sheets = sheets
         labels = np.concatenate([sheet.labels for sheet in sheets]).astype(int) + 1
         rarity = np.zeros(len(labels))
         for name, column in _COLUMN.items():
@@ -44,39 +45,44 @@ class Sampler:
 
     def sample(self, rng: np.random.Generator) -> Sample:
         symbol = min(int(np.searchsorted(self.chances, rng.random())), self.starts[-1] - 1)
-        number = np.searchsorted(self.starts, symbol, "right") - 1
+        number = int(np.searchsorted(self.starts, symbol, "right")) - 1
         sheet = self.sheets[number]
         focus = sheet.points[symbol - self.starts[number]] + rng.uniform(-8, 8, 2)
         if rng.random() < 0.05 and len(sheet.text_boxes):
             focus = sheet.text_boxes[rng.integers(len(sheet.text_boxes)), :2] + rng.uniform(-8, 8, 2)
-        view = _random_view(focus, rng)
-        if rng.random() < 0.02:
-            view = _random_view(focus + 1e4, rng)
-            drawn = texture(CROP * SUPERSAMPLE, rng)
-        else:
-            drawn = draw(sheet, view, rng, wear=rng.uniform(0.5, 1.1))
-        image = degrade(drawn, rng)
+        blank = rng.random() < 0.02
+        matrix = self.distortion(rng)
+        view = View(matrix, CROP / 2 - (focus + 1e4 * blank) @ matrix, CROP, CROP)
+        image = degrade(texture(CROP * SUPERSAMPLE, rng), rng) if blank else self.picture(number, view, rng)
         maps, sizes = dense_maps(sheet, view)
-        return {"image": image[None, None], "maps": maps[None], "staff_size": sizes[None], **_symbols(sheet, view)}
+        symbols = _symbols(sheet, view, self.vocabulary, rng)
+        return {"image": image[None, None], "maps": maps[None], "staff_size": sizes[None], **symbols}
 
+    def distortion(self, rng: np.random.Generator) -> np.ndarray:
+        space = SPACE * np.exp(rng.normal(0.02, 0.08))
+        turn = rng.normal(0, 0.05 if rng.random() < 0.2 else 0.008)
+        shear = rng.normal(0, 0.04 if rng.random() < 0.2 else 0.008)
+        return np.asarray(space * np.array([(rng.uniform(0.86, 1.1), turn), (shear - turn, 1)]))
 
-def _random_view(focus: np.ndarray, rng: np.random.Generator) -> View:
-    space = SPACE * np.exp(rng.normal(0.02, 0.08))
-    turn = rng.normal(0, 0.05 if rng.random() < 0.2 else 0.008)
-    shear = rng.normal(0, 0.04 if rng.random() < 0.2 else 0.008)
-    matrix = space * np.array([(rng.uniform(0.86, 1.1), turn), (shear - turn, 1)])
-    return View(matrix, CROP / 2 - focus @ matrix, CROP, CROP)
+    def picture(self, number: int, view: View, rng: np.random.Generator) -> np.ndarray:
+        return degrade(draw(self.sheets[number], view, rng, wear=rng.uniform(0.5, 1.1)), rng)
 
 
 def _inside(points: np.ndarray, margin: float = 0.0) -> np.ndarray:
     return np.asarray(((points >= -margin) & (points < CROP + margin)).all(-1))
 
 
-def _symbols(sheet: Sheet, view: View) -> Sample:
+def _symbols(sheet: Sheet, view: View, vocabulary: Vocabulary, rng: np.random.Generator) -> Sample:
     points = view(sheet.points)
     seen = _inside(points)
     points, labels, vectors = points[seen], sheet.labels[seen].astype(np.int64), sheet.vectors[seen] @ view.matrix
-    groups = _GROUP_OF[labels[:, 0]]
+    groups = np.array([0] + [g for g, kinds in enumerate(vocabulary.groups.values()) for _ in kinds])[labels[:, 0]]
+    # The middle of a long stroke is vague along its length, in cells.
+    along = np.zeros_like(points)
+    if "second" in vocabulary.vectors:
+        second, fourth = (vectors[:, vocabulary.vectors.index(name)] for name in ("second", "fourth"))
+        along = np.nan_to_num(fourth - second) * 0.22 / STRIDE
+        along /= np.maximum(np.hypot(*along.T) / 2.2, 1)[:, None]
 
     # Ask nothing that could only be answered from outside the window.
     middles = points[:, 1] + (labels[:, _COLUMN["step"]] - _STEP_ZERO) * view.space / 2
@@ -91,13 +97,18 @@ def _symbols(sheet: Sheet, view: View) -> Sample:
 
     # The nearest cell gets 1, and its neighbours less by how much farther they are.
     cells = (points // STRIDE).astype(int)[:, None] + _NEIGHBOURS
-    distances = ((cells + 0.5 - points[:, None] / STRIDE) ** 2).sum(-1)
-    spread = np.where(groups < 2, 0.8, 1.4)[:, None]
+    offsets = cells + 0.5 - points[:, None] / STRIDE
+    spread = np.where(np.isin(groups, (2, 3)), 1.4, 0.8)[:, None]  # barlines and the ends of lines are vaguer
+    lengthwise = (offsets * along[:, None]).sum(-1) ** 2 / (spread + (along**2).sum(1, keepdims=True))
+    distances = (offsets**2).sum(-1) - lengthwise
     strengths = np.exp((distances.min(1, keepdims=True) - distances) / spread).astype(np.float32)
-    heat = np.zeros((len(GROUPS), _CELLS + 4, _CELLS + 4), np.float32)
-    np.maximum.at(heat, (groups[:, None], cells[..., 1] + 2, cells[..., 0] + 2), strengths)
+    heat = np.zeros((len(vocabulary.groups), _CELLS + 2 * _REACH, _CELLS + 2 * _REACH), np.float32)
+    np.maximum.at(heat, (groups[:, None], cells[..., 1] + _REACH, cells[..., 0] + _REACH), strengths)
+    # A stroke is described from wherever along it the peak may fall.
+    slides = along * rng.normal(0, 0.6 * STRIDE, (len(points), 1))
+    points, vectors = points + slides, vectors - slides[:, None]
     return {
-        "heat": heat[None, :, 2:-2, 2:-2],
+        "heat": heat[None, :, _REACH:-_REACH, _REACH:-_REACH],
         "points": points.astype(np.float32),
         "groups": groups,
         "labels": labels,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from notula.files import replacing
-from notula.notation.vocabulary import ATTRIBUTES, MAPS, VECTORS, Label
+from notula.notation.vocabulary import MAPS, PRINTED, Label, Vocabulary
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -124,11 +124,15 @@ class Draft:
         for kind, here, there in ((f"{name}_start", start, end), (f"{name}_end", end, start)):
             self.mark(kind, here, around(here, 0.6, 0.6), **labels).places["other_end"] = there
 
-    def finish(self) -> Sheet:
+    def finish(self, vocabulary: Vocabulary = PRINTED) -> Sheet:
+        _, attributes, vectors = vocabulary
+        index: dict[str, dict[Label | None, int]] = {
+            name: {label: i for i, label in enumerate(labels)} for name, labels in attributes.items()
+        }
         number = {mark: i for i, mark in enumerate(self.marks)}
         points = _table([(m.x, m.y) for m in self.marks], 2)
-        labels = [[_INDEX[name].get(m.labels.get(name), -1) for name in ATTRIBUTES] for m in self.marks]
-        places = _table([[m.places.get(name, (np.nan, np.nan)) for name in VECTORS] for m in self.marks], 2)
+        labels = [[index[name].get(m.labels.get(name), -1) for name in attributes] for m in self.marks]
+        places = _table([[m.places.get(name, (np.nan, np.nan)) for name in vectors] for m in self.marks], 2)
         edges = [(number[a], number[b], RELATIONS.index(relation)) for a, b, relation in self.edges]
         return Sheet(
             glyph_names=np.array([name for name, _, _ in self.glyphs], dtype=str),
@@ -140,15 +144,10 @@ class Draft:
             text_boxes=_table([box for _, box in self.texts], 6),
             traces=_table(self.traces, 6),
             points=points,
-            labels=np.array(labels, dtype=np.int8).reshape(-1, len(ATTRIBUTES)),
-            vectors=places.reshape(-1, len(VECTORS), 2) - points[:, None],
+            labels=np.array(labels, dtype=np.int16).reshape(-1, len(attributes)),
+            vectors=places.reshape(-1, len(vectors), 2) - points[:, None],
             edges=np.array(edges, dtype=np.int32).reshape(-1, 3),
         )
-
-
-_INDEX: dict[str, dict[Label | None, int]] = {
-    name: {label: i for i, label in enumerate(labels)} for name, labels in ATTRIBUTES.items()
-}
 
 
 def _table(rows: Any, columns: int) -> np.ndarray:

@@ -1,0 +1,121 @@
+"""The scorers of pairs: Notula's, which weighs each pair against those around it, and the paper's two."""
+
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from notula.graphs.link.classes import Grammar
+from notula.graphs.link.pairs import NODE_MEASURES, PAIR_MEASURES
+
+WIDTH, MESSAGE, ROUNDS = 64, 12, 4
+
+
+class _Gather(torch.autograd.Function):
+    """Sums rows by group. Exported as whole rows, which runs many times faster than number by number."""
+
+    @staticmethod
+    def forward(context: Any, start: Tensor, groups: Tensor, rows: Tensor) -> Tensor:
+        context.save_for_backward(groups)
+        return start.index_add(0, groups[:, 0], rows)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:  # type: ignore[override]
+        return None, None, gradient.index_select(0, context.saved_tensors[0][:, 0])
+
+    @staticmethod
+    def symbolic(graph: Any, start: Any, groups: Any, rows: Any) -> Any:
+        return graph.op("ScatterND", start, groups, rows, reduction_s="add")
+
+
+def _sums(like: Tensor, groups: Tensor, rows: Tensor) -> Tensor:
+    return _Gather.apply(rows.new_zeros(like.shape[0], MESSAGE), groups[:, None], rows)
+
+
+def _stack(*widths: int) -> nn.Sequential:
+    return nn.Sequential(*[layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())][:-1])
+
+
+class _Round(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm, self.own = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH + WIDTH // 2)
+        self.say = nn.ModuleList(nn.Linear(WIDTH, MESSAGE) for _ in range(6))
+        self.hear = nn.Linear(5 * MESSAGE, WIDTH + WIDTH // 2, bias=False)
+        self.back = nn.Linear(WIDTH + WIDTH // 2, WIDTH)
+
+    def forward(self, state: Tensor, kinds: Tensor, ends: Tensor, triangles: Tensor) -> Tensor:
+        sources, targets, rivals, claimants = ends.unbind()
+        first, second, third = triangles.unbind()
+        seen = self.norm(state)
+        rival, claim, outward, inward, gate, passed = (say(seen).float() for say in self.say)
+        # The log of summed powers is a soft maximum over large values, and a count of small ones.
+        heard = [
+            (_sums(state, group, said.exp()) + 1).log().index_select(0, group) - said
+            for group, said in ((rivals, rival.clamp(-15, 15)), (claimants, claim.clamp(-15, 15)))
+        ]
+        nodes = (_sums(kinds, sources, outward.relu()) + _sums(kinds, targets, inward.relu()) + 1).log()
+        heard += [nodes.index_select(0, sources), nodes.index_select(0, targets)]
+        # What a head's stem touches is the head's too: a to b and b to c speak for a to c.
+        heard.append(_sums(state, third, gate.sigmoid().index_select(0, first) * passed.index_select(0, second)))
+        return state + self.back((self.own(seen) + self.hear(torch.cat(heard, 1))).relu())
+
+
+class ContextScorer(nn.Module):
+    outer = ("kind.", "family.", "node.0.", "pair.", "output.")
+
+    def __init__(self, grammar: Grammar) -> None:
+        super().__init__()
+        self.family_of: Tensor
+        self.register_buffer("family_of", torch.from_numpy(grammar.family_of))
+        self.kind, self.family = nn.Embedding(len(grammar.kinds), WIDTH), nn.Embedding(len(grammar.families), WIDTH)
+        nn.init.zeros_(self.kind.weight)  # a rare class stays much like its family
+        self.node = nn.Sequential(nn.Linear(NODE_MEASURES, WIDTH))
+        self.source, self.target = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(WIDTH, 2 * WIDTH)
+        self.pair, self.start = nn.Linear(PAIR_MEASURES, 2 * WIDTH), nn.Linear(2 * WIDTH, WIDTH)
+        self.rounds = nn.ModuleList(_Round() for _ in range(ROUNDS))
+        self.output = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 1))
+
+    def forward(self, kinds: Tensor, nodes: Tensor, pairs: Tensor, ends: Tensor, triangles: Tensor) -> Tensor:
+        own = (self.kind(kinds) + self.family(self.family_of[kinds]) + self.node(nodes)).relu()
+        both = self.source(own).index_select(0, ends[0]) + self.target(own).index_select(0, ends[1])
+        state = self.start((self.pair(pairs) + both).relu())
+        for layer in self.rounds:
+            state = layer(state, kinds, ends, triangles)
+        return self.output(state)[:, 0].float()
+
+
+class PaperScorer(nn.Module):
+    """Sees two symbols alone: their classes, their boxes as shares of the page, or both."""
+
+    outer = ("kind.", "joint.0.", "joint.4.", "source.0.", "target.0.")
+
+    def __init__(self, grammar: Grammar, scorer: str, features: str) -> None:
+        super().__init__()
+        self.kind = nn.Embedding(len(grammar.kinds), 16)
+        self.uses, self.kernel = (features != "box", features != "class"), scorer == "kernel"
+        width = 16 * self.uses[0] + 4 * self.uses[1]
+        if self.kernel:
+            self.source, self.target = (_stack(width, 512, 1024, 512, 256) for _ in range(2))
+        else:
+            self.joint = _stack(2 * width, 64, 512, 1)
+
+    def describe(self, kinds: Tensor, boxes: Tensor) -> Tensor:
+        # Neighbours differ by a hundredth of the page, which is learnt far sooner when magnified.
+        parts = self.kind(kinds), (boxes - 0.5) * 20
+        return torch.cat([part for part, used in zip(parts, self.uses, strict=True) if used], 1)
+
+    def score(self, kinds: Tensor, boxes: Tensor, sources: Tensor, targets: Tensor) -> Tensor:
+        nodes = self.describe(kinds, boxes)
+        if self.kernel:
+            return (self.source(nodes) @ self.target(nodes).T)[sources, targets]
+        return self.joint(torch.cat([nodes[sources], nodes[targets]], 1))[:, 0]
+
+    def forward(self, kinds: Tensor, boxes: Tensor, sources: Tensor) -> Tensor:
+        """Logits from each of `sources` to every symbol."""
+        nodes = self.describe(kinds, boxes)
+        own = nodes[sources]
+        if self.kernel:
+            return self.source(own) @ self.target(nodes).T
+        return self.joint(torch.cat(torch.broadcast_tensors(own[:, None], nodes[None]), 2))[..., 0]

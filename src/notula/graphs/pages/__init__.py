@@ -1,0 +1,1 @@
+"""Whole handwritten pages: from the image to a MuNG graph and a score."""

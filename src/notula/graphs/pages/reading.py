@@ -1,0 +1,41 @@
+"""Read a handwritten page: find its symbols, link them into a MuNG graph, and go on to bars as for print."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from notula.graphs.corpus import WEIGHTS
+from notula.graphs.link.linker import load_linker
+from notula.graphs.pages.masks import place_nodes
+from notula.graphs.pages.nodes import find_nodes
+from notula.notation.graph import Graph, Page
+from notula.notation.mung import Document, Node
+from notula.reader.detect import load_detector
+from notula.reader.ledger import Ledger
+from notula.reader.locate import locate
+from notula.reader.pipeline import Sighting, link_page
+
+SHIPPED = WEIGHTS / "handwritten-int8.onnx"
+TRAINABLE = WEIGHTS / "handwritten.onnx"
+TASK = "handwritten-symbols"
+_FINE = 100  # units to a staff space, since a node's box is in whole numbers
+
+
+def see_handwriting(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
+    graph = Graph([page])
+    located = locate(pixels, load_detector(model or SHIPPED, TASK), page)
+    if located is None or not located[2]:
+        return Sighting(graph, [], [])
+    canvas, findings, staves = located
+    found = find_nodes(findings.nodes, staves)
+    upright = [Node(i, f.kind, tuple((f.box * _FINE).round().astype(int).tolist())) for i, f in enumerate(found)]
+    load_linker().link(upright, np.array([f.spine for f in found], np.float32) * _FINE)
+    nodes = [
+        replace(node, targets=own.targets)
+        for node, own in zip(place_nodes(found, canvas, pixels), upright, strict=True)
+    ]
+    systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), None)
+    return Sighting(
+        graph, systems, [], {page.number: canvas.thumbnail()}, {page.number: Document(Path(page.source).stem, nodes)}
+    )

@@ -1,0 +1,59 @@
+"""Training windows cut from handwritten pages, with the hand's slant, width and pen varied."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from notula.errors import InputError
+from notula.graphs.corpus import page_ink
+from notula.graphs.pages.labels import label_page
+from notula.graphs.pages.vocabulary import HANDWRITTEN
+from notula.graphs.scene import Scene
+from notula.notation.mung import read_mung
+from notula.notation.vocabulary import SPACE
+from notula.training.degrade import degrade
+from notula.training.draw import SUPERSAMPLE, View
+from notula.training.samples import Sampler
+
+_WRITING, _RULING = 1, 2  # bits of a stored pixel
+_PENS = [cv2.getStructuringElement(cv2.MORPH_ELLIPSE, size) for size in ((2, 2), (3, 3), (1, 3), (3, 1), (1, 5))]
+
+
+class HandSampler(Sampler):
+    vocabulary = HANDWRITTEN
+
+    def __init__(self, pages: Sequence[Path]) -> None:
+        sheets, self.layers, self.spaces = [], [], []
+        for page in pages:
+            scene = Scene(read_mung(page).nodes)
+            if not (lines := scene.of_kind(["staffLine"])) or not scene.staves:
+                raise InputError(page, "it has no staff and staffLine nodes, from which pitches are learnt")
+            layers = page_ink(page, scene.nodes) & _RULING
+            writing = page_ink(page, [node for node in scene.nodes if node not in lines], 0) & _WRITING
+            layers[: len(writing), : writing.shape[1]] ^= writing * (_WRITING | _RULING)
+            sheets.append(label_page(scene).finish(HANDWRITTEN))
+            self.layers.append(layers)
+            self.spaces.append(scene.space)
+        super().__init__(sheets)
+
+    def distortion(self, rng: np.random.Generator) -> np.ndarray:
+        turn = rng.normal(0, 0.04 if rng.random() < 0.15 else 0.006)
+        shape = [(np.exp(rng.uniform(-0.35, 0.3)), turn), (rng.normal(0, 0.11) - turn, 1)]
+        return np.asarray(SPACE * np.exp(rng.normal(0, 0.06)) * np.array(shape))
+
+    def picture(self, number: int, view: View, rng: np.random.Generator) -> np.ndarray:
+        matrix = view.matrix * SUPERSAMPLE / self.spaces[number]
+        shift = view.offset * SUPERSAMPLE + matrix.sum(0) / 2 - 0.5  # OpenCV counts from a pixel's centre
+        size = view.width * SUPERSAMPLE, view.height * SUPERSAMPLE
+        layers = cv2.warpAffine(self.layers[number], np.column_stack([matrix.T, shift]), size, flags=cv2.INTER_NEAREST)
+        writing = (layers == _WRITING).view(np.uint8) * 255
+        ruling = (layers == _RULING).view(np.uint8) * int(rng.integers(110, 255) if rng.random() < 0.2 else 255)
+        if (chance := rng.random()) < 0.3:
+            writing = cv2.dilate(writing, _PENS[rng.integers(len(_PENS))])
+        elif chance < 0.6:  # a finer nib, which still leaves the thinnest strokes
+            writing = cv2.addWeighted(cv2.erode(writing, _PENS[rng.integers(4)]), 0.8, writing, 0.2, 0)
+        if rng.random() < 0.45:
+            ruling = cv2.dilate(ruling, np.ones((int(rng.integers(2, 4)), 3), np.uint8))
+        return degrade(np.maximum(writing, ruling), rng, clean=0.5)
