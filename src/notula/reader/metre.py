@@ -11,6 +11,7 @@ from typing import Any
 from notula.notation.music import Metre, written_length
 from notula.reader.records import Event, SeenBar
 from notula.reader.rhythm import BarSearch, Reading, Window
+from notula.reader.rhythm_by_staff import StaffSearches
 from notula.reader.signatures import METRES
 from notula.reader.timeline import Slot
 
@@ -84,7 +85,7 @@ class _Bar:
         if not timed:
             return Reading(0.0, Fraction(0), []), rests
         if (key := tuple(rests)) not in self._searches:
-            search = _Search if self.slot.seen.corrected else BarSearch
+            search = _Search if self.slot.seen.corrected else StaffSearches if self.slot.seen.handwritten else BarSearch
             self._searches[key] = search(timed, self.slot.seen.tuplet_marks, self.parts)
         reading = self._searches[key].solve(
             length, may_be_short=self.may_be_short, amid_tuplets=amid_tuplets, bound=bound

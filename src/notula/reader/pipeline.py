@@ -22,8 +22,8 @@ from notula.reader.marks import Scene, link_marks
 from notula.reader.pages import Source, open_document, select_pages
 from notula.reader.records import SeenSystem
 from notula.reader.spans import link_spans
-from notula.reader.staves import Staff, find_staves, has_tablature
-from notula.reader.systems import find_systems
+from notula.reader.staves import find_staves, has_tablature
+from notula.reader.systems import System, find_systems
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
 from notula.requests import parse_pages
@@ -94,21 +94,25 @@ def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
     if located is None:
         return Sighting(graph, [], [])
     canvas, findings, staves = located
-    systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas))
+    systems = link_page(
+        find_systems(staves), findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas)
+    )
     return Sighting(graph, systems, [page.number] * has_tablature(findings), {page.number: canvas.thumbnail()})
 
 
 def see_findings(findings: Findings, page: Page) -> Sighting:
     """Go on from symbols that were found some other way, on a page that is already normalised."""
     graph = Graph([page])
-    return Sighting(graph, link_page(find_staves(findings), findings, Ledger(graph, page, np.eye(2, 3)), None), [])
+    return Sighting(
+        graph, link_page(find_systems(find_staves(findings)), findings, Ledger(graph, page, np.eye(2, 3)), None), []
+    )
 
 
-def link_page(staves: list[Staff], findings: Findings, ledger: Ledger, text: TextReader | None) -> list[SeenSystem]:
+def link_page(systems: list[System], findings: Findings, ledger: Ledger, text: TextReader | None) -> list[SeenSystem]:
     """From a page's symbols to its systems of bars, which hold no pixels."""
     seen: list[SeenSystem] = []
-    scenes = []
-    for system in find_systems(staves):
+    scenes, staves = [], [staff for system in systems for staff in system.staves]
+    for system in systems:
         groups = link_chords(system, ledger)
         bars = divide(system, groups, findings, ledger)
         if any(bar.rest_bars or any(event.drop_cost > 0 for event in bar.events) for bar in bars):

@@ -120,6 +120,7 @@ class SeenBar:
     rest_bars: int = 0
     stray: float = 0.0  # the weight of signs that were seen and fit nowhere
     repeated: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
+    handwritten: bool = False
     # Set by a person's corrections.
     set_clefs: dict[int, dict[float, Clef]] = field(default_factory=dict)  # by staff and x
     set_keys: dict[int, int] = field(default_factory=dict)  # by staff, or for EVERY_STAFF

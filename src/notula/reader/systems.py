@@ -1,6 +1,7 @@
 """Stage 4b: gather staves into systems, and find the barlines that a system's staves agree on."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,29 +30,29 @@ class System:
 
 def find_systems(staves: list[Staff]) -> list[System]:
     systems: list[System] = []
-    for column in _columns(staves):
+    for column in reading_order(staves):
         groups = [[column[0]]]
         for upper, lower in pairwise(column):
             if _joined(upper, lower):
                 groups[-1].append(lower)
             else:
                 groups.append([lower])
-        systems += map(_system, groups)
+        systems += [system_of(group, _line_up) for group in groups]
     return systems
 
 
-def _columns(staves: list[Staff]) -> list[list[Staff]]:
+def reading_order(staves: list[Staff]) -> list[list[Staff]]:
     """Staves in reading order: facing pages one after the other, and a line broken by a gap in two."""
     by_left = sorted(staves, key=lambda staff: staff.left)
     for i in range(1, len(staves)):
         if max(staff.right for staff in by_left[:i]) < by_left[i].left + 1:
             left, right = ([s for s in staves if s in side] for side in (by_left[:i], by_left[i:]))
-            return [left, *_columns(right)]
+            return [left, *reading_order(right)]
     for i, (a, b) in enumerate(pairwise(staves)):
         if a.right < b.left + 1 or b.right < a.left + 1:
             seam = (min(a.right, b.right) + max(a.left, b.left)) / 2
             end = next((j for j in range(i, len(staves)) if staves[j].left < seam < staves[j].right), len(staves))
-            return [part for rest in (staves[:i], staves[i:end], staves[end:]) if rest for part in _columns(rest)]
+            return [part for rest in (staves[:i], staves[i:end], staves[end:]) if rest for part in reading_order(rest)]
     return [staves] if staves else []
 
 
@@ -70,21 +71,27 @@ def _reaching(name: str, above: list[Detection | None], below: list[Detection | 
     return float(np.mean(chances)) if chances else 0.0
 
 
-def _joined(upper: Staff, lower: Staff) -> bool:
+def drawn_together(upper: Staff, lower: Staff) -> float:
+    """The chance that an opening line, a brace or the barlines run from one staff to the other."""
     above, below = ([d for d in _barlines(staff) if d.probability > 0.5] for staff in (upper, lower))
     starts = [_start(upper)], [_start(lower)]
-    drawn = max(_reaching("joined", *starts), _reaching("brace", *starts), _reaching("joined", [*above], [*below]))
+    return max(_reaching("joined", *starts), _reaching("brace", *starts), _reaching("joined", [*above], [*below]))
+
+
+def _joined(upper: Staff, lower: Staff) -> bool:
+    above, below = ([d for d in _barlines(staff) if d.probability > 0.5] for staff in (upper, lower))
+    drawn = drawn_together(upper, lower)
     # Every system ends at the margin, so only the inner barlines say anything.
     shifts = [[b.x - a.x + upper.slope(a.x) * (b.y - a.y) for b in below[:-1]] for a in above[:-1]]
     count = max(len(above), len(below)) - 1
     if count < 1:
         return drawn > 0.5
     aligned = sum(any(abs(shift) < 0.9 for shift in row) for row in shifts) / count
-    unseen = sum(start == [None] for start in starts)
+    unseen = sum(_start(staff) is None for staff in (upper, lower))
     return drawn + (aligned - 0.55) * min(count, 4) * (0.16 + 0.1 * unseen) > 0.45
 
 
-def _system(staves: list[Staff]) -> System:
+def system_of(staves: list[Staff], line_up: Callable[[Staff, Staff], None]) -> System:
     for number, staff in enumerate(staves):
         xs = np.array([d.x for d in staff.symbols])
         knots = np.linspace(staff.left, staff.right, 8)
@@ -93,7 +100,7 @@ def _system(staves: list[Staff]) -> System:
         for symbol, column in zip(staff.symbols, (xs + slopes * drops).tolist(), strict=True):
             symbol.staff, symbol.column = number, column
     for upper, lower in pairwise(staves):
-        _line_up(upper, lower)
+        line_up(upper, lower)
     starts = [_start(staff) for staff in staves]
     # A bracket's hook can pass for one end of a brace, but hardly for both.
     braced = [

@@ -9,12 +9,15 @@ from notula.graphs.corpus import WEIGHTS
 from notula.graphs.link.linker import load_linker
 from notula.graphs.pages.masks import place_nodes
 from notula.graphs.pages.nodes import find_nodes
+from notula.graphs.pages.systems import find_hand_systems
 from notula.notation.graph import Graph, Page
 from notula.notation.mung import Document, Node
-from notula.reader.detect import load_detector
+from notula.reader.detect import Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
 from notula.reader.pipeline import Sighting, link_page
+from notula.reader.records import SeenSystem
+from notula.reader.staves import Staff
 
 SHIPPED = WEIGHTS / "handwritten-int8.onnx"
 TRAINABLE = WEIGHTS / "handwritten.onnx"
@@ -35,7 +38,14 @@ def see_handwriting(pixels: np.ndarray, page: Page, model: Path | None) -> Sight
         replace(node, targets=own.targets)
         for node, own in zip(place_nodes(found, canvas, pixels), upright, strict=True)
     ]
-    systems = link_page(staves, findings, Ledger(graph, page, canvas.to_original), None)
+    systems = link_handwriting(staves, findings, Ledger(graph, page, canvas.to_original))
     return Sighting(
         graph, systems, [], {page.number: canvas.thumbnail()}, {page.number: Document(Path(page.source).stem, nodes)}
     )
+
+
+def link_handwriting(staves: list[Staff], findings: Findings, ledger: Ledger) -> list[SeenSystem]:
+    systems = link_page(find_hand_systems(staves), findings, ledger, None)
+    for bar in (bar for system in systems for bar in system.bars):
+        bar.handwritten = True
+    return systems
