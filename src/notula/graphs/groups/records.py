@@ -1,0 +1,33 @@
+"""Note groups as JSON."""
+
+import json
+from typing import Any
+
+from notula.graphs.groups.graph import CLASSES, Graph
+from notula.graphs.groups.prediction import Prediction
+
+FORMAT, VERSION = "notula-note-group", 1
+
+
+def record(image: str, graph: Graph) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "image": image,
+        "multiset": {name: graph.nodes.count(name) for name in CLASSES if name in graph.nodes},
+        "nodes": [{"id": i, "class": name} for i, name in enumerate(graph.nodes)],
+        "edges": [{"source": source, "target": target} for source, target in sorted(graph.edges)],
+    }
+
+
+def predicted_record(image: str, prediction: Prediction) -> dict[str, Any]:
+    result = record(image, prediction.graph)
+    for node in result["nodes"]:
+        node["probability"] = round(prediction.node_chances.item(node["id"]), 3)
+    for edge in result["edges"]:
+        edge["probability"] = round(prediction.edge_chances.item(edge["source"], edge["target"]), 3)
+    return result | {"agreement": prediction.agreement}
+
+
+def as_line(result: dict[str, Any]) -> bytes:
+    return json.dumps(result).encode() + b"\n"
