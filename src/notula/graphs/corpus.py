@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from notula.errors import InputError
 from notula.files import natural_key
 from notula.notation.mung import Node
+from notula.notation.xml_input import read_xml
 
 WEIGHTS = Path(__file__).parent.parent / "models" / "muscima"
 # For the card of every model trained on MUSCIMA++.
@@ -48,6 +50,13 @@ def split_pages(folder: Path, test_list: Path | None = None) -> tuple[list[Path]
     if not test and test_list.parts[-2:] != OFFICIAL_TEST.parts:
         raise InputError(test_list, f"it names none of the pages in {folder}")
     return [page for page in pages if page not in test], test
+
+
+def licence_of(pages: Iterable[Path], start_card: dict[str, Any] | None = None) -> dict[str, str]:
+    """What a new model's card should say. MUSCIMA++'s licence passes to all that is trained on it, or from that."""
+    inherits = (start_card or {}).get("licence") == LICENCE["licence"]
+    inherits = inherits or any(str(read_xml(page).get("dataset")).upper().startswith("MUSCIMA") for page in pages)
+    return LICENCE if inherits else {"licence": "that of its training pages"}
 
 
 def page_ink(source: Path, nodes: Iterable[Node], margin: int = 100) -> np.ndarray:

@@ -27,7 +27,7 @@ class _LooseSearch(BarSearch):
         if state.anchor < 0:
             yield 0, 0.0
             return
-        event, earlier, step = self.events[i], [], state.step
+        event, earlier, step = self.events[i], list[tuple[int, Event]](), state.step
         while step and len(earlier) < 8:
             earlier.append((step.onset, self.events[step.event]))
             step = step.before

@@ -54,7 +54,10 @@ class Grammar:
         reaches = {pair: np.quantile(own, 0.998, 0) * _SLACK[0] + _SLACK[1] for pair, own in seen.items()}
         families = set(map(family, kinds))
         reaches |= {p: np.maximum(reach, reaches.get(p, 0)) for p, reach in _CONTEXT.items() if families >= set(p)}
-        return cls(sorted(kinds), [(a, b, *reach.round(2).tolist()) for (a, b), reach in sorted(reaches.items())])
+        return cls(
+            sorted(kinds),
+            [(a, b, round(float(x), 2), round(float(y), 2)) for (a, b), (x, y) in sorted(reaches.items())],
+        )
 
     @cached_property
     def numbers(self) -> dict[str, int]:

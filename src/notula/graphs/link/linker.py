@@ -59,7 +59,6 @@ class Linker:
         if (count := len(layout.kinds)) > MOST_FOR_ALL_PAIRS:
             raise UsageError(f"a scorer of all pairs takes at most {MOST_FOR_ALL_PAIRS:,} symbols")
         given = {"kinds": layout.kinds, "boxes": page_shares(layout)}
-        given = {own.name: given[own.name] for own in self.session.get_inputs() if own.name in given}
         blocks = 1 if self.card["scorer"] == "kernel" else count * count // _PAIRS_AT_ONCE + 1
         parts = np.array_split(np.arange(count), blocks)
         logits = np.concatenate([self.session.run(None, given | {"sources": part})[0] for part in parts])

@@ -21,7 +21,7 @@ class _Gather(torch.autograd.Function):
         return start.index_add(0, groups[:, 0], rows)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
         return None, None, gradient.index_select(0, context.saved_tensors[0][:, 0])
 
     @staticmethod
@@ -94,8 +94,8 @@ class PaperScorer(nn.Module):
     def __init__(self, grammar: Grammar, scorer: str, features: str) -> None:
         super().__init__()
         self.kind = nn.Embedding(len(grammar.kinds), 16)
-        self.uses, self.kernel = (features != "box", features != "class"), scorer == "kernel"
-        width = 16 * self.uses[0] + 4 * self.uses[1]
+        self.uses, self.kernel = (float(features != "box"), float(features != "class")), scorer == "kernel"
+        width = 16 + 4
         if self.kernel:
             self.source, self.target = (_stack(width, 512, 1024, 512, 256) for _ in range(2))
         else:
@@ -103,8 +103,7 @@ class PaperScorer(nn.Module):
 
     def describe(self, kinds: Tensor, boxes: Tensor) -> Tensor:
         # Neighbours differ by a hundredth of the page, which is learnt far sooner when magnified.
-        parts = self.kind(kinds), (boxes - 0.5) * 20
-        return torch.cat([part for part, used in zip(parts, self.uses, strict=True) if used], 1)
+        return torch.cat([self.kind(kinds) * self.uses[0], (boxes - 0.5) * 20 * self.uses[1]], 1)
 
     def score(self, kinds: Tensor, boxes: Tensor, sources: Tensor, targets: Tensor) -> Tensor:
         nodes = self.describe(kinds, boxes)

@@ -20,6 +20,7 @@ from notula.notation.mung import Document, read_mung
 from notula.training.export import restore, trace
 from notula.training.loop import Settings, fit
 
+RATES = {"context": 4e-3, "mlp": 4e-3, "kernel": 1e-3}
 _WINDOW = 260  # symbols in a training example
 _PAPER_NEGATIVES = 2500  # drawn from all of a page's pairs, besides those of near neighbours
 _AXES = {"kinds": "symbols", "nodes": "symbols", "boxes": "symbols", "pairs": "pairs", "sources": "sources"}
@@ -30,12 +31,26 @@ class _Page:
         self.layout = lay_out(document.nodes, grammar)
         place = {document.nodes[i].id: n for n, i in enumerate(self.layout.places)}
         self.edges = np.array([(place[a], place[b]) for a, b in document.edges if a in place and b in place], int)
+        self.edges = self.edges.reshape(-1, 2)
         self.layout = self.layout._replace(places=np.arange(len(place)))
+        # For each class, how many symbols the page has and how many of them something points at.
+        kinds = self.layout.kinds
+        self.counts = np.array(
+            [np.bincount(own, minlength=len(grammar.kinds)) for own in (kinds, kinds[np.unique(self.edges[:, 1])])]
+        )
+        self.neglected = np.zeros(len(grammar.kinds), bool)
 
     def truth(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        return np.isin(sources << 32 | targets, self.edges[:, 0] << 32 | self.edges[:, 1], kind="sort").astype(
-            np.float32
-        )
+        """1 or 0, or NaN where the page does not say."""
+        linked = np.isin(sources << 32 | targets, self.edges[:, 0] << 32 | self.edges[:, 1], kind="sort")
+        return np.where(self.neglected[self.layout.kinds[targets]], np.nan, linked).astype(np.float32)
+
+
+def _mark_neglected(pages: list[_Page]) -> None:
+    """Some pages leave a whole class unlinked that others link, such as hairpins. That is no lesson."""
+    present, linked = sum(page.counts for page in pages)  # type: ignore[misc]
+    for page in pages:
+        page.neglected = (linked > present / 2) & (page.counts[0] > 1) & (page.counts[1] == 0)
 
 
 def _vary(layout: Layout, upright: np.ndarray, rng: np.random.Generator) -> Layout:
@@ -72,7 +87,7 @@ def _windows(pages: list[_Page], grammar: Grammar, size: int, rng: np.random.Gen
         parts, top = [], 0.0
         for page in chosen:
             part = _vary(page.layout, upright, rng)
-            shift = np.float32([0, top + 60 - part.boxes[:, 1].min()])
+            shift = np.array([0, top + 60 - part.boxes[:, 1].min()], np.float32)
             parts.append(part._replace(boxes=part.boxes + np.tile(shift, 2), spines=part.spines + shift))
             top = parts[-1].boxes[:, 3].max()
         layout = Layout(*map(np.concatenate, zip(*parts, strict=True)))
@@ -87,7 +102,7 @@ def _windows(pages: list[_Page], grammar: Grammar, size: int, rng: np.random.Gen
 def _context_losses(model: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     truth = batch["truth"]
     logits = model(*(batch[name] for name in ("kinds", "nodes", "pairs", "ends", "triangles")))
-    return {"edges": 10 * F.binary_cross_entropy_with_logits(logits, truth)}
+    return {"edges": 10 * F.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), truth.isfinite().float())}
 
 
 def _pairs(pages: list[_Page], grammar: Grammar, every: bool, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
@@ -120,7 +135,7 @@ def train(
     start: Path | None,
     report: Callable[[str], None],
 ) -> None:
-    """`about` is for the model's card, and names its `scorer` and `features`. Goes on from `start`, with its classes."""
+    """`about` goes on the model's card, and names its `scorer` and `features`. `start` brings its own classes."""
     documents = [read_mung(path) for path in paths]
     earlier = Linker(start) if start else None
     if start and earlier and any(earlier.card[key] != about[key] for key in ("scorer", "features")):
@@ -131,6 +146,7 @@ def train(
     pages = [page for document in documents if len((page := _Page(document, grammar)).edges)]
     if not pages:
         raise UsageError("the pages have no edges to learn from")
+    _mark_neglected(pages)
     context, every = about["scorer"] == "context", about["scorer"] == "kernel"
     model = ContextScorer(grammar) if context else PaperScorer(grammar, about["scorer"], about["features"])
     before = restore(model, start)["steps"] if start else 0

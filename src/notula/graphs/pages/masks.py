@@ -1,39 +1,93 @@
-"""Carry found nodes back to the original image, and cut each one's mask from its ink."""
+"""Carry found nodes back to the original image, fit their boxes to its ink, and cut their masks from it."""
 
 import cv2
 import numpy as np
 
 from notula.graphs.pages.nodes import Found
-from notula.graphs.shapes import LYING, UPRIGHT
+from notula.graphs.shapes import UPRIGHT
 from notula.notation.mung import Node, runs_of
 from notula.notation.vocabulary import SPACE
 from notula.reader.normalise import Canvas
 
-_STROKE = 0.8  # staff spaces: a stroke's ink lies in a band this wide along its spine
-_BANDS = {"staffLine": 0.5, "dynamicCrescendoHairpin": 3.0, "dynamicDiminuendoHairpin": 3.0, "brace": 2.0}
+# In staff spaces.
+_PEN = 0.42  # no stroke is wider
+_BAND = 0.55  # a stroke's ink lies in a band this wide along its spine
+_SLACK = 0.25  # how far a thin stroke or a dot may lie outside the box that was found for it
+_STROKES = {"stem", "barline", "barlineHeavy", "measureSeparator", "legerLine", "beam", "slur", "tie"}
+_SPECKS = {"augmentationDot", "repeatDot", "articulationStaccato", "characterDot", "articulationTenuto"}
 _FILLED = {"staff": 4.0, "staffSpace": 1.0}
 
 
+class _Ink:
+    def __init__(self, pixels: np.ndarray, canvas: Canvas) -> None:
+        self.matrix = canvas.to_original * (SPACE, SPACE, 1)
+        self.space = float(np.hypot(*self.matrix[:, 0]))
+        self.sideways = abs(self.matrix[0, 0]) < abs(self.matrix[1, 0])
+        dark, window = 255 - pixels if canvas.inverted else pixels, max(3, round(3 * self.space) | 1)
+        self.all = cv2.adaptiveThreshold(dark, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, window, 25)
+        # Most runs of ink across the staves are their lines, which are finer than a pen.
+        runs = runs_of((self.all if self.sideways else self.all.T)[:: round(self.space) + 1] > 0)
+        self.writing = self._longer(self.all, np.median(np.diff(runs)) + 1 if len(runs) else 1, down=True)
+        self.upright, self.lying = (
+            self.writing - self._longer(self.writing, _PEN * self.space, down) for down in (False, True)
+        )
+
+    def _longer(self, ink: np.ndarray, length: float, down: bool) -> np.ndarray:
+        size = int(length) | 1, 1
+        return cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(size if down != self.sideways else size[::-1], np.uint8))
+
+    def box(self, box: np.ndarray) -> np.ndarray:
+        corners = np.array([(x, y, 1) for x in box[::2] for y in box[1::2]]) @ self.matrix.T
+        start = corners.min(0).round().clip(0, np.array(self.all.shape[::-1]) - 1)
+        return np.r_[start, corners.max(0).round().clip(start + 1, self.all.shape[::-1])].astype(int)
+
+    def band(self, spine: np.ndarray, box: np.ndarray, width: float) -> np.ndarray:
+        band, path = np.zeros((box[2:] - box[:2])[::-1], np.uint8), spine @ self.matrix[:, :2].T + self.matrix[:, 2]
+        return cv2.polylines(
+            band, [(path - box[:2]).round().astype(np.int32)], False, 1, max(1, round(self.space * width))
+        )
+
+
 def place_nodes(found: list[Found], canvas: Canvas, pixels: np.ndarray) -> list[Node]:
-    matrix = canvas.to_original * (SPACE, SPACE, 1)
-    space = float(np.hypot(*matrix[:, 0]))
-    ink = _ink(pixels, canvas.inverted, space)
-    nodes = []
-    for number, (kind, box, spine, probability) in enumerate(found):
-        corners = np.array([(x, y, 1) for x in box[::2] for y in box[1::2]]) @ matrix.T
-        left, top = start = corners.min(0).round().clip(0, np.array(ink.shape[::-1]) - 1).astype(int)
-        right, bottom = corners.max(0).round().clip(start + 1, ink.shape[::-1]).astype(int)
-        mask = ink[top:bottom, left:right]
-        if kind in LYING or kind in UPRIGHT:
-            band, path = np.zeros(mask.shape, np.uint8), spine @ matrix[:, :2].T + matrix[:, 2] - start
-            width = max(1, round(space * (_BANDS | _FILLED).get(kind, _STROKE)))
-            cv2.polylines(band, [path.round().astype(np.int32)], False, 1, width)
-            mask = band.view(bool) if kind in _FILLED else mask & band.view(bool)
-        nodes.append(Node(number, kind, (int(left), int(top), int(right), int(bottom)), runs_of(mask), [], probability))
+    ink, nodes = _Ink(pixels, canvas), []
+    for number, own in enumerate(found):
+        box = _fit_stroke(own, ink) if own.kind in _STROKES else _fit_speck(own, ink) if own.kind in _SPECKS else None
+        box = ink.box(own.box) if box is None else box
+        mask = _cut(ink.all if own.kind == "staffLine" else ink.writing, box)
+        if own.kind in _FILLED:
+            mask = ink.band(own.spine, box, _FILLED[own.kind])
+        elif own.kind in _STROKES or own.kind == "staffLine":
+            mask = mask & ink.band(own.spine, box, _BAND)
+        nodes.append(Node(number, own.kind, tuple(box.tolist()), runs_of(mask > 0), [], own.probability))
     return nodes
 
 
-def _ink(pixels: np.ndarray, inverted: bool, space: float) -> np.ndarray:
-    dark = 255 - pixels if inverted else pixels
-    window = max(3, round(3 * space) | 1)
-    return cv2.adaptiveThreshold(dark, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, window, 25).view(bool)
+def _cut(image: np.ndarray, box: np.ndarray) -> np.ndarray:
+    return image[box[1] : box[3], box[0] : box[2]]
+
+
+def _fit_stroke(own: Found, ink: _Ink) -> np.ndarray | None:
+    """A stroke is thinner than the detector is exact, so its sides are taken from the ink. Its ends stay."""
+    upright = own.kind in UPRIGHT
+    wide = ink.box(own.box + _SLACK * np.array([-1, 0, 1, 0] if upright else [0, -1, 0, 1]))
+    mask = _cut(ink.upright if upright else ink.lying, wide) & ink.band(own.spine, wide, _BAND)
+    axis = int(upright == ink.sideways)  # across the stroke, in the image
+    profile = mask.sum(axis)
+    if profile.sum() < 1.2 * len(mask.T if axis else mask):
+        return None
+    inked = np.flatnonzero(profile >= min(0.15 * profile.max(), 0.12 * ink.space))
+    box = ink.box(own.box)
+    box[axis::2] = wide[axis] + inked[0], wide[axis] + inked[-1] + 1
+    return box
+
+
+def _fit_speck(own: Found, ink: _Ink) -> np.ndarray | None:
+    """The blot nearest to the box's centre, if it stands free."""
+    wide = ink.box(own.box + _SLACK * np.array([-1, -1, 1, 1]))
+    _, _, blots, centres = cv2.connectedComponentsWithStats(_cut(ink.writing, wide))
+    size = wide[2:] - wide[:2]
+    free = 1 + np.flatnonzero(((blots[1:, :2] > 0) & (blots[1:, :2] + blots[1:, 2:4] < size)).all(1))
+    if not len(free):
+        return None
+    blot = blots[free[abs(centres[free] - size / 2).sum(1).argmin()]]
+    return np.asarray(np.r_[blot[:2], blot[:2] + blot[2:4]] + np.tile(wide[:2], 2))

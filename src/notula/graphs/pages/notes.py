@@ -1,6 +1,7 @@
 """What a graph's edges say about each note: its step, stems, value, dots, accidental and ties."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def _follow_beams(stems: list[_Stem]) -> None:
         for beam in stem.beams:
             under[beam].append(stem)
     for row in under.values():
-        for a, b in zip(row, row[1:], strict=False):
+        for a, b in pairwise(row):
             if a.after is None or b.tip < a.after.tip:
                 a.after, b.before = b, a
 

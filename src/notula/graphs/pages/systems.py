@@ -16,7 +16,7 @@ _WANDER = 2.6  # staff spaces between a barline and its like on the next staff
 def find_hand_systems(staves: list[Staff]) -> list[System]:
     systems = [system_of(own, _line_up) for column in reading_order(staves) for own in _gather(column)]
     for system in systems:
-        # A hand's brace is easily taken for a bracket, but two staves with their barlines drawn through are one player's.
+        # A hand's brace may look like a bracket, but two staves barred together are one player's.
         if len(system.staves) == 2 and _drawn_through(system.staves[0]):
             system.braced[0] = max(system.braced[0], 0.7)
     return systems

@@ -1,0 +1,20 @@
+"""How well nodes and edges are found from a page's image alone."""
+
+from pathlib import Path
+
+from notula.graphs.corpus import page_ink
+from notula.graphs.pages.reading import see_handwriting
+from notula.graphs.scores import Edges, Tally, count_edges, match_nodes
+from notula.notation.graph import Page
+from notula.notation.mung import Node, read_mung
+
+
+def score_page(
+    path: Path, model: Path | None, overlap: float, nodes: Tally, edges: Tally
+) -> tuple[list[Node], list[Node], dict[str, Edges]]:
+    """Read the image that a MuNG file's masks make, and add to both tallies."""
+    truth = read_mung(path).nodes
+    pixels = 255 - page_ink(path, truth)
+    graphs = see_handwriting(pixels, Page(1, str(path), 0, *pixels.shape[::-1]), model).mung
+    found = graphs[1].nodes if graphs else []
+    return truth, found, count_edges(edges, truth, found, match_nodes(nodes, truth, found, overlap))

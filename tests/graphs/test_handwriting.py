@@ -1,0 +1,146 @@
+import json
+
+import numpy as np
+import pytest
+from engraved import kern, sheets
+from mung_pages import made_up_page
+from PIL import Image
+
+import notula
+from notula.graphs.corpus import WEIGHTS, page_ink
+from notula.graphs.pages.notes import note_marks
+from notula.graphs.pages.reading import link_handwriting
+from notula.graphs.scene import Scene
+from notula.graphs.scores import Tally, count_edges, match_nodes
+from notula.notation.graph import Graph, Page
+from notula.notation.mung import read_mung
+from notula.notation.vocabulary import BARLINES
+from notula.reader.detect import open_session
+from notula.reader.ledger import Ledger
+from notula.reader.pipeline import Sighting, assemble
+from notula.reader.staves import find_staves
+from notula.training.truth import true_findings
+
+TREBLE = dict(enumerate(["E4", "F4", "G4", "A4"], -4))
+
+
+def image_of(document):
+    return 255 - page_ink(document.name, document.nodes)
+
+
+def by_hand(findings):
+    graph = Graph([page := Page(1, "sheet", 0, 3000, 3000)])
+    systems = link_handwriting(find_staves(findings), findings, Ledger(graph, page, np.eye(2, 3)))
+    return assemble(Sighting(graph, systems, []))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_graph_tells_each_notes_step_value_and_beam(seed):
+    document, steps = made_up_page(seed)
+    labels = [mark.labels for mark in note_marks(Scene(document.nodes)).values()]
+    assert [own["step"] for own in labels] == steps
+    expected = [("eighth", "begin"), ("eighth", "end"), ("quarter", "none")] * 8
+    assert [(own["value_up"], own["beam_up"]) for own in labels] == expected
+
+
+def test_a_page_becomes_musicxml_and_mung(notula_command, tmp_path):
+    truth, steps = made_up_page()
+    Image.fromarray(image_of(truth)).save(tmp_path / "page.png")
+    run = notula_command("read", "--handwritten", "--mung", "page.png")
+    assert run.returncode == 0, run.stderr
+    assert (tmp_path / "page.musicxml").read_text().count("<pitch>") == len(steps)
+    found, nodes, edges = read_mung(tmp_path / "page.mung.xml").nodes, Tally(), Tally()
+    count_edges(edges, truth.nodes, found, match_nodes(nodes, truth.nodes, found, 0.5))
+    assert nodes.table()["total"]["f1"] > 90 and edges.table()["total"]["f1"] > 90
+    assert sum(node.kind == "staffLine" for node in found) == 10
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_pitches_and_values_of_either_polarity(inverted):
+    truth, steps = made_up_page(2)
+    score = notula.read(255 - image_of(truth) if inverted else image_of(truth), handwritten=True)
+    assert [(n.pitch, n.duration) for n in score.notes] == list(
+        zip(map(TREBLE.get, steps), [0.5, 0.5, 1] * 8, strict=True)
+    )
+    head = next(node for node in score.mung[1].nodes if node.kind == "noteheadFull")
+    assert 0.5 < head.mask.mean() < 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_staves_need_not_keep_their_columns(seed):
+    rows = "4C,8cc L; .,8dd J; 4E,4ee; 8G L,2gg; 8F J,.; 4E,.; =,="
+    music = kern("**kern,**kern; *staff2,*staff1; *clefF4,*clefG2; *M4/4,*M4/4", rows, rows)
+    findings = true_findings(sheets(music, spacingLinear=0.6)[0])
+    expected = [(note.pitch, note.onset, note.duration) for note in by_hand(findings).notes]
+    rng, lower = np.random.default_rng(seed), np.mean([d.y for d in findings.detections if d.kind == "head"])
+    for head in (d for d in findings.detections if d.kind == "head" and d.y > lower):
+        head.x += (shift := rng.uniform(0.8, 1.5))
+        head.places = [[x + shift, y] for x, y in head.places]
+    findings.detections.sort(key=lambda d: d.x)
+    moved = [(note.pitch, note.onset, note.duration) for note in by_hand(findings).notes]
+    assert len(expected) == 18 and sorted(moved) == sorted(expected)
+
+
+def test_unjoined_staves_are_one_system_if_their_bars_align_and_their_clefs_differ():
+    music = kern("**kern,**kern,**kern; *clefF4,*clefC3,*clefG2", *["2C,2c,2cc; 2D,2d,2dd; =,=,="] * 4)
+    findings = true_findings(sheets(music)[0])
+    for line in (d for d in findings.detections if d.kind in ("staff_start", *BARLINES)):
+        line.spread("joined")[:] = line.spread("brace")[:] = 1, 0, 0, 0
+    score = by_hand(findings)
+    assert (len(score.parts), len(score.bars)) == (3, 4)
+
+
+def test_bars_ruled_down_a_page_do_not_make_its_lines_a_system():
+    assert len(notula.read(image_of(made_up_page(staves=3)[0]), handwritten=True).parts) == 1
+
+
+def test_a_mostly_doubtful_page_suggests_the_option(notula_command, tmp_path):
+    page = made_up_page(bars=6)[0]
+    rng = np.random.default_rng(0)  # bars that do not add up
+    page.nodes = [
+        node
+        for node in page.nodes
+        if node.kind != "barline" and (node.kind != "measureSeparator" or rng.random() < 0.45)
+    ]
+    Image.fromarray(image_of(page)).save(tmp_path / "page.png")
+    assert notula_command("read", "page.png").stderr.rstrip().endswith("try --handwritten")
+    assert "--handwritten" not in notula_command("read", "page.png", "--handwritten", "--force").stderr
+
+
+def test_each_option_wants_its_own_kind_of_model(notula_command, tmp_path):
+    Image.fromarray(image_of(made_up_page()[0])).save(tmp_path / "page.png")
+    run = notula_command("read", "page.png", "--model", WEIGHTS / "handwritten-int8.onnx")
+    assert run.returncode == 1 and "is for handwritten-symbols" in run.stderr
+    assert notula_command("read", "page.png", "--mung").returncode == 2
+
+
+def test_the_non_commercial_weights_say_so_and_are_small():
+    models = list(WEIGHTS.glob("*.onnx"))
+    cards = [json.loads(open_session(path).get_modelmeta().custom_metadata_map["notula"]) for path in models]
+    assert {card["licence"] for card in cards} == {"CC-BY-NC-SA-4.0"}
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) <= 10_000_000
+
+
+def test_the_detector_is_fine_tuned_and_scored(notula_command, tmp_path):
+    pytest.importorskip("torch")
+    (tmp_path / "data").mkdir()
+    made_up_page()[0].write(tmp_path / "data/page.xml")
+    run = notula_command("graph", "train-pages", "data", "-o", "run", "--steps", 8, "--batch", 4, "--rate", 1e-5)
+    assert run.returncode == 0, run.stderr
+    run = notula_command("graph", "evaluate-pages", "data", "--model", run.stdout.strip(), "--json", "--overlap", 0.2)
+    assert json.loads(run.stdout)["nodes"]["noteheadFull"]["recall"] > 90
+
+
+def test_a_wider_vocabulary_inherits_all_that_was_learnt_of_print():
+    torch = pytest.importorskip("torch")
+    from notula.graphs.pages.vocabulary import HANDWRITTEN
+    from notula.training.network import Detector
+
+    old, new = Detector().eval(), Detector(HANDWRITTEN).eval()
+    new.inherit(old)
+    image, cells = torch.rand(1, 1, 64, 64), torch.tensor([[0, 2, 5, 7]])
+    (features, maps), (_, wider) = old.features(image), new.features(image)
+    assert torch.allclose(maps, torch.cat([wider[:, : old.groups], wider[:, new.groups :]], 1), atol=1e-5)
+    before, after = old.describe(features, cells)[0], new.describe(features, cells)[0]
+    kept = torch.cat([after[: old.label_sizes[0]], after[new.label_sizes[0] :]])
+    assert torch.allclose(before, kept[: len(before)], atol=1e-5)
