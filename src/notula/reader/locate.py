@@ -7,6 +7,7 @@ import numpy as np
 from notula.errors import InputError
 from notula.notation.graph import Page
 from notula.notation.vocabulary import CLEFS
+from notula.reader.cutting import without_neighbours
 from notula.reader.detect import Detector, Findings
 from notula.reader.normalise import MOST_AREA, Canvas, find_staffing, normalise
 from notula.reader.staves import Staff, find_staves
@@ -28,7 +29,7 @@ def locate(pixels: np.ndarray, detector: Detector, page: Page) -> tuple[Canvas, 
 
     def look(canvas: Canvas) -> tuple[Canvas, Findings, list[Staff]]:
         findings = detector(canvas.ink)
-        return canvas, findings, find_staves(findings)
+        return canvas, findings, without_neighbours(find_staves(findings), canvas, pixels.shape)
 
     best = look(prepare(staffing.space))
     if best[2] and abs(np.log(size := np.median([staff.space for staff in best[2]]))) > _SIZE_TOLERANCE:

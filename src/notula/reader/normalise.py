@@ -1,6 +1,6 @@
 """Stage 2: turn a page upright, bring its staves to the detector's size, and even out the light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from notula.notation.vocabulary import SPACE
 
 _PROBES = 160  # lines of pixels searched for staves
+_STRIP = 2.5  # an image this many times as wide as it is high holds a staff or two
 _SMALLEST_SPACE = 4.0
+_SMALLEST_LONE_SPACE = 3.2
 _FEWEST_CROSSINGS = 8
 _THUMBNAIL = 260
 _MARGIN = 32
@@ -23,6 +25,7 @@ class Staffing:
     space: float  # in the original's pixels
     angle: float  # of the staff lines, in radians
     inverted: bool  # white on black
+    crossings: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # points on middle lines: along, across
 
 
 @dataclass
@@ -42,27 +45,49 @@ class Canvas:
         return Canvas(self.ink[::-1, ::-1].copy(), self.to_original @ half_turn, self.inverted)
 
 
-def find_staffing(page: np.ndarray) -> Staffing | None:
-    """Look along a few columns and rows for five evenly spaced lines."""
+def find_staffing(page: np.ndarray, *, upright: bool = False) -> Staffing | None:
+    """Look along a few columns and rows for five evenly spaced lines; if `upright`, only for level, dark ones."""
     best, found = 0.0, None
-    for sideways, image in enumerate((page, page.T)):
-        columns = np.linspace(0, image.shape[1] - 1, _PROBES).astype(int)
-        probes = np.ascontiguousarray(image[:, columns].T).astype(np.float32)
+    for sideways, image in enumerate([page] if upright else [page, page.T]):
+        columns, probes = _probes(image)
+        smallest = _SMALLEST_LONE_SPACE if _is_strip(image) else _SMALLEST_SPACE
         contrast = probes - cv2.blur(probes, (max(21, max(page.shape) // 100) | 1, 1))
         threshold = max(2.0, 0.12 * float(np.percentile(abs(contrast[::4]), 98)))
-        for inverted in (False, True):
-            probe, y, spaces = _crossings(contrast > threshold if inverted else contrast < -threshold)
+        # In a small image the paper beside each line passes for a light line, so there the paper's shade decides.
+        lone = _is_strip(page) or _is_strip(page.T)
+        for inverted in [False] if upright else [bool(page.mean() > np.median(page))] if lone else [False, True]:
+            probe, y, spaces = _crossings(contrast > threshold if inverted else contrast < -threshold, smallest)
             if len(spaces) < _FEWEST_CROSSINGS:
                 continue
             usual = abs(np.log(spaces / _mode(spaces))) < 0.12
-            angle, votes = _slant(columns[probe[usual]], y[usual], float(spaces[usual].mean()))
+            points = np.column_stack([columns[probe[usual]], y[usual]])
+            angle, votes = _slant(points[:, 0], points[:, 1], float(spaces[usual].mean()))
             if votes > best and usual.sum() >= _FEWEST_CROSSINGS:
                 space = float(spaces[usual].mean() * np.cos(angle))
-                best, found = votes, Staffing(space, np.pi / 2 - angle if sideways else angle, inverted)
+                best, found = votes, Staffing(space, np.pi / 2 - angle if sideways else angle, inverted, points)
     return found
 
 
-def _crossings(dark: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _is_strip(image: np.ndarray) -> bool:
+    return image.shape[1] > _STRIP * image.shape[0]
+
+
+def _probes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    width = image.shape[1]
+    # Probes too close together would let five evenly spaced stems outvote a lone staff.
+    columns = np.linspace(0, width - 1, min(_PROBES, width // 4 + 1)).astype(int)
+    probes = image[:, columns].T
+    if _is_strip(image):
+        # A lone staff may have no clear column. Over a long stretch, notes drop out and faint lines add up.
+        stretch, some = width // 12 | 1, columns[::2]
+        for lines in cv2.dilate(image, np.ones((1, stretch), np.uint8)), cv2.blur(image, (stretch, 1)):
+            own = lines[:, some].T.astype(np.float32)
+            own = 255 - (own.max(1, keepdims=True) - own) * 255 / np.maximum(np.ptp(own, axis=1, keepdims=True), 32)
+            columns, probes = np.r_[columns, some], np.r_[probes, own]
+    return columns, np.ascontiguousarray(probes, np.float32)
+
+
+def _crossings(dark: np.ndarray, smallest: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The probe, middle and spacing of each run of exactly five thin lines."""
     probes, edges = np.nonzero(np.diff(dark, axis=1, prepend=False, append=False))
     probes, centres, widths = probes[::2], (edges[::2] + edges[1::2]) / 2, edges[1::2] - edges[::2]
@@ -72,7 +97,7 @@ def _crossings(dark: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     spaces = gaps[:, 1:5].mean(1)
     even = abs(gaps - spaces[:, None]) <= np.maximum(0.8, 0.12 * spaces[:, None])
     thin = np.lib.stride_tricks.sliding_window_view(widths, 5).mean(1) < 0.5 * spaces
-    hits = np.flatnonzero(even[:, 1:5].all(1) & ~even[:, 0] & ~even[:, 5] & thin & (spaces >= _SMALLEST_SPACE))
+    hits = np.flatnonzero(even[:, 1:5].all(1) & ~even[:, 0] & ~even[:, 5] & thin & (spaces >= smallest))
     return probes[hits], centres[hits + 2], spaces[hits]
 
 
@@ -94,7 +119,7 @@ def normalise(page: np.ndarray, staffing: Staffing) -> Canvas:
     zoom = SPACE / staffing.space
     size = np.maximum(np.round(np.array(page.shape[::-1]) * zoom).astype(int), 8)
     image = cv2.resize(page, size.tolist(), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-    ink = _even_light(255 - image if staffing.inverted else image)
+    ink = even_light(255 - image if staffing.inverted else image)
 
     # The detector copes with a slight tilt, and turning by a small angle would only blur.
     quarters = round(staffing.angle / (np.pi / 2)) * np.pi / 2
@@ -112,7 +137,7 @@ def normalise(page: np.ndarray, staffing: Staffing) -> Canvas:
     )
 
 
-def _even_light(image: np.ndarray) -> np.ndarray:
+def even_light(image: np.ndarray) -> np.ndarray:
     """Divide by the paper's brightness, then stretch so that noteheads are black."""
     small = cv2.resize(cv2.dilate(cv2.blur(image, (3, 3)), np.ones((3, 3))), None, fx=0.25, fy=0.25)
     paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((11, 11))), (5, 5))
