@@ -121,10 +121,11 @@ def transcribe(
     if model:
         require("staff,train", "safetensors", "torch")
     from notula.staves import transcription
-    from notula.tables import check_output, write_table
+    from notula.staves.labels import check_table
+    from notula.tables import write_table
 
-    paths, tables = transcription.find_images(images, split)
-    check_output(output, [*paths, *tables])
+    paths = transcription.find_images(images, split)
+    check_table(output, [*paths, *images])
     rows, failures = [], 0
     with progress_bar("Reading") as progress:
         results = transcription.transcribe(paths, model, encoding=encoding, device=device, workers=workers)

@@ -31,8 +31,13 @@ def token_of(sign: Sign) -> str:
 
 
 def write(line: Line) -> str:
-    context, signs = Context(), []
+    context, signs, tied = Context(), [], False
     for symbol in (symbol for column in line for symbol in column):
+        if symbol.pitch:
+            symbol = symbol._replace(
+                curve_starts=symbol.curve_starts or symbol.tied, curve_ends=symbol.curve_ends or tied
+            )
+            tied = symbol.tied
         signs += _signs(symbol, context)
         context.meet(symbol)
     return " ".join(map(token_of, signs))

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -25,11 +25,12 @@ from notula.staves.parts import single_staves
 from notula.staves.pictures import Printed, print_lines
 from notula.staves.scores import SUFFIXES, open_score
 from notula.staves.splits import split_pieces
-from notula.staves.symbols import Measures, measure
+from notula.staves.symbols import Context, Line, Measures, measure
 from notula.tables import write_table
 from notula.training.corpus import work_name
 
 _SECONDS = 180  # for a score, and one more for every 20 kB of it
+_FARTHEST_STEP = 17  # notes go further only when they were meant for the other staff of a keyboard part
 
 
 @dataclass(frozen=True)
@@ -159,8 +160,18 @@ def _engrave(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[
 def _unwanted(printed: Printed, recipe: Recipe) -> str | None:
     if not printed.line:
         return "with signs that have no token"
-    if not any(symbol.pitch for column in printed.line for symbol in column):
+    if not (steps := list(_steps(printed.line))):
         return "without notes"
+    if max(map(abs, steps)) > _FARTHEST_STEP:
+        return "with over six ledger lines"
     texture = "polyphonic" if measure(printed.line).polyphonic else "monophonic"
     only = "monophonic" if recipe.encoding in encodings.MONOPHONIC else recipe.only
     return texture if only not in (None, texture) else None
+
+
+def _steps(line: Line) -> Iterator[int]:
+    context = Context()
+    for symbol in (symbol for column in line for symbol in column):
+        context.meet(symbol)
+        if symbol.pitch:
+            yield context.place(symbol.pitch)[0]

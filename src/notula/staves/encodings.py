@@ -8,7 +8,7 @@ from typing import Literal
 from notula.errors import NotulaError
 from notula.notation.music import LETTERS, Pitch
 from notula.staves import agnostic
-from notula.staves.symbols import KEYS, LENGTHS, OTHER_NAMES, Line, Symbol, key_symbol
+from notula.staves.symbols import BARLINE, KEYS, LENGTHS, OTHER_NAMES, Line, Symbol, key_symbol
 
 Encoding = Literal["advance", "short", "semantic", "agnostic"]
 MONOPHONIC = ("semantic", "agnostic")  # these cannot say that notes sound together
@@ -36,9 +36,11 @@ _TIE = Symbol("tie")
 
 
 class TokenError(NotulaError):
-    def __init__(self, token: str, encoding: str | None = None) -> None:
-        shown = token if len(token) <= 60 else token[:60] + "..."
-        super().__init__(f'unknown token "{shown}"' + (f" for the {encoding} encoding" if encoding else ""))
+    """A label is not in its encoding."""
+
+
+def _unknown(token: str, encoding: Encoding) -> TokenError:
+    return TokenError(f'unknown token "{token[:60]}" for the {encoding} encoding')
 
 
 def token_of(symbol: Symbol) -> str:
@@ -95,7 +97,7 @@ def parse(label: str, encoding: Encoding) -> Line:
     if encoding == "agnostic":
         for token in label.split():
             if not agnostic.TOKEN.fullmatch(token):
-                raise TokenError(token, encoding)
+                raise _unknown(token, encoding)
         return agnostic.parse(label.split())
     line: Line = []
     for tokens in label.split() if encoding == "semantic" else label.split(ADVANCE):
@@ -103,11 +105,13 @@ def parse(label: str, encoding: Encoding) -> Line:
         for token in tokens.split():
             symbol = symbol_of(lengthened(token) if encoding == "short" else token)
             if symbol is None:
-                raise TokenError(token, encoding)
+                raise _unknown(token, encoding)
             if symbol != _TIE:
                 column.append(symbol)
             elif (before := column or (line[-1] if line else [])) and before[-1].pitch:
                 before[-1] = before[-1]._replace(tied=True)
+        if BARLINE in column and len(column) > 1:
+            raise TokenError(f"a barline shares its column; is a {ADVANCE} missing, or are the encodings mixed?")
         line += [column] * bool(column)
     return line
 
@@ -129,3 +133,11 @@ def write(line: Line, encoding: Encoding) -> str:
     if len(plain) > 1 and plain[0][0].kind == "clef" and plain[1][0].kind != "keySignature":
         plain.insert(1, [key_symbol(0)])
     return spell(plain, encoding)
+
+
+def translate(label: str, source: Encoding, target: Encoding) -> str:
+    """Between the advance-position form and its short one, nothing is lost or added."""
+    line = parse(label, source)
+    if source == target:
+        return label
+    return spell(line, target) if {source, target} == {"advance", "short"} else write(line, target)

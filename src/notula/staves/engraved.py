@@ -50,10 +50,12 @@ class Labeller:
         self.context = Context()
         self.carried: dict[str, int] = {}  # alterations that ties bring to their last notes
         waiting: list[Symbol] = []
-        for bar in svg.groups(system, "measure"):
-            for drawn in svg.groups(bar, "staff"):
-                line += self._bar(drawn, waiting)
-            if line and line[-1] != [BARLINE] and any(len(group) for group in svg.groups(bar, "barLine")):
+        barlines = [svg.points(path)[0, 0] for group in svg.groups(system, "barLine") for path in group.findall("path")]
+        for drawn in svg.groups(system, "staff"):
+            line += self._bar(drawn, waiting)
+            start, end = svg.points(drawn[0])[:, 0]
+            last = max((glyph.origin[0] for _, _, glyph in self._events(drawn)), default=start + 2)
+            if any(last < x < end + 1 for x in barlines):  # its own, or the next bar's repeat sign
                 line.append([BARLINE])
                 self.context.meet(BARLINE)
         if not line or line[0][0].kind != "clef":
@@ -70,8 +72,9 @@ class Labeller:
         signs = {(Fraction(0), sign.kind): sign for sign in waiting}
         waiting.clear()
         for x, sign in sorted(self._signs(drawn, staff), key=lambda pair: pair[0]):
-            if later := [time[0] for time, _, glyph in events if glyph.origin[0] > x]:
-                signs[min(later), sign.kind] = sign
+            later = [time[0] for time, _, glyph in events if glyph.origin[0] > x]
+            if later or not events:
+                signs[min(later, default=Fraction(0)), sign.kind] = sign
             else:
                 waiting.append(sign)
         entries = [sign_at(onset, sign) for (onset, _), sign in signs.items()]

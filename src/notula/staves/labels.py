@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from notula.errors import InputError
+from notula.errors import InputError, UsageError
 from notula.files import natural_key
 from notula.staves import encodings
 from notula.staves.encodings import Encoding, TokenError
 from notula.staves.splits import SPLITS, split_pieces
 from notula.staves.symbols import Line
-from notula.tables import read_table
+from notula.tables import check_output, read_table
 
 LABELS, CARD, FORMAT = "labels.tsv", "dataset.json", 1
 MOST_LABEL_BYTES = 100_000
@@ -47,6 +47,13 @@ def load_examples(source: Path, split: str | None = None, *, agnostic: bool = Fa
     if not chosen:
         raise InputError(source, f"no staves in the {split} split")
     return chosen
+
+
+def check_table(table: Path, inputs: list[Path]) -> None:
+    """Refuse a name for a result that would cost the user an input or a data set's labels."""
+    check_output(table, inputs)
+    if table.name.lower() == LABELS and table.exists():
+        raise UsageError(f"{table}: the result would replace a data set's labels")
 
 
 def encoding_of(examples: list[Example]) -> Encoding:

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from notula.errors import InputError
 from notula.staves import agnostic, encodings
-from notula.staves.encodings import ADVANCE, Encoding
+from notula.staves.encodings import ADVANCE, Encoding, TokenError
 from notula.staves.labels import Example, encoding_of
 from notula.staves.statistics import GROUPS, groups_of
 from notula.staves.symbols import measure
@@ -35,9 +35,9 @@ class Errors:
         self.edits += len(edits)
         self.pitch_edits += Levenshtein.distance(_aspect(true, 0), _aspect(read, 0))
         self.rhythm_edits += Levenshtein.distance(_aspect(true, 1), _aspect(read, 1))
-        self.confusions.update(
-            (NOTHING if tag == "insert" else true[i], NOTHING if tag == "delete" else read[j]) for tag, i, j in edits
-        )
+        for edit in edits:
+            was = NOTHING if edit.tag == "insert" else true[edit.src_pos]
+            self.confusions[was, NOTHING if edit.tag == "delete" else read[edit.dest_pos]] += 1
 
     def rates(self) -> dict[str, float]:
         """In percent."""
@@ -95,7 +95,10 @@ def evaluate(truth: list[Example], readings: list[Example], split: str | None = 
 
 
 def _groups(example: Example, encoding: Encoding) -> list[str]:
-    return groups_of(measure(example.line(encoding)))
+    try:
+        return groups_of(measure(encodings.parse(example.tokens, encoding)))
+    except TokenError:  # tokens of one's own can still be compared
+        return ["all"]
 
 
 def _match(truth: list[Example], readings: list[Example]) -> dict[Example, str]:
@@ -114,10 +117,10 @@ def _match(truth: list[Example], readings: list[Example]) -> dict[Example, str]:
     found: dict[Example, str] = {}
     for reading in readings:
         matches = (index.get(key(reading), []) for key, index in zip(keys, indexes, strict=True))
-        example = next((own[0] for own in matches if len(own) == 1), None)
-        if example is None:
+        match = next((own[0] for own in matches if len(own) == 1), None)
+        if match is None:
             raise reading.error(f'"{reading.name}" has no true label')
-        if example in found:
+        if match in found:
             raise reading.error(f'"{reading.name}" is listed twice')
-        found[example] = reading.tokens
+        found[match] = reading.tokens
     return found

@@ -51,7 +51,8 @@ def _shift(clef: Element, prefix: str) -> int:
 
 def _own_share(element: Element, number: str, homes: dict[str | None, str | None]) -> Element:
     """A copy of what belongs to one staff. Copying all and pruning would cost as much again for each staff."""
-    copy = etree.Element(element.tag, dict(element.attrib))
+    copy = etree.Element(element.tag)
+    copy.attrib.update(element.items())
     for child in element:
         if child.tag in ("staff", "staffDef"):
             if child.get("n") == number:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from notula.training.engrave import house_style, label, lay_out
 from notula.training.sheet import Draft, Sheet
 
 _MARGIN = 0.6  # staff spaces around the ink
+_WORN_SPACE = 14  # pixels; in a smaller drawing, wear would leave nothing of the lines
 _OVERLAP = 2.5  # staff spaces added above and below to show the neighbours
 
 
@@ -36,12 +38,10 @@ class Printed:
             size[1] += 2 * _OVERLAP
             drafts = [self.draft, *self.neighbours]
             sheet = Draft(*([row for d in drafts for row in getattr(d, f.name)] for f in fields(Draft))).finish()
-        space = height / size[1]
-        view = View(np.eye(2) * space, -corner * space, round(size[0] * space), height)
-        drawn = draw(sheet, view, rng, wear=float(worn))
-        if worn:
-            return (255 - 255 * degrade(drawn, rng)).astype(np.uint8)
-        return 255 - cv2.resize(drawn, (view.width, view.height), interpolation=cv2.INTER_AREA)
+        space = max(height / size[1], _WORN_SPACE * worn)
+        drawn = draw(sheet, View(np.eye(2) * space, -corner * space, *map(round, size * space)), rng, wear=float(worn))
+        ink = (255 * degrade(drawn, rng)).astype(np.uint8) if worn else drawn
+        return 255 - cv2.resize(ink, (round(size[0] * height / size[1]), height), interpolation=cv2.INTER_AREA)
 
 
 def _bounds(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
@@ -50,7 +50,7 @@ def _bounds(sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
     return points.min(0) - _MARGIN, np.ptp(points, axis=0) + 2 * _MARGIN
 
 
-def _spacing(rng: np.random.Generator) -> dict[str, float]:
+def _spacing(rng: np.random.Generator) -> dict[str, Any]:
     """A page's tightest spacing counts on the other staves to widen it. These lie around Verovio's defaults."""
     return {
         "pageWidth": int(rng.integers(1700, 2300)),

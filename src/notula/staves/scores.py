@@ -35,7 +35,7 @@ def open_score(path: Path) -> etree._Element:
     """The `music` element, without its namespace."""
     if not _converter().loadData(_text(path)):
         raise InputError(path, "Verovio cannot read this score")
-    parser = etree.XMLParser(collect_ids=False, remove_comments=True)  # Verovio gives some ids twice
+    parser = etree.XMLParser(collect_ids=False, remove_comments=True, recover=True)  # Verovio repeats some attributes
     music = etree.fromstring(_converter().getMEI().replace(f' xmlns="{MEI}"', "").encode(), parser).find("music")
     if music is None or music.find(".//note") is None:
         raise InputError(path, "no notes in this score")

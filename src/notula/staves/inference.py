@@ -1,0 +1,54 @@
+"""Read staves with a trained network, in batches."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from notula.errors import InputError
+from notula.staves.images import open_image
+from notula.staves.network import Network
+from notula.staves.strips import MOST_COLUMNS, Frame, cut, find_frame
+
+_AT_ONCE = 512  # images
+_CELLS_A_BATCH = 50_000
+_WIDTH_STEP = 16  # columns
+
+
+def strip_of(pixels: np.ndarray, frame: Frame) -> np.ndarray:
+    return cut(pixels, frame, frame.reach, (frame.columns // _WIDTH_STEP + 1) * _WIDTH_STEP)
+
+
+def read_strips(network: Network, strips: Sequence[np.ndarray]) -> list[str]:
+    """Only strips of one size share a batch, so that a result does not depend on the other images."""
+    device = next(network.parameters()).device
+    labels: dict[int, str] = {}
+    order = sorted(range(len(strips)), key=lambda i: strips[i].shape)
+    for (height, width), group in groupby(order, lambda i: strips[i].shape):
+        own, size = list(group), max(1, 32 * _CELLS_A_BATCH // (height * width))
+        for batch in (own[start : start + size] for start in range(0, len(own), size)):
+            images = torch.from_numpy(np.stack([strips[i] for i in batch]))[:, None].to(device)
+            labels.update(zip(batch, network.read(images), strict=True))
+    return [labels[i] for i in range(len(strips))]
+
+
+def read_files(network: Network, paths: Sequence[Path]) -> Iterator[str | InputError]:
+    for start in range(0, len(paths), _AT_ONCE):
+        opened = [_open(path) for path in paths[start : start + _AT_ONCE]]
+        labels = iter(read_strips(network, [strip for strip in opened if isinstance(strip, np.ndarray)]))
+        yield from (strip if isinstance(strip, InputError) else next(labels) for strip in opened)
+
+
+def _open(path: Path) -> np.ndarray | InputError:
+    try:
+        pixels = open_image(path)
+    except InputError as error:
+        return error
+    frame = find_frame(pixels)
+    if not frame.found:
+        return InputError(path, "no staff found")
+    if frame.columns > MOST_COLUMNS:
+        return InputError(path, f"a staff may be at most {MOST_COLUMNS} staff spaces long")
+    return strip_of(pixels, frame)

@@ -1,0 +1,104 @@
+"""Transcribe a lone staff with the page reader."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from notula.errors import InputError
+from notula.notation.graph import Graph, Page
+from notula.notation.music import Bar, Chord, Measure
+from notula.notation.score import Score
+from notula.notation.vocabulary import SPACE
+from notula.reader.detect import load_detector
+from notula.reader.ledger import Ledger
+from notula.reader.locate import locate
+from notula.reader.pipeline import Sighting, assemble, link_page
+from notula.reader.records import SeenBar
+from notula.reader.staves import Staff
+from notula.reader.systems import find_systems
+from notula.staves.symbols import (
+    BARLINE,
+    LENGTH_OF_VALUE,
+    Entry,
+    Line,
+    Symbol,
+    clef_symbol,
+    columns,
+    key_symbol,
+    metre_symbol,
+    sign_at,
+)
+
+_BEAMS = {"begin": "Right", "continue": "Both", "end": "Left"}
+
+
+def read_staff(pixels: np.ndarray, name: str = "array") -> Line:
+    """The symbols of the staff in the middle of an image of grey pixels."""
+    page = Page(1, name, 0, *pixels.shape[::-1])
+    located = locate(pixels, load_detector(), page)
+    if located is None or not located[2]:
+        raise InputError(name, "no staff found")
+    canvas, findings, staves = located
+    if len(staves) > 3:
+        raise InputError(name, f"this has {len(staves)} staves; read whole pages with notula read")
+    staff = min(staves, key=lambda staff: abs(canvas.to_original[1] @ (*_centre(staff), 1) - page.height / 2))
+    graph = Graph([page])
+    systems = link_page(find_systems([staff]), findings, Ledger(graph, page, canvas.to_original), None)
+    if not systems:
+        raise InputError(name, "no music on this staff")
+    return line_of(assemble(Sighting(graph, systems, [])), closed=_is_closed(systems[0].bars))
+
+
+def _centre(staff: Staff) -> tuple[float, float]:
+    return SPACE * staff.xs.mean(), SPACE * staff.ys.mean()
+
+
+def _is_closed(bars: list[SeenBar]) -> bool:
+    return not any(event.drop_cost > 0 for event in bars[-1].events) and not bars[-1].rest_bars
+
+
+def line_of(score: Score, *, closed: bool = True) -> Line:
+    """A score of one staff. Unless it is `closed`, it ends without a barline."""
+    line: Line = []
+    resting = 0
+    for bar, measure in zip(score.bars, score.parts[0].measures, strict=True):
+        if not resting:
+            line += [*columns(_entries(bar, measure)), [BARLINE]]
+        resting = max(resting, bar.rest_bars, 1) - 1
+    return line if closed else line[:-1]
+
+
+def _entries(bar: Bar, measure: Measure) -> Iterator[Entry]:
+    start = Fraction(0)
+    yield from (sign_at(c.onset, clef_symbol(c.clef)) for c in measure.clefs if c.clef.sign != "percussion")
+    if measure.key is not None:
+        yield sign_at(start, key_symbol(measure.key))
+    if bar.metre_printed:
+        yield sign_at(start, metre_symbol(bar.metre))
+    if bar.rest_bars:
+        yield Entry(start, 0, Symbol("multirest", str(bar.rest_bars)))
+        return
+    leads: dict[tuple[int, Fraction], int] = {}
+    for chord in reversed(measure.chords):
+        place = chord.voice, chord.onset
+        leads[place] = leads.get(place, 0) - chord.grace
+        yield from (Entry(chord.onset, leads[place] * chord.grace, symbol) for symbol in _symbols(chord, bar))
+
+
+def _symbols(chord: Chord, bar: Bar) -> Iterator[Symbol]:
+    length = LENGTH_OF_VALUE[chord.value or ("breve" if bar.metre.length >= 8 else "whole")]
+    rest = Symbol("rest", length, chord.dots, fermata=any(kind == "fermata" for kind, _ in chord.marks))
+    if not chord.heads and chord.symbol is not None:
+        yield rest
+    ends = {end for end, _ in chord.slurs}
+    for head in chord.heads:
+        yield rest._replace(
+            kind="gracenote" if chord.grace else "note",
+            pitch=head.pitch,
+            tied=head.tie_start,
+            accidental=head.pitch.alter if head.accidental else None,
+            beam=_BEAMS.get(chord.beams[0], "") if chord.beams else "",
+            curve_starts=head.tie_start or "start" in ends,
+            curve_ends=head.tie_stop or "stop" in ends,
+        )

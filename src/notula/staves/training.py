@@ -1,0 +1,110 @@
+"""A training run in its folder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from notula.errors import NotulaError, UsageError
+from notula.reader.detect import TRAINABLE
+from notula.staves.alphabet import Alphabet
+from notula.staves.cells import trunk_of
+from notula.staves.curves import write_curves
+from notula.staves.images import open_image
+from notula.staves.inference import read_strips, strip_of
+from notula.staves.labels import Example, encoding_of
+from notula.staves.metrics import Errors
+from notula.staves.model_file import MODEL, load_model, save_model
+from notula.staves.network import OUTER, Network, Shape
+from notula.staves.samples import Sample, batches, encode, framed
+from notula.training.export import restore
+from notula.training.loop import Settings, fit
+from notula.training.network import Detector
+
+CHECKPOINT = "checkpoint.safetensors"
+_MOST_VALIDATED = 200  # staves, each time that the run reports
+
+
+@dataclass
+class Plan:
+    shape: dict[str, Any] = field(default_factory=dict)  # the fields of Shape that were asked for
+    start: Path | None = None
+    from_scratch: bool = False
+    augment: bool = True
+    seed: int = 0
+
+
+class Run:
+    """Making one checks every label and image, and writes nothing."""
+
+    def __init__(
+        self, examples: list[Example], folder: Path, plan: Plan, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        self.folder, self.plan = folder, plan
+        resumed = (folder / CHECKPOINT).exists()
+        if not resumed and (folder.is_file() or any((folder / name).exists() for name in (MODEL, "curves.tsv"))):
+            raise UsageError(f"{folder}: this is in use, but has no checkpoint to go on from; name a new folder")
+        start = folder / CHECKPOINT if resumed else plan.start
+        earlier, curve = load_model(start) if start else (None, [])
+        self.curve = curve if resumed else []
+        shape = replace(earlier.shape if earlier else Shape(), **plan.shape)
+
+        examples = [example for example in examples if example.split != "test"]
+        if not any(example.split == "train" for example in examples):
+            raise NotulaError("no staves in the train split")
+        encoding = encoding_of(examples)
+        related = earlier and (earlier.alphabet.encoding == "agnostic") == (encoding == "agnostic")
+        if resumed and earlier and (shape != earlier.shape or not related):
+            raise UsageError(f"{folder}: the run there has another network or encoding; name a new folder")
+        alphabet = Alphabet(encoding, list(earlier.alphabet.names) if earlier and related else [])
+        labels = [encode(example, alphabet, encoding) for example in examples]
+        samples: list[Sample] = []
+        for example, label in zip(examples, labels, strict=True):
+            samples.append(framed(example, label))
+            if progress:
+                progress(len(samples), len(examples))
+        self.lost = [sample.example for sample in samples if not sample.frame.found]
+        samples = [sample for sample in samples if sample.frame.found]
+        self.samples, held = ([s for s in samples if s.example.split == split] for split in ("train", "validation"))
+        if not self.samples:
+            raise self.lost[0].error("no staff found, in this image or in any other of the train split")
+        self.validation = held[:: -(-len(held) // _MOST_VALIDATED) or 1]
+
+        torch.manual_seed(plan.seed)
+        self.network = Network(shape, alphabet)
+        if earlier:
+            self.network.inherit(earlier)
+        elif not plan.from_scratch:
+            restore(detector := Detector(), TRAINABLE)
+            self.network.cells.trunk = trunk_of(detector)
+
+    def train(self, settings: Settings, report: Callable[[str], None]) -> Path:
+        """Returns the model's file, which is written anew every two minutes."""
+        if self.lost:
+            report(f"no staff found in {len(self.lost)} of the images, such as {self.lost[0].name}; left out")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        before = self.curve[-1] if self.curve else {"steps": 0, "seconds": 0}
+        deal = partial(batches, self.samples, settings.batch, self.plan.augment)
+        for stage in fit(
+            self.network, deal, Network.losses, settings, outer=OUTER, seed=self.plan.seed + before["steps"]
+        ):
+            if not all(weight.isfinite().all() for weight in self.network.parameters()):
+                raise NotulaError("training diverged; go on with a lower --rate")
+            steps, seconds = before["steps"] + stage.steps, before["seconds"] + round(stage.seconds)
+            rates = self._validate(stage.average)
+            self.curve.append({"steps": steps, "seconds": seconds, "loss": round(stage.losses.total(), 4), **rates})
+            save_model(self.network, self.folder / CHECKPOINT, self.curve, half=False)
+            save_model(stage.average, self.folder / MODEL, self.curve)
+            write_curves(self.folder, self.curve)
+            report(f"step {steps}: {stage.summary()}" + (f", validation SER {rates['SER']:.2f}" if rates else ""))
+        return self.folder / MODEL
+
+    def _validate(self, network: Network) -> dict[str, float]:
+        errors = Errors()
+        strips = [strip_of(open_image(sample.example.image), sample.frame) for sample in self.validation]
+        for sample, reading in zip(self.validation, read_strips(network, strips), strict=True):
+            errors.add(sample.example.tokens, reading)
+        return {name: round(rate, 3) for name, rate in errors.rates().items() if strips}
