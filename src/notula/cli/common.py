@@ -4,8 +4,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
 
-from notula.errors import NotulaError
+import typer
+
+from notula.errors import InputError, NotulaError
+
+Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
 
 def say(message: str) -> None:
@@ -20,6 +26,12 @@ def counted(number: int, noun: str) -> str:
 def require(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise NotulaError(f'this command needs the "{extra}" extra: run pip install ".[{extra}]" in Notula\'s folder')
+
+
+def free(path: Path, force: bool) -> Path:
+    if path.exists() and not force:
+        raise InputError(path, "exists already; --force replaces it")
+    return path
 
 
 @contextmanager

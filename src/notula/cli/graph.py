@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from notula.cli import graph_groups
-from notula.cli.common import counted, progress_bar, require, say
+from notula.cli.common import Force, counted, free, progress_bar, require, say
 from notula.cli.graph_groups import TestList
 from notula.errors import InputError, NotulaError, UsageError, describe
 
@@ -38,7 +38,6 @@ Device = Annotated[str | None, typer.Option(help="cpu or cuda.  [default: cuda i
 Pictures = Annotated[Path | None, typer.Option(help="A folder for a picture of each page's edges.")]
 Rows = Annotated[int, typer.Option(min=0, help="How many classes to list, those with the most errors first.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with every class, instead of a table.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
 
 @app.command()
@@ -47,8 +46,7 @@ def link(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the results, under the same names.")],
     model: LinkModel = None,
     keep: Annotated[bool, typer.Option("--keep-edges", help="Add to the edges that a file has.")] = False,
-    force: Force = False,
-) -> None:
+    force: ) -> None:
     """Fill in the edges between the symbols of MuNG files."""
     from notula.graphs.corpus import find_pages
     from notula.graphs.link.files import link_file
@@ -64,7 +62,7 @@ def link(
     linker, failed = load_linker(model or SHIPPED), False
     for path in paths.values():
         try:
-            target = _free(output / path.name, force)
+            target = free(output / path.name, force)
             _, linked, unknown = link_file(path, linker, keep=keep)
             output.mkdir(parents=True, exist_ok=True)
             linked.write(target)
@@ -90,8 +88,7 @@ def train(
     steps: Steps = None,
     rate: Annotated[float | None, typer.Option(min=0, help="The peak learning rate.")] = None,
     device: Device = None,
-    force: Force = False,
-) -> None:
+    force: ) -> None:
     """Train a linker on all pages but the test pages."""
     require("train", "torch", "onnx", "safetensors")
     from notula.graphs.corpus import licence_of
@@ -101,7 +98,7 @@ def train(
     if scorer == Scorer.CONTEXT and features != Features.BOTH:
         raise UsageError("--features is for --scorer mlp and --scorer kernel")
     earlier = linker.SHIPPED if start == "shipped" else Path(start) if start else None
-    _free(output, force or earlier == output).parent.mkdir(parents=True, exist_ok=True)
+    free(output, force or earlier == output).parent.mkdir(parents=True, exist_ok=True)
     pages = _training_pages(data, test_list)
     about = {"scorer": scorer, "features": features} | licence_of(
         pages, linker.Linker(earlier).card if earlier else None
@@ -197,12 +194,6 @@ def evaluate_pages(
 
 for _command in (graph_groups.predict, graph_groups.groups, graph_groups.train_groups, graph_groups.evaluate_groups):
     app.command()(_command)
-
-
-def _free(path: Path, force: bool) -> Path:
-    if path.exists() and not force:
-        raise InputError(path, "exists already; --force replaces it")
-    return path
 
 
 def _training_pages(data: Path, test_list: Path | None) -> list[Path]:

@@ -3,13 +3,14 @@
 import sys
 from collections import Counter
 from dataclasses import asdict, astuple, fields
+from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from notula.cli.common import counted, progress_bar, require, say
+from notula.cli.common import Force, counted, free, progress_bar, require, say
 from notula.errors import InputError, UsageError
 from notula.files import replacing
 
@@ -33,6 +34,7 @@ def predict(
         typer.Option("--output", "-o", help="A folder for NAME.graph.json and NAME.graph.png.  [default: print JSON]"),
     ] = None,
     model: Model = None,
+    force: Force = False,
 ) -> None:
     """Read the image of a note group: its heads, stems, beams and flags, and the edges between them."""
     from notula.graphs.groups.ink import read_ink
@@ -42,7 +44,7 @@ def predict(
 
     reader, failed = GroupReader(model or SHIPPED), False
     if output:
-        _check_names(images, output)
+        _check_names(images, output, force)
     for image in images:
         try:
             ink = read_ink(image)
@@ -69,6 +71,7 @@ def groups(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A folder for each group's image and true graph.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """Count the note groups of annotated pages, and cut them out."""
     import cv2
@@ -79,6 +82,8 @@ def groups(
 
     found = read_groups(find_pages(data))
     if output:
+        for group, suffix in product(found, (".png", ".json")):
+            free(output / f"{group.name}{suffix}", force)
         for group in found:
             _write(output / f"{group.name}.png", cv2.imencode(".png", 255 - group.image)[1].tobytes())
             _write(output / f"{group.name}.json", as_line(record(f"{group.name}.png", group.truth("stems"))))
@@ -109,11 +114,13 @@ def train_groups(
     steps: Annotated[int, typer.Option(min=1, help="How many batches to learn from.")] = 12_000,
     batch: Annotated[int, typer.Option(min=2, max=1024, help="Groups a step.")] = 32,
     rate: Annotated[float, typer.Option(min=0, max=1, help="The peak learning rate.")] = 3e-3,
-    start: Annotated[Path | None, typer.Option(help="A model to go on from.  [default: random weights]")] = None,
-    from_shipped: Annotated[bool, typer.Option("--from-shipped", help="Go on from the shipped model.")] = False,
+    start: Annotated[
+        str | None, typer.Option(help='A model to go on from, or "shipped".  [default: random weights]')
+    ] = None,
     cores: Annotated[int | None, typer.Option(min=1, help="How many to use.  [default: all]")] = None,
     device: Annotated[str | None, typer.Option(help="cpu or cuda.  [default: cuda if there is one]")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="For everything that is drawn at random.")] = 0,
+    force: Force = False,
 ) -> None:
     """Train a reader of note groups, without the positions of their symbols. The test pages are left out."""
     require("train", "torch", "onnx", "safetensors")
@@ -123,11 +130,9 @@ def train_groups(
     from notula.tables import check_target
     from notula.training import loop
 
-    if start and from_shipped:
-        raise UsageError("give --start or --from-shipped, not both")
     if penalty and not attention:
         raise UsageError("--penalty acts on the attention, so it cannot go with --no-attention")
-    start = prediction.SHIPPED if from_shipped else start
+    earlier = prediction.SHIPPED if start == "shipped" else Path(start) if start else None
     design, lesson = Design(size, attention, order, edges), Lesson(augmentation, penalty, fraction, seed)
     settings = loop.Settings(rate=rate, batch=batch, device=loop.choose_device(device), steps=steps, cores=cores)
     pages, _ = split_pages(data, test)
@@ -135,18 +140,18 @@ def train_groups(
         raise InputError(data, "all its pages are test pages")
     if folds or grid:
         if output or fold or start:
-            raise UsageError("--folds and --grid train anew and keep no model; leave out -o, --fold and any start")
+            raise UsageError("--folds and --grid train anew and keep no model; leave out -o, --fold and --start")
         _cross_validate(pages, list(experiments.paper_grid(design, lesson)) if grid else [(design, lesson)], settings)
         return
     if not output or output.suffix.lower() != ".onnx":
         raise UsageError("name the model to write with -o, ending in .onnx")
-    check_target(output)
-    if start and (own := prediction.GroupReader(start).design) != design:
+    check_target(free(output, force or output == earlier))
+    if earlier and (own := prediction.GroupReader(earlier).design) != design:
         differences = (f"{name} {value}" for name, value in asdict(own).items() if value != getattr(design, name))
         raise UsageError(f"{start}: this model has {' and '.join(differences)}; give the same options to go on from it")
     found = extract.read_groups(evaluation.split_fold(pages, fold)[0] if fold else pages)
     say(f"{counted(len(found), 'group')} on {counted(len({group.page for group in found}), 'page')}")
-    training.train(found, output, design, lesson, settings, start, say)
+    training.train(found, output, design, lesson, settings, earlier, say)
     print(output)
 
 
@@ -157,6 +162,7 @@ def evaluate_groups(
     fold: Annotated[int | None, typer.Option(min=1, max=5, help="Score this fifth of the other pages.")] = None,
     one_view: Annotated[bool, typer.Option("--one-view", help="Read each image once, without voting.")] = False,
     errors: Annotated[Path | None, typer.Option(help="A folder for a picture of each group that was misread.")] = None,
+    force: Force = False,
 ) -> None:
     """Score a reader of note groups on the test pages, or on all pages if none is named as such."""
     from notula.graphs.corpus import split_pages
@@ -176,14 +182,15 @@ def evaluate_groups(
         for group, (ours, truth) in zip(found, outcomes(reader, found, one_view), strict=True):
             pairs.append((ours, truth))
             if errors and not score([(ours, truth)]).exact:
-                _write(errors / f"{group.name}.error.png", draw(group.image, {"read": ours, "true": truth}))
+                picture = draw(group.image, {"read": ours, "true": truth})
+                _write(free(errors / f"{group.name}.error.png", force), picture)
             progress(len(pairs), len(found))
     scores = score(pairs)
     print(f"{counted(len(found), 'group')} on {counted(len(pages), 'page')}")
     rows = {
         "multiset IoU": scores.iou,
         "symbol accuracy": scores.accuracy,
-        f"  in the order of {reader.design.order}": scores.accuracy_in_order,
+        "symbol accuracy as spelled": scores.accuracy_in_order,
         "edge F1": scores.edge_f1 if reader.design.edges else None,
         "wholly right": scores.exact,
     }
@@ -207,8 +214,8 @@ def _cross_validate(pages: list[Path], trials: list[tuple["Design", "Lesson"]], 
             print(*name, label, *(f"{summary(column):.2f}" for column in zip(*rows, strict=True)), sep=",", flush=True)
 
 
-def _check_names(images: list[Path], folder: Path) -> None:
-    """Refuse, before anything is written, results that would replace an input or each other."""
+def _check_names(images: list[Path], folder: Path, force: bool) -> None:
+    """Refuse, before anything is written, results that would replace an input, each other or an earlier one."""
     owners: dict[str, Path] = {}
     inputs = {image.resolve() for image in images}
     for image in images:
@@ -216,6 +223,8 @@ def _check_names(images: list[Path], folder: Path) -> None:
             raise UsageError(f"{owner} and {image} would both be written as {image.stem}.graph.json")
         if (picture := folder / f"{image.stem}.graph.png").resolve() in inputs:
             raise UsageError(f"{picture}: the result would replace an input")
+        free(picture, force)
+        free(picture.with_suffix(".json"), force)
 
 
 def _write(path: Path, content: bytes) -> None:

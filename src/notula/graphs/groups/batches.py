@@ -1,5 +1,6 @@
 """Endless batches of augmented groups, with the sequences and edges to learn."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from notula.graphs.groups.extract import Group
 from notula.graphs.groups.graph import CLASSES, END
 
 PADDING = -1
+_RARITY = 0.2  # a few patterns make most of the data, so the others are drawn more often
 _POOL = 12  # batches that are drawn together and then sorted by shape
 
 
@@ -17,12 +19,15 @@ def batches(
     groups: Sequence[Group], design: Design, kind: Augmentation, size: int, rng: np.random.Generator
 ) -> Iterator[dict[str, np.ndarray]]:
     aspects = np.array([group.image.shape[1] / len(group.image) for group in groups])
+    sequences = [group.truth("stems").nodes for group in groups]
+    alike = Counter(sequences)
+    weights = np.array([alike[sequence] for sequence in sequences]) ** -_RARITY
     while True:
-        drawn = rng.integers(len(groups), size=_POOL * size)
+        drawn = rng.choice(len(groups), _POOL * size, p=weights / weights.sum())
         stretched = aspects[drawn] * np.exp(rng.normal(0, 0.15 * (kind != "none"), len(drawn)))
         # A batch of like shapes has one width, and so needs no padding.
         for rows in rng.permutation(np.argsort(stretched).reshape(_POOL, size)):
-            shape = design.shape(float(np.median(stretched[rows])))
+            shape = design.shape(rng.choice(stretched[rows]))
             yield _batch([groups[i] for i in drawn[rows]], shape, design, kind, rng)
 
 

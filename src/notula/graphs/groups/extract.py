@@ -29,7 +29,7 @@ _CLASS_OF = {
 
 @dataclass
 class Group:
-    page: str
+    page: Path
     number: int  # on its page, from 1
     graph: Graph
     places: np.ndarray  # the nodes' centres, which only put them in order
@@ -38,7 +38,7 @@ class Group:
 
     @property
     def name(self) -> str:
-        return f"{self.page}-{self.number:03}"
+        return f"{self.page.stem}-{self.number:03}"
 
     @property
     def image(self) -> np.ndarray:
@@ -72,7 +72,7 @@ def page_groups(path: Path) -> Iterator[Group]:
         graph = Graph(tuple(_CLASS_OF[node.kind] for node in members), edges)
         window = np.s_[top:bottom, left:right]
         places = np.array([node.centre for node in members])
-        yield Group(path.stem, number, graph, places, lined[window].copy(), unlined[window].copy())
+        yield Group(path, number, graph, places, lined[window].copy(), unlined[window].copy())
 
 
 def _components(nodes: list[Node]) -> Iterator[list[Node]]:

@@ -18,7 +18,7 @@ from notula.reader.pages import Source
 
 SHIPPED = WEIGHTS / "note_groups.onnx"
 _MIRRORS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
-_STRETCHES = (1.0, 1.3)
+_STRETCHES = (1.0, 0.75)
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from notula.graphs.corpus import LICENCE
+from notula.graphs.corpus import licence_of
 from notula.graphs.groups.batches import PADDING, batches
 from notula.graphs.groups.design import TASK, Design, Lesson
 from notula.graphs.groups.extract import Group
 from notula.graphs.groups.graph import CLASSES, END
 from notula.graphs.groups.network import OUTER, Network
+from notula.graphs.groups.prediction import GroupReader
 from notula.training.export import restore, write_onnx
 from notula.training.loop import Settings, fit
 
@@ -42,12 +43,13 @@ def train(
     shuffled = np.random.default_rng(lesson.seed).permutation(len(groups))
     chosen = [groups[i] for i in shuffled[: max(1, round(lesson.fraction * len(groups)))]]
     recipe = asdict(lesson) | {"groups": len(chosen), "batch": settings.batch, "rate": settings.rate}
-    recipe["pages"] = sorted({*before["pages"], *(group.page for group in chosen)})
+    recipe["pages"] = sorted({*before["pages"], *(group.page.stem for group in chosen)})
+    licence = licence_of({group.page for group in chosen}, GroupReader(start).card if start else None)
     source = partial(batches, chosen, design, lesson.augmentation, settings.batch)
     measure = partial(losses, penalty=lesson.penalty)
     for stage in fit(model, source, measure, settings, outer=OUTER, seed=lesson.seed + before["steps"]):
         recipe["steps"] = before["steps"] + stage.steps
-        export(stage.average, path, recipe)
+        export(stage.average, path, {"recipe": recipe, **licence})
         report(f"step {recipe['steps']}: {stage.summary()}")
 
 
@@ -76,9 +78,9 @@ def losses(model: Network, batch: dict[str, Tensor], penalty: float) -> dict[str
     return {name: loss / (8 * len(tokens)) for name, loss in parts.items()}
 
 
-def export(model: Network, path: Path, recipe: dict[str, Any]) -> None:
+def export(model: Network, path: Path, about: dict[str, Any]) -> None:
     design = model.design
-    card = {"task": TASK, "classes": CLASSES, "design": asdict(design), "recipe": recipe, **LICENCE}
+    card = {"task": TASK, "classes": CLASSES, "design": asdict(design), **about}
     model = deepcopy(model).cpu().eval().requires_grad_(False)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # scripting is deprecated, but it alone gives the exporter a loop
