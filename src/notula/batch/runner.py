@@ -45,7 +45,7 @@ class Runner:
     force: bool
     seconds_a_page: float
     progress: Callable[[int, int], None]
-    threads: int = 1  # for an input too short to share out
+    threads: int = 1  # that one input has to itself
 
     def run(self, jobs: list[Job]) -> Iterator[Outcome]:
         waiting, long = iter(jobs), list[_Running]()
@@ -91,7 +91,9 @@ class Runner:
             yield self._fail(running, error)
 
     def _send_pages(self, running: _Running) -> None:
-        self._submit(running, running.sent, PAGES_A_TASK, tasks.see, running.chunks[running.sent], self.options)
+        self._submit(
+            running, running.sent, PAGES_A_TASK, tasks.see, running.chunks[running.sent], self.options, self.threads > 1
+        )
         running.sent += 1
 
     def _collect(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import time
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -34,7 +37,7 @@ class Options:
 
 @dataclass
 class Seen:
-    """Some pages' sightings, packed: the parent only passes them on."""
+    """Some pages' sighting, packed: the parent only passes them on."""
 
     packed: bytes
     seconds: float
@@ -65,21 +68,36 @@ def begin(job: Job, options: Options, keep_overlays: bool, threads: int) -> Resu
     return finish(job, options, keep_overlays, [see(leaves, options)])
 
 
-def see(leaves: Leaves, options: Options) -> Seen:
+def see(leaves: Leaves, options: Options, rehearse: bool = False) -> Seen:
     from notula.reader import pipeline
 
     start = time.process_time()
-    sightings = list(pipeline.see([pipeline.Leaf(*leaf) for leaf in leaves], options.model, options.handwritten))
-    return Seen(zlib.compress(pickle.dumps(sightings), 1), time.process_time() - start)
+    sighting = pipeline.join(
+        list(pipeline.see([pipeline.Leaf(*leaf) for leaf in leaves], options.model, options.handwritten))
+    )
+    if rehearse:
+        pipeline.rehearse(sighting)
+    return Seen(zlib.compress(pickle.dumps(sighting), 1), time.process_time() - start)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A score is millions of small objects that all stay in use; searching them for garbage takes half the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_uncollected()
 def finish(job: Job, options: Options, keep_overlays: bool, parts: list[Seen]) -> Result:
     from notula.notation.formats import WRITERS
     from notula.notation.mung import write_mung
     from notula.reader import pipeline
 
     start = time.process_time() - sum(part.seconds for part in parts)
-    sighting = pipeline.join([own for part in parts for own in pickle.loads(zlib.decompress(part.packed))])
+    sighting = pipeline.join([pickle.loads(zlib.decompress(part.packed)) for part in parts])
     thumbnails, score = sighting.thumbnails, pipeline.assemble(sighting, job.sources)
     del sighting
     pieces = {job.target: score}

@@ -19,13 +19,16 @@ from notula.reader.detect import SHIPPED, Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
 from notula.reader.marks import Scene, link_marks
+from notula.reader.metre import Memory, time_bars
 from notula.reader.pages import Source, open_document, select_pages
+from notula.reader.parts import line_up
 from notula.reader.records import SeenSystem
 from notula.reader.spans import link_spans
 from notula.reader.staves import find_staves, has_tablature
 from notula.reader.systems import System, find_systems
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
+from notula.reader.timeline import lay_out
 from notula.requests import parse_pages
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
@@ -48,6 +51,7 @@ class Sighting:
     tablature_pages: list[int]
     thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG, of the pages with music
     mung: dict[int, Document] = field(default_factory=dict)  # of handwritten pages
+    memory: Memory = field(default_factory=dict)  # rhythms that `rehearse` worked out
 
 
 def read(
@@ -129,6 +133,17 @@ def link_page(systems: list[System], findings: Findings, ledger: Ledger, text: T
     return seen
 
 
+def rehearse(sighting: Sighting) -> None:
+    """Time these pages' bars as if they were the whole piece, so that `assemble` finds most of its answers ready.
+
+    It runs on one core, and this can run on all. An answer is used only if the very same question comes up.
+    """
+    if sighting.systems:
+        lineup = line_up(sighting.systems)
+        for _ in time_bars(lay_out(sighting.systems, lineup), lineup.parts, sighting.memory):
+            pass
+
+
 def join(sightings: list[Sighting]) -> Sighting:
     """Move these pages into one sighting, numbering their symbols through. The list is left empty."""
     whole = Sighting(Graph(), [], [])
@@ -139,6 +154,11 @@ def join(sightings: list[Sighting]) -> Sighting:
         whole.graph.edges += [Edge(a + offset, b + offset, relation) for a, b, relation in own.graph.edges]
         for bar in (bar for system in own.systems for bar in system.bars):
             bar.renumber(offset)
+        for reading, _ in (answer for answers in own.memory.values() for answer in answers.values()):
+            for i, placed in enumerate(reading.placed):
+                if placed.mark:
+                    reading.placed[i] = placed._replace(mark=placed.mark._replace(symbol=placed.mark.symbol + offset))
+        whole.memory.update(own.memory)
         whole.thumbnails |= own.thumbnails
         whole.mung |= own.mung
         whole.systems += own.systems
@@ -152,7 +172,7 @@ def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
     if not systems:
         raise InputError(_name(sources), "no music found" + ", only tablature" * bool(sighting.tablature_pages))
     graph = Graph(seen.pages, seen.symbols, list(seen.edges))  # ties and tuplets are added as edges
-    parts, bars = Assembler(systems, graph).run()
+    parts, bars = Assembler(systems, graph, sighting.memory or None).run()
     with_music = {system.bars[0].page for system in systems}
     return Score(
         title=systems[0].title or next((source.stem for source in sources if isinstance(source, Path)), ""),
