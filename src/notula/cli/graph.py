@@ -46,7 +46,8 @@ def link(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the results, under the same names.")],
     model: LinkModel = None,
     keep: Annotated[bool, typer.Option("--keep-edges", help="Add to the edges that a file has.")] = False,
-    force: ) -> None:
+    force: Force = False,
+) -> None:
     """Fill in the edges between the symbols of MuNG files."""
     from notula.graphs.corpus import find_pages
     from notula.graphs.link.files import link_file
@@ -88,7 +89,8 @@ def train(
     steps: Steps = None,
     rate: Annotated[float | None, typer.Option(min=0, help="The peak learning rate.")] = None,
     device: Device = None,
-    force: ) -> None:
+    force: Force = False,
+) -> None:
     """Train a linker on all pages but the test pages."""
     require("train", "torch", "onnx", "safetensors")
     from notula.graphs.corpus import licence_of

@@ -64,7 +64,8 @@ def runs_of(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask.ravel(), prepend=False, append=False)).reshape(-1, 2)
 
 
-def read_mung(path: Path) -> Document:
+def read_mung(source: str | PathLike[str]) -> Document:
+    path = Path(source)
     root = read_xml(path, comments=True)
     if root.tag not in ("Nodes", "CropObjectList"):
         raise InputError(path, "not a MuNG file: it starts with neither <Nodes> nor <CropObjectList>")

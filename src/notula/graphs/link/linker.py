@@ -72,5 +72,5 @@ def page_shares(layout: Layout) -> np.ndarray:
 
 
 @cache
-def load_linker(path: Path = SHIPPED) -> Linker:
-    return Linker(path)
+def load_linker(path: str | Path = SHIPPED) -> Linker:
+    return Linker(Path(path))

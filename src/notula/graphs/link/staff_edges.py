@@ -1,7 +1,8 @@
 """Edges to staves, their lines and their spaces. Geometry alone tells these."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -19,12 +20,18 @@ def staff_edges(
     staves = [i for i, node in enumerate(nodes) if node.kind == "staff"]
     if not staves:
         return
-    space, ledger_lines = staff_space(nodes), {node.id for node in nodes if node.kind == "legerLine"}
-    counts = Counter(source for source, target in edges if target in ledger_lines)
-    # A head's ledger lines tell how far off its own staff is, which need not be the nearest.
-    lifts = np.outer([(counts[n.id] + 2.2) * space if n.id in counts else 0 for n in nodes], (0, 1))
+    space, ledger_lines = staff_space(nodes), {node.id: node.centre[1] for node in nodes if node.kind == "legerLine"}
+    ledgers = defaultdict(list)
+    for source, target in edges:
+        if target in ledger_lines:
+            ledgers[source].append(ledger_lines[target])
+    # A head's ledger lines tell on which side and how far off its own staff is, which need not be the nearest.
+    lifts, leans = np.zeros((len(nodes), 2)), np.zeros(len(nodes))
+    for i, node in enumerate(nodes):
+        if own_lines := ledgers.get(node.id):
+            lifts[i, 1], leans[i] = (2.3 + 0.7 * len(own_lines)) * space, fmean(own_lines) - node.centre[1]
     (above, over), (below, under) = (nearest_staves(spines[:, 2] + side * lifts, spines[staves]) for side in (-1, 1))
-    homes = np.where(abs(over) < abs(under), above, below).tolist()
+    homes = np.where(abs(over) + 3 * leans < abs(under), above, below).tolist()
     ruling = defaultdict(list)
     for i, node in enumerate(nodes):
         if node.kind in ("staffLine", "staffSpace"):
@@ -40,7 +47,7 @@ def staff_edges(
                     yield node.id, nodes[staves[staff]].id
     heads = defaultdict(list)
     for i, node in enumerate(nodes):
-        if node.kind.startswith("notehead") and node.id not in counts and homes[i] in ruling:
+        if node.kind.startswith("notehead") and node.id not in ledgers and homes[i] in ruling:
             heads[homes[i]].append(i)
     for home, own in heads.items():
         x, y = spines[own, 2].T
