@@ -110,6 +110,7 @@ def train_groups(
     augmentation: Annotated[
         Literal["handwriting", "paper", "none"], typer.Option(help="How the images are varied.")
     ] = "handwriting",
+    supplement: Annotated[bool, typer.Option(help="Also learn from single notes and from made-up groups.")] = True,
     fraction: Annotated[float, typer.Option(min=0.001, max=1, help="The share of the groups to learn from.")] = 1,
     steps: Annotated[int, typer.Option(min=1, help="How many batches to learn from.")] = 12_000,
     batch: Annotated[int, typer.Option(min=2, max=1024, help="Groups a step.")] = 32,
@@ -133,7 +134,7 @@ def train_groups(
     if penalty and not attention:
         raise UsageError("--penalty acts on the attention, so it cannot go with --no-attention")
     earlier = prediction.SHIPPED if start == "shipped" else Path(start) if start else None
-    design, lesson = Design(size, attention, order, edges), Lesson(augmentation, penalty, fraction, seed)
+    design, lesson = Design(size, attention, order, edges), Lesson(augmentation, penalty, fraction, seed, supplement)
     settings = loop.Settings(rate=rate, batch=batch, device=loop.choose_device(device), steps=steps, cores=cores)
     pages, _ = split_pages(data, test)
     if not pages:
@@ -149,8 +150,10 @@ def train_groups(
     if earlier and (own := prediction.GroupReader(earlier).design) != design:
         differences = (f"{name} {value}" for name, value in asdict(own).items() if value != getattr(design, name))
         raise UsageError(f"{start}: this model has {' and '.join(differences)}; give the same options to go on from it")
-    found = extract.read_groups(evaluation.split_fold(pages, fold)[0] if fold else pages)
-    say(f"{counted(len(found), 'group')} on {counted(len({group.page for group in found}), 'page')}")
+    found = extract.read_groups(evaluation.split_fold(pages, fold)[0] if fold else pages, supplement)
+    whole = sum(len(group.graph.nodes) >= extract.FEWEST_NODES for group in found)
+    sizes = counted(whole, "group"), counted(len(found) - whole, "single note")
+    say(f"{' and '.join(sizes)} on {counted(len({group.page for group in found}), 'page')}")
     training.train(found, output, design, lesson, settings, earlier, say)
     print(output)
 

@@ -42,7 +42,7 @@ def _rewritten(group: Group, shape: tuple[int, int], rng: np.random.Generator) -
     elif pen < 0.5:
         ink = cv2.erode(ink, np.ones(rng.integers(1, 3 if own_lines else 4, 2), np.uint8))
     size = _FINER * shape[0], _FINER * shape[1]
-    ink = cv2.remap(ink, _warp(ink.shape, size, rng), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    ink = cv2.remap(ink, _warp(ink.shape, size, rng), None, cv2.INTER_LINEAR)
     if not own_lines and rng.random() < 0.75:
         _rule(ink, rng.uniform(24, 34) * size[0] / height, rng)
     image = resized(ink, *shape) / np.float32(255)

@@ -1,6 +1,5 @@
 """Endless batches of augmented groups, with the sequences and edges to learn."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,19 +10,20 @@ from notula.graphs.groups.extract import Group
 from notula.graphs.groups.graph import CLASSES, END
 
 PADDING = -1
-_RARITY = 0.2  # a few patterns make most of the data, so the others are drawn more often
 _POOL = 12  # batches that are drawn together and then sorted by shape
 
 
 def batches(
-    groups: Sequence[Group], design: Design, kind: Augmentation, size: int, rng: np.random.Generator
+    groups: Sequence[Group],
+    chances: np.ndarray,
+    design: Design,
+    kind: Augmentation,
+    size: int,
+    rng: np.random.Generator,
 ) -> Iterator[dict[str, np.ndarray]]:
     aspects = np.array([group.image.shape[1] / len(group.image) for group in groups])
-    sequences = [group.truth("stems").nodes for group in groups]
-    alike = Counter(sequences)
-    weights = np.array([alike[sequence] for sequence in sequences]) ** -_RARITY
     while True:
-        drawn = rng.choice(len(groups), _POOL * size, p=weights / weights.sum())
+        drawn = rng.choice(len(groups), _POOL * size, p=chances)
         stretched = aspects[drawn] * np.exp(rng.normal(0, 0.15 * (kind != "none"), len(drawn)))
         # A batch of like shapes has one width, and so needs no padding.
         for rows in rng.permutation(np.argsort(stretched).reshape(_POOL, size)):

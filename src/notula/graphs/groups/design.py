@@ -35,3 +35,4 @@ class Lesson:
     penalty: float = 0.0  # the weight of the doubly stochastic term
     fraction: float = 1.0
     seed: int = 0
+    supplement: bool = True  # also learn from single notes and from made-up groups

@@ -24,7 +24,7 @@ def paper_grid(design: Design, lesson: Lesson) -> Iterator[tuple[Design, Lesson]
     for attention, order, augmentation, fraction in product((False, True), _ORDERS, _AUGMENTATIONS, _FRACTIONS):
         yield (
             replace(design, attention=attention, order=order),
-            replace(lesson, augmentation=augmentation, fraction=fraction),
+            replace(lesson, augmentation=augmentation, fraction=fraction, supplement=False),
         )
 
 
@@ -35,6 +35,6 @@ def cross_validate(
     with TemporaryDirectory() as folder:
         path = Path(folder, "fold.onnx")
         for fold in range(1, FOLDS + 1):
-            learned, held = map(read_groups, split_fold(pages, fold))
-            train(learned, path, design, lesson, settings, report=report)
-            yield score(outcomes(GroupReader(path), held))
+            learned, held = split_fold(pages, fold)
+            train(read_groups(learned, lesson.supplement), path, design, lesson, settings, report=report)
+            yield score(outcomes(GroupReader(path), read_groups(held)))

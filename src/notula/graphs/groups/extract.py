@@ -50,16 +50,22 @@ class Group:
         return self.graph.reordered(spelling(self.graph, self.places * signs, order))
 
 
-def read_groups(pages: Sequence[Path]) -> list[Group]:
-    groups = [group for page in pages for group in page_groups(page)]
+def read_groups(pages: Sequence[Path], singles: bool = False) -> list[Group]:
+    """With `singles`, also the notes that have too few nodes to count as groups."""
+    groups = [group for page in pages for group in _page_groups(page, 1 if singles else FEWEST_NODES)]
     if pages and not groups:
         raise InputError(pages[0] if len(pages) == 1 else pages[0].parent, "there are no note groups here")
     return groups
 
 
-def page_groups(path: Path) -> Iterator[Group]:
+def _page_groups(path: Path, fewest: int) -> Iterator[Group]:
     nodes = read_mung(path).nodes
-    if not (components := [members for members in _components(nodes) if len(members) >= FEWEST_NODES]):
+    components = [
+        members
+        for members in _components(nodes)
+        if len(members) >= fewest and any(node.kind.startswith("notehead") for node in members)
+    ]
+    if not components:
         return
     layers = nodes, [node for node in nodes if node.kind != "staffLine"]
     lined, unlined = (np.pad(page_ink(path, layer), SURROUND) for layer in layers)

@@ -37,7 +37,8 @@ def find_ink(pixels: np.ndarray) -> np.ndarray | None:
     light = cv2.threshold(pixels, 0, 1, cv2.THRESH_OTSU)[1].astype(bool)
     if light.all() or not light.any():
         return None
-    if light.mean() < 0.5:  # paper is what there is most of
+    border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
+    if light.mean() + border.mean() < 1:  # paper is what there is most of, above all at the border
         pixels, light = 255 - pixels, ~light
     paper, black = float(np.percentile(pixels[light], 50)), float(np.percentile(pixels[~light], 20))
     if paper - black < _FAINTEST:

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -16,6 +15,7 @@ from torch.nn import functional as F
 from notula.graphs.corpus import licence_of
 from notula.graphs.groups.batches import PADDING, batches
 from notula.graphs.groups.design import TASK, Design, Lesson
+from notula.graphs.groups.diet import diet, fraction_of
 from notula.graphs.groups.extract import Group
 from notula.graphs.groups.graph import CLASSES, END
 from notula.graphs.groups.network import OUTER, Network
@@ -39,15 +39,14 @@ def train(
     """Write the model to `path` as training goes. `start` is a model of the same design to go on from."""
     torch.manual_seed(lesson.seed)
     model = Network(design)
-    before = restore(model, start) if start else {"steps": 0, "pages": []}
-    shuffled = np.random.default_rng(lesson.seed).permutation(len(groups))
-    chosen = [groups[i] for i in shuffled[: max(1, round(lesson.fraction * len(groups)))]]
-    recipe = asdict(lesson) | {"groups": len(chosen), "batch": settings.batch, "rate": settings.rate}
+    before: dict[str, Any] = restore(model, start) if start else {"steps": 0, "pages": []}
+    chosen, seed = fraction_of(groups, lesson), lesson.seed + before["steps"]
+    recipe = asdict(lesson) | {"batch": settings.batch, "rate": settings.rate}
     recipe["pages"] = sorted({*before["pages"], *(group.page.stem for group in chosen)})
     licence = licence_of({group.page for group in chosen}, GroupReader(start).card if start else None)
-    source = partial(batches, chosen, design, lesson.augmentation, settings.batch)
+    source = partial(batches, *diet(chosen, lesson, seed), design, lesson.augmentation, settings.batch)
     measure = partial(losses, penalty=lesson.penalty)
-    for stage in fit(model, source, measure, settings, outer=OUTER, seed=lesson.seed + before["steps"]):
+    for stage in fit(model, source, measure, settings, outer=OUTER, seed=seed):
         recipe["steps"] = before["steps"] + stage.steps
         export(stage.average, path, {"recipe": recipe, **licence})
         report(f"step {recipe['steps']}: {stage.summary()}")
