@@ -109,6 +109,7 @@ class Vocabulary(NamedTuple):
 
 
 PRINTED = Vocabulary(GROUPS, ATTRIBUTES, VECTORS)
+STACKED = ("lying", "curved")  # groups whose symbols may lie over one another in neighbouring cells
 NODE = "mung:"  # begins the kinds that are MuNG classes, which a detector of handwriting finds as well
 
 SPACE = 10.0  # pixels between staff lines, as the detector sees them

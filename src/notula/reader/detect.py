@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 
 from notula.errors import InputError
-from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, NODE, SPACE, STRIDE, Label
+from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, NODE, SPACE, STACKED, STRIDE, Label
 
 SHIPPED = Path(__file__).parent.parent / "models" / "printed-int8.onnx"
 TRAINABLE = SHIPPED.with_name("printed.onnx")  # the same detector in floating point
@@ -22,7 +22,7 @@ CELL = STRIDE / SPACE  # the side of a dense map's cell
 FAINTEST = 0.12  # less probable symbols are not even candidates
 _MOST_PIXELS = 5_000_000  # in one pass of the network
 _OVERLAP = 192
-_SAME_PLACE = 0.55
+_SAME_PLACE, _SAME_LEVEL = 0.55, 0.24
 
 
 class Legend:
@@ -133,6 +133,7 @@ class Detector:
         self.legend = Legend(self.card["attributes"], self.card["vectors"])
         kinds, members = self.legend.labels["kind"], self.card.get("members", GROUPS)
         self.in_group = np.array([[kind in members[group] for kind in kinds] for group in self.card["groups"]])
+        self.apart = np.array([_SAME_LEVEL if group in STACKED else _SAME_PLACE for group in self.card["groups"]])
 
     def _run(self, ink: np.ndarray) -> list[np.ndarray]:
         """The network's outputs. A very large page goes in overlapping bands, to bound the memory."""
@@ -174,13 +175,13 @@ class Detector:
                 places[i].tolist(),
                 legend,
             )  # type: ignore[call-arg]
-            for i in _distinct(points, cells[:, 1], probability)
+            for i in _distinct(points, cells[:, 1], self.apart, probability)
         ]
         symbols, nodes = ([d for d in found if d.kind.startswith(NODE) == wanted] for wanted in (False, True))
         return Findings(symbols, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1], nodes)
 
 
-def _distinct(points: np.ndarray, groups: np.ndarray, probability: np.ndarray) -> list[int]:
+def _distinct(points: np.ndarray, groups: np.ndarray, apart: np.ndarray, probability: np.ndarray) -> list[int]:
     """Likely peaks from left to right, less those that point at the same place as a likelier one."""
     order = np.argsort(points[:, 0])
     order = order[probability[order] > FAINTEST]
@@ -190,7 +191,7 @@ def _distinct(points: np.ndarray, groups: np.ndarray, probability: np.ndarray) -
         close = points[b, 0] - points[a, 0] < _SAME_PLACE
         if not close.any():
             break
-        close &= (abs(points[b, 1] - points[a, 1]) < _SAME_PLACE) & (groups[a] == groups[b])
+        close &= (abs(points[b, 1] - points[a, 1]) < apart[groups[a]]) & (groups[a] == groups[b])
         keep[np.where(probability[a] < probability[b], a, b)[close]] = False
     return list(order[keep[order]])
 

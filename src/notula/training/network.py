@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.notation.vocabulary import MAPS, PRINTED, Vocabulary
+from notula.notation.vocabulary import MAPS, PRINTED, STACKED, Vocabulary
 
 FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
 PEAK = -2.0  # a heat-map logit below this is never looked at
+_STACKED_PEAK = -0.4  # enough to be looked at even right above or below a higher one
 
 Features = tuple[Tensor, Tensor, Tensor]
 
@@ -108,6 +109,9 @@ class Detector(nn.Module):
         features, dense = self.features(image)
         heat = dense[:, : self.groups]
         peaks = find_peaks(heat)
+        if any(stacked := [group in STACKED for group in self.vocabulary.groups]):
+            in_row = (heat >= F.max_pool2d(heat, (1, 5), 1, (0, 2))) & (heat > _STACKED_PEAK)
+            peaks = peaks | (in_row & torch.tensor(stacked)[:, None, None])
         cells = peaks.nonzero()
         return cells, heat.masked_select(peaks), self.describe(features, cells), dense[:, self.groups :]
 

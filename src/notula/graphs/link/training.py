@@ -20,9 +20,10 @@ from notula.notation.mung import Document, read_mung
 from notula.training.export import restore, trace
 from notula.training.loop import Settings, fit
 
-RATES = {"context": 4e-3, "mlp": 4e-3, "kernel": 1e-3}
+RATES = {"context": 4e-3, "mlp": 4e-3, "kernel": 7e-4}
 _WINDOW = 260  # symbols in a training example
-_PAPER_NEGATIVES = 2500  # drawn from all of a page's pairs, besides those of near neighbours
+_NEIGHBOURHOOD = 45
+_FAR_PAIRS = 5000  # drawn from all of a page's pairs, besides those of near neighbours
 _AXES = {"kinds": "symbols", "nodes": "symbols", "boxes": "symbols", "pairs": "pairs", "sources": "sources"}
 
 
@@ -53,11 +54,15 @@ def _mark_neglected(pages: list[_Page]) -> None:
         page.neglected = (linked > present / 2) & (page.counts[0] > 1) & (page.counts[1] == 0)
 
 
+def _nearest(layout: Layout, rng: np.random.Generator) -> np.ndarray:
+    """The symbols in order of their distance from a random one."""
+    centres = layout.spines[:, 2]
+    return np.argsort(abs((centres - centres[rng.integers(len(centres))]) * (1, 2.2)).max(1))
+
+
 def _vary(layout: Layout, upright: np.ndarray, rng: np.random.Generator) -> Layout:
     """Part of a page as another hand might have written it, or as a detector or a plainer file might give it."""
-    centres = layout.spines[:, 2]
-    distances = abs((centres - centres[rng.integers(len(centres))]) * (1, 2.2)).max(1)
-    kept = np.argsort(distances)[:_WINDOW]
+    kept = _nearest(layout, rng)[:_WINDOW]
     if detected := rng.random() < 0.25:
         kept = kept[rng.random(len(kept)) > 0.02]
     places, kinds, boxes, spines, staves, heights = (column[kept] for column in layout)
@@ -105,26 +110,29 @@ def _context_losses(model: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     return {"edges": 10 * F.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), truth.isfinite().float())}
 
 
-def _pairs(pages: list[_Page], grammar: Grammar, every: bool, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
-    """A page's pairs. The far ones are sampled, unless scoring `every` one is cheap."""
+def _pairs(pages: list[_Page], grammar: Grammar, kernel: bool, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    """Some of a page's pairs. A kernel's work grows with the symbols, and an MLP's with the pairs."""
     while True:
         page = pages[rng.integers(len(pages))]
-        count = len(page.layout.kinds)
-        if every:
-            sources, targets = np.indices((count, count)).reshape(2, -1)
+        chosen = np.arange(count := len(page.layout.kinds))
+        if kernel:  # all pairs among a few neighbourhoods
+            chosen = np.unique([_nearest(page.layout, rng)[:_NEIGHBOURHOOD] for _ in range(4)])
+            sources, targets = np.indices((len(chosen),) * 2).reshape(2, -1)
         else:
-            far = rng.integers(count, size=(2, _PAPER_NEGATIVES))
+            far = rng.integers(count, size=(2, _FAR_PAIRS))
             sources, targets = np.hstack([page.edges.T, candidates(page.layout, grammar), far])
             sources, targets = np.divmod(np.unique(sources * count + targets), count)
         truth = np.zeros((count, count), np.float32)
         truth[tuple(page.edges.T)] = 1
-        given = {"kinds": page.layout.kinds, "boxes": page_shares(page.layout)}
-        yield given | {"sources": sources, "targets": targets, "truth": truth[sources, targets]}
+        given = {"kinds": page.layout.kinds[chosen], "boxes": page_shares(page.layout)[chosen]}
+        yield given | {"sources": sources, "targets": targets, "truth": truth[chosen[sources], chosen[targets]]}
 
 
 def _paper_losses(model: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-    logits = model.score(*(batch[name] for name in ("kinds", "boxes", "sources", "targets")))
-    return {"edges": F.binary_cross_entropy_with_logits(logits, batch["truth"], reduction="sum") / batch["truth"].sum()}
+    logits, truth = model.score(*(batch[name] for name in ("kinds", "boxes", "sources", "targets"))), batch["truth"]
+    weights = 1 + 3 * truth if model.kernel else None  # among all pairs, edges are too rare to be learnt soon
+    loss = F.binary_cross_entropy_with_logits(logits, truth, weights, reduction="sum")
+    return {"edges": loss / truth.sum().clamp(1)}
 
 
 def train(
@@ -147,12 +155,12 @@ def train(
     if not pages:
         raise UsageError("the pages have no edges to learn from")
     _mark_neglected(pages)
-    context, every = about["scorer"] == "context", about["scorer"] == "kernel"
+    context, kernel = about["scorer"] == "context", about["scorer"] == "kernel"
     model = ContextScorer(grammar) if context else PaperScorer(grammar, about["scorer"], about["features"])
     before = restore(model, start)["steps"] if start else 0
 
     def batches(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
-        return _windows(pages, grammar, settings.batch, rng) if context else _pairs(pages, grammar, every, rng)
+        return _windows(pages, grammar, settings.batch, rng) if context else _pairs(pages, grammar, kernel, rng)
 
     example = next(batches(np.random.default_rng(0)))
     names = ("kinds", "nodes", "pairs", "ends", "triangles") if context else ("kinds", "boxes", "sources")

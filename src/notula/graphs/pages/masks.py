@@ -1,20 +1,24 @@
 """Carry found nodes back to the original image, fit their boxes to its ink, and cut their masks from it."""
 
+from collections import defaultdict
+
 import cv2
 import numpy as np
 
-from notula.graphs.pages.nodes import Found
-from notula.graphs.shapes import UPRIGHT
-from notula.notation.mung import Node, runs_of
+from notula.graphs.pages.nodes import Found, firsts
+from notula.graphs.shapes import UPRIGHT, boxes_of, overlaps
+from notula.notation.mung import STAFF_OBJECTS, Node, runs_of
 from notula.notation.vocabulary import SPACE
 from notula.reader.normalise import Canvas
 
 # In staff spaces.
 _PEN = 0.42  # no stroke is wider
 _BAND = 0.55  # a stroke's ink lies in a band this wide along its spine
-_SLACK = 0.25  # how far a thin stroke or a dot may lie outside the box that was found for it
-_STROKES = {"stem", "barline", "barlineHeavy", "measureSeparator", "legerLine", "beam", "slur", "tie"}
+_SLACK = 0.25  # how far a thin stroke may lie outside the box that was found for it
+_STROKES = {"stem", "barline", "barlineHeavy", "measureSeparator", "legerLine", "beam"}
+_CURVES = {"slur", "tie"}
 _SPECKS = {"augmentationDot", "repeatDot", "articulationStaccato", "characterDot", "articulationTenuto"}
+_SAME_INK = 0.8  # of two boxes' union
 _FILLED = {"staff": 4.0, "staffSpace": 1.0}
 
 
@@ -31,6 +35,7 @@ class _Ink:
         self.upright, self.lying = (
             self.writing - self._longer(self.writing, _PEN * self.space, down) for down in (False, True)
         )
+        _, self.labels, self.blots, _ = cv2.connectedComponentsWithStats(self.writing)
 
     def _longer(self, ink: np.ndarray, length: float, down: bool) -> np.ndarray:
         size = int(length) | 1, 1
@@ -49,24 +54,32 @@ class _Ink:
 
 
 def place_nodes(found: list[Found], canvas: Canvas, pixels: np.ndarray) -> list[Node]:
-    ink, nodes = _Ink(pixels, canvas), []
+    """A node's id is its place in `found`. Of two that settle on the same ink, the likelier stays."""
+    ink, nodes = _Ink(pixels, canvas), defaultdict(list)
     for number, own in enumerate(found):
-        box = _fit_stroke(own, ink) if own.kind in _STROKES else _fit_speck(own, ink) if own.kind in _SPECKS else None
-        box = ink.box(own.box) if box is None else box
-        mask = _cut(ink.all if own.kind == "staffLine" else ink.writing, box)
-        if own.kind in _FILLED:
-            mask = ink.band(own.spine, box, _FILLED[own.kind])
-        elif own.kind in _STROKES or own.kind == "staffLine":
-            mask = mask & ink.band(own.spine, box, _BAND)
-        nodes.append(Node(number, own.kind, tuple(box.tolist()), runs_of(mask > 0), [], own.probability))
-    return nodes
+        box, mask = _free_blot(own, ink) or _in_place(own, ink)
+        nodes[own.kind].append(Node(number, own.kind, tuple(box.tolist()), runs_of(mask > 0), [], own.probability))
+    kept = []
+    for kind, alike in nodes.items():
+        boxes = boxes_of(alike)
+        kept += alike if kind in STAFF_OBJECTS else firsts(alike, overlaps(boxes, boxes) > _SAME_INK)
+    return kept
+
+
+def _in_place(own: Found, ink: _Ink) -> tuple[np.ndarray, np.ndarray]:
+    box = _fit_stroke(own, ink) if own.kind in _STROKES else ink.box(own.box)
+    if own.kind in _FILLED:
+        return box, ink.band(own.spine, box, _FILLED[own.kind])
+    mask = _cut(ink.all if own.kind == "staffLine" else ink.writing, box)
+    thin = own.kind in _STROKES or own.kind in _CURVES or own.kind == "staffLine"
+    return box, mask & ink.band(own.spine, box, _BAND) if thin else mask
 
 
 def _cut(image: np.ndarray, box: np.ndarray) -> np.ndarray:
     return image[box[1] : box[3], box[0] : box[2]]
 
 
-def _fit_stroke(own: Found, ink: _Ink) -> np.ndarray | None:
+def _fit_stroke(own: Found, ink: _Ink) -> np.ndarray:
     """A stroke is thinner than the detector is exact, so its sides are taken from the ink. Its ends stay."""
     upright = own.kind in UPRIGHT
     wide = ink.box(own.box + _SLACK * np.array([-1, 0, 1, 0] if upright else [0, -1, 0, 1]))
@@ -74,20 +87,27 @@ def _fit_stroke(own: Found, ink: _Ink) -> np.ndarray | None:
     axis = int(upright == ink.sideways)  # across the stroke, in the image
     profile = mask.sum(axis)
     if profile.sum() < 1.2 * len(mask.T if axis else mask):
-        return None
+        return ink.box(own.box)
     inked = np.flatnonzero(profile >= min(0.15 * profile.max(), 0.12 * ink.space))
+    # The band may graze the next stroke of a stack.
+    inked = max(np.split(inked, np.flatnonzero(np.diff(inked) > 1) + 1), key=lambda run: profile[run].sum())
     box = ink.box(own.box)
     box[axis::2] = wide[axis] + inked[0], wide[axis] + inked[-1] + 1
     return box
 
 
-def _fit_speck(own: Found, ink: _Ink) -> np.ndarray | None:
-    """The blot nearest to the box's centre, if it stands free."""
-    wide = ink.box(own.box + _SLACK * np.array([-1, -1, 1, 1]))
-    _, _, blots, centres = cv2.connectedComponentsWithStats(_cut(ink.writing, wide))
-    size = wide[2:] - wide[:2]
-    free = 1 + np.flatnonzero(((blots[1:, :2] > 0) & (blots[1:, :2] + blots[1:, 2:4] < size)).all(1))
-    if not len(free):
+def _free_blot(own: Found, ink: _Ink) -> tuple[np.ndarray, np.ndarray] | None:
+    """The box and mask of a curve or a dot that touches no other writing."""
+    if own.kind not in _CURVES and own.kind not in _SPECKS:
         return None
-    blot = blots[free[abs(centres[free] - size / 2).sum(1).argmin()]]
-    return np.asarray(np.r_[blot[:2], blot[:2] + blot[2:4]] + np.tile(wide[:2], 2))
+    box = ink.box(own.box)
+    labels = _cut(ink.labels, box)[(_cut(ink.writing, box) & ink.band(own.spine[1:4], box, _BAND)) > 0]
+    if not len(labels):
+        return None
+    left, top, width, height, area = ink.blots[label := np.bincount(labels).argmax()]
+    blot = np.array([left, top, left + width, top + height])
+    if overlaps(box[None], blot[None]) < 0.25 or (
+        own.kind in _CURVES and area > 0.7 * _PEN * ink.space * (width + height)
+    ):
+        return None
+    return blot, _cut(ink.labels, blot) == label

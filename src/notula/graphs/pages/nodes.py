@@ -1,7 +1,7 @@
 """From what the detector found on a page to MuNG nodes, in staff spaces on the upright page."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from notula.notation.vocabulary import NODE
 from notula.reader.detect import Detection
 from notula.reader.staves import Staff
 
-LIKELY = 0.5
+Item = TypeVar("Item")
+
+LIKELY = 0.6
 _SAME_SYMBOL = 0.45  # of two boxes' union
 _LINE_WIDTH = 0.08
 
@@ -51,12 +53,17 @@ def _distinct(found: list[Found]) -> list[Found]:
             spines = np.array([node.spine for node in own])
             lengths = np.ptp(spines[..., 0], axis=1)
             apart = abs(spines[:, None] - spines).mean(2)
-            same = (apart[..., 0] < 0.25 * np.maximum.outer(lengths, lengths)) & (apart[..., 1] < 0.33)
+            same = (apart[..., 0] < 0.25 * np.maximum.outer(lengths, lengths)) & (apart[..., 1] < 0.26)
         else:
             boxes = np.array([node.box for node in own])
             same = overlaps(boxes, boxes) > _SAME_SYMBOL
-        kept += [node for node, repeated in zip(own, np.triu(same, 1).any(0), strict=True) if not repeated]
+        kept += firsts(own, same)
     return kept
+
+
+def firsts(items: list[Item], same: np.ndarray) -> list[Item]:
+    """Those that are not the same as any before them."""
+    return [item for item, repeated in zip(items, np.triu(same, 1).any(0), strict=True) if not repeated]
 
 
 def _tall(kind: str, pieces: list[Detection]) -> Iterator[Found]:

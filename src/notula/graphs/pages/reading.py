@@ -11,7 +11,7 @@ from notula.graphs.pages.masks import place_nodes
 from notula.graphs.pages.nodes import find_nodes
 from notula.graphs.pages.systems import find_hand_systems
 from notula.notation.graph import Graph, Page
-from notula.notation.mung import Document, Node
+from notula.notation.mung import Document
 from notula.reader.detect import Findings, load_detector
 from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
@@ -32,12 +32,12 @@ def see_handwriting(pixels: np.ndarray, page: Page, model: Path | None) -> Sight
         return Sighting(graph, [], [])
     canvas, findings, staves = located
     found = find_nodes(findings.nodes, staves)
-    upright = [Node(i, f.kind, tuple((f.box * _FINE).round().astype(int).tolist())) for i, f in enumerate(found)]
-    load_linker().link(upright, np.array([f.spine for f in found], np.float32) * _FINE)
-    nodes = [
-        replace(node, targets=own.targets)
-        for node, own in zip(place_nodes(found, canvas, pixels), upright, strict=True)
-    ]
+    nodes = place_nodes(found, canvas, pixels)
+    # The page may lie on its side, so the linker is shown the nodes as the detector saw them.
+    upright = [replace(node, box=tuple((found[node.id].box * _FINE).astype(int).tolist())) for node in nodes]
+    load_linker().link(upright, np.array([found[node.id].spine for node in nodes], np.float32) * _FINE)
+    for node, linked in zip(nodes, upright, strict=True):
+        node.targets = linked.targets
     systems = link_handwriting(staves, findings, Ledger(graph, page, canvas.to_original))
     return Sighting(
         graph, systems, [], {page.number: canvas.thumbnail()}, {page.number: Document(Path(page.source).stem, nodes)}
