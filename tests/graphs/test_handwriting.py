@@ -125,6 +125,8 @@ def test_the_detector_is_fine_tuned_and_scored(notula_command, tmp_path):
     pytest.importorskip("torch")
     (tmp_path / "data").mkdir()
     made_up_page()[0].write(tmp_path / "data/page.xml")
+    (tmp_path / "run/sheets").mkdir(parents=True)
+    sheets(kern("4c;4d;2e;="))[0].save(tmp_path / "run/sheets/0.npz")
     run = notula_command("graph", "train-pages", "data", "-o", "run", "--steps", 8, "--batch", 4, "--rate", 1e-5)
     assert run.returncode == 0, run.stderr
     run = notula_command("graph", "evaluate-pages", "data", "--model", run.stdout.strip(), "--json", "--overlap", 0.2)

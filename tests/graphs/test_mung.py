@@ -4,7 +4,7 @@ from lxml import etree
 from mung_pages import made_up_page
 
 from notula.errors import InputError
-from notula.graphs.shapes import spines_of
+from notula.graphs.shapes import spines_of, staff_space
 from notula.notation.mung import Document, Node, read_mung, runs_of
 
 
@@ -86,6 +86,12 @@ def test_a_spine_follows_its_stroke():
     assert np.allclose(
         spines_of([falling, rising]), [np.c_[100 + along, 50 + along], np.c_[200 - along, 50 + along]], atol=5
     )
+
+
+def test_a_tilt_does_not_change_the_staff_space():
+    nodes = made_up_page()[0].nodes
+    tilted = [Node(n.id, n.kind, (*n.box[:3], n.box[3] + (n.box[2] - n.box[0]) // 20)) for n in nodes]
+    assert staff_space(tilted) == staff_space(nodes) == pytest.approx(28, abs=1)
 
 
 def test_made_up_pages_are_valid(tmp_path):

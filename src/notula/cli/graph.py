@@ -157,13 +157,15 @@ def train_pages(
     from notula.graphs.corpus import licence_of
     from notula.graphs.pages import reading, samples
     from notula.reader import detect
-    from notula.training.detector_run import train_on
+    from notula.training.detector_run import load_sheets, train_on
     from notula.training.loop import Settings, choose_device
+    from notula.training.samples import Sampler
 
     earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.TRAINABLE
     card = None if start == "printed" else detect.open_model(earlier, reading.TASK)[1]
     pages, device = _training_pages(data, test_list), choose_device(device)
-    sampler, about = samples.HandSampler(pages), {"task": reading.TASK} | licence_of(pages, card)
+    sheets, about = load_sheets(output), {"task": reading.TASK} | licence_of(pages, card)
+    sampler = samples.HandSampler(pages, Sampler(sheets) if sheets else None)
     settings = Settings(minutes, rate, 0.6, batch or (64 if device == "cuda" else 12), device, steps)
     output.mkdir(parents=True, exist_ok=True)
     print(train_on(sampler, output / "handwritten.onnx", about, settings, earlier, say))

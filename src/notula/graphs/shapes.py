@@ -45,7 +45,9 @@ def spines_of(nodes: Sequence[Node]) -> np.ndarray:
     picks = ((ends - totals)[:, None] + _SAMPLES * totals[:, None]).astype(int)
     run = np.searchsorted(inked, picks, "right")
     sizes, across = boxes[strokes, 2:] - boxes[strokes, :2], 1 - upright[strokes]
-    ys, xs = (v.astype(np.float32) + 0.5 for v in np.divmod(runs[run, 1] - inked[run] + picks, sizes[:, :1].astype(int)))
+    ys, xs = (
+        v.astype(np.float32) + 0.5 for v in np.divmod(runs[run, 1] - inked[run] + picks, sizes[:, :1].astype(int))
+    )
     along, aside = np.where(across[:, None], xs / sizes[:, :1], ys / sizes[:, 1:]), np.where(across[:, None], ys, xs)
     weights = 1 / np.square(np.square(along[:, None] - STATIONS[:, None]) + 0.002)
     means = (weights @ aside[..., None])[..., 0] / weights.sum(2)
@@ -60,10 +62,12 @@ def height_at(spine: np.ndarray, x: float | np.ndarray) -> np.ndarray:
 def staff_space(nodes: Sequence[Node]) -> float:
     """In pixels: from the staves, or with none from the symbols, whose sizes vary more from hand to hand."""
     heights = {"staff": 4.19, "stem": 2.7, "noteheadFull": 0.8}
+    lines = [node.box[3] - node.box[1] for node in nodes if node.kind == "staffLine"]
     found = {kind: [n.box[3] - n.box[1] for n in nodes if n.kind == kind] for kind in heights}
     guesses = [np.median(own) / heights[kind] for kind, own in found.items() if own]
     if found["staff"]:
-        return max(1.0, float(guesses[0]))
+        # A tilt makes a staff's box higher, and its lines' boxes by as much.
+        return max(1.0, float((np.median(found["staff"]) - np.median(lines)) / 4 if lines else guesses[0]))
     guesses = guesses or [np.median([n.box[3] - n.box[1] for n in nodes] or [1]) / 1.3]
     return float(np.exp(np.log(np.maximum(guesses, 1)).mean()))
 
@@ -76,7 +80,9 @@ def gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def nearest_staves(points: np.ndarray, staves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each point, the nearest of these spines, and its height above that."""
     order = np.argsort(staves[:, 2, 1])
-    near = order[(np.searchsorted(staves[order, 2, 1], points[:, 1])[:, None] + np.arange(-3, 3)).clip(0, len(order) - 1)]
+    near = order[
+        (np.searchsorted(staves[order, 2, 1], points[:, 1])[:, None] + np.arange(-3, 3)).clip(0, len(order) - 1)
+    ]
     (left, right), (x, y) = staves[near][..., [0, -1], 0].transpose(2, 0, 1), points.T[..., None]
     along = (4 * (x - left) / np.maximum(right - left, 1e-3)).clip(0, 3.999)
     a, b = (staves[near, along.astype(int) + i, 1] for i in (0, 1))

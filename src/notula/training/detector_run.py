@@ -18,11 +18,14 @@ from notula.training.samples import Sampler
 from notula.training.sheet import Sheet
 
 
+def load_sheets(run: Path) -> list[Sheet]:
+    rng = np.random.default_rng()
+    return [respace(Sheet.load(path), rng) for path in sorted((run / "sheets").glob("*.npz"))]
+
+
 def train(run: Path, settings: Settings, start: Path | None, report: Callable[[str], None]) -> Path:
     """Train the detector of print on `run/sheets`."""
-    rng = np.random.default_rng()
-    sampler = Sampler([respace(Sheet.load(path), rng) for path in sorted((run / "sheets").glob("*.npz"))])
-    return train_on(sampler, run / "printed.onnx", {"task": PRINT}, settings, start, report)
+    return train_on(Sampler(load_sheets(run)), run / "printed.onnx", {"task": PRINT}, settings, start, report)
 
 
 def train_on(

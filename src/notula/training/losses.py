@@ -18,7 +18,7 @@ def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     scale = 1 / (40 * len(heat))  # a window holds about this many symbols
     weights = maps.new_tensor(_MAP_WEIGHTS)[:, None, None]
     result = {
-        "heat": _focal(heat, batch["heat"]).sum() * scale * 1.5,
+        "heat": (_focal(heat, batch["heat"].nan_to_num()) * batch["heat"].isfinite()).sum() * scale * 1.5,
         "maps": (_focal(maps, batch["maps"]) * weights).sum() * scale * 0.4,
         "staff_size": ((size[:, 0] - batch["staff_size"]).abs() * batch["maps"][:, 0]).sum() * scale * 0.3,
     }

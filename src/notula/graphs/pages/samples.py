@@ -15,8 +15,9 @@ from notula.notation.mung import read_mung
 from notula.notation.vocabulary import SPACE
 from notula.training.degrade import degrade
 from notula.training.draw import SUPERSAMPLE, View
-from notula.training.samples import Sampler
+from notula.training.samples import Sample, Sampler
 
+_PRINTED_SHARE = 0.22
 _WRITING, _RULING = 1, 2  # bits of a stored pixel
 _PENS = [cv2.getStructuringElement(cv2.MORPH_ELLIPSE, size) for size in ((2, 2), (3, 3), (1, 3), (3, 1), (1, 5))]
 
@@ -24,7 +25,9 @@ _PENS = [cv2.getStructuringElement(cv2.MORPH_ELLIPSE, size) for size in ((2, 2),
 class HandSampler(Sampler):
     vocabulary = HANDWRITTEN
 
-    def __init__(self, pages: Sequence[Path]) -> None:
+    def __init__(self, pages: Sequence[Path], printed: Sampler | None = None) -> None:
+        """Some windows of `printed` keep in mind what the handwritten pages lack, such as broad beams."""
+        self.printed = printed
         sheets, self.layers, self.spaces = [], [], []
         for page in pages:
             scene = Scene(read_mung(page).nodes)
@@ -37,6 +40,16 @@ class HandSampler(Sampler):
             self.layers.append(layers)
             self.spaces.append(scene.space)
         super().__init__(sheets)
+
+    def sample(self, rng: np.random.Generator) -> Sample:
+        if not self.printed or rng.random() > _PRINTED_SHARE:
+            return super().sample(rng)
+        sample = self.printed.sample(rng)
+        for name, size in (("heat", len(HANDWRITTEN.groups)), ("vectors", len(HANDWRITTEN.vectors))):
+            widths = [(0, 0)] * sample[name].ndim
+            widths[1] = 0, size - sample[name].shape[1]
+            sample[name] = np.pad(sample[name], widths, constant_values=np.nan)  # its MuNG nodes are unknown
+        return sample
 
     def distortion(self, rng: np.random.Generator) -> np.ndarray:
         turn = rng.normal(0, 0.04 if rng.random() < 0.15 else 0.006)
