@@ -18,6 +18,7 @@ runs = [
     ["reader.py", "--long", *filter(None, [data.pages])],
     ["serve.py", "load"],
     ["serve.py", "correct"],
+    ["staff.py", "speed"],
     ["hmm.py"],
     *([["deeds.py", data.deeds, "speed"]] if data.deeds else []),
     *([["voice.py", data.voice, "speed"]] if data.voice else []),

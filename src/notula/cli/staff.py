@@ -157,6 +157,8 @@ def evaluate(
     if result.missing:
         number = counted(len(result.missing), "image")
         say(f"notula: {number} without a transcription counted as read empty, such as {result.missing[0].name}")
+    if result.oddities:
+        say(f"notula: {result.oddities[0]}; {counted(len(result.oddities), 'such label')} compared as plain words")
     groups = {name: errors for name, errors in result.groups.items() if errors.staves}
     rows = [["", *groups], ["Staves", *(str(e.staves) for e in groups.values())]]
     rows += [["Symbols", *(str(e.symbols) for e in groups.values())]]

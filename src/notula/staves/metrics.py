@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from notula.errors import InputError
 from notula.staves import agnostic, encodings
-from notula.staves.encodings import ADVANCE, Encoding, TokenError
+from notula.staves.encodings import ADVANCE
 from notula.staves.labels import Example, encoding_of
 from notula.staves.statistics import GROUPS, groups_of
 from notula.staves.symbols import measure
@@ -75,6 +75,7 @@ def _halves(token: str) -> tuple[str, str]:
 class Evaluation:
     groups: dict[str, Errors]  # all, monophonic, polyphonic and hard
     missing: list[Example]  # staves with no transcription, which count as read empty
+    oddities: list[InputError]  # true labels that are not in the encoding
 
 
 def evaluate(truth: list[Example], readings: list[Example], split: str | None = None) -> Evaluation:
@@ -84,21 +85,21 @@ def evaluate(truth: list[Example], readings: list[Example], split: str | None = 
         raise InputError(readings[0].file, f"these tokens are {given} and the true ones are {encoding}")
     found = _match(truth, readings)
     splits = {split} if split else {example.split for example in found}
-    result = Evaluation({name: Errors() for name in GROUPS}, [])
+    result = Evaluation({name: Errors() for name in GROUPS}, [], [])
     for example in (example for example in truth if example.split in splits):
+        if not example.tokens:
+            raise example.error("no true tokens")
         result.missing += [example] * (example not in found)
-        for name in _groups(example, encoding):
+        try:
+            groups = groups_of(measure(example.line(encoding)))
+        except InputError as error:  # tokens of one's own can still be compared
+            groups = ["all"]
+            result.oddities.append(error)
+        for name in groups:
             result.groups[name].add(example.tokens, found.get(example, ""))
     if len(result.missing) == result.groups["all"].staves:
         raise InputError(readings[0].file, f"none of these images is in the {split} split")
     return result
-
-
-def _groups(example: Example, encoding: Encoding) -> list[str]:
-    try:
-        return groups_of(measure(encodings.parse(example.tokens, encoding)))
-    except TokenError:  # tokens of one's own can still be compared
-        return ["all"]
 
 
 def _match(truth: list[Example], readings: list[Example]) -> dict[Example, str]:

@@ -12,6 +12,7 @@ Element = etree._Element
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 _WORDS_AND_MARKS = ("verse", "syl", "dynam", "hairpin", "dir", "tempo", "harm", "fing", "pedal", "reh", "mNum")
 _FRAME = ("pgHead", "pgFoot", "label", "labelAbbr", "grpSym", "instrDef", "sb", "pb", "expansion")
+_STYLING = ("cancelaccid", "scale", "color", "symbol", "func")  # the last would set an accidental over its note
 # No token says that an octave sign is there, so it goes, and its notes are named where they stand.
 _OCTAVE_ATTRIBUTES = ("oct.ges", "dis", "dis.place", "clef.dis", "clef.dis.place")
 
@@ -21,7 +22,7 @@ def single_staves(music: Element, *, marks: bool) -> Iterator[Element]:
     etree.strip_elements(music, "octave", *_FRAME, *(() if marks else _WORDS_AND_MARKS))
     for score in music.iter("score"):
         _plain_clefs(score)
-        etree.strip_attributes(score, *_OCTAVE_ATTRIBUTES, "cancelaccid", "scale", "color", "symbol")
+        etree.strip_attributes(score, *_OCTAVE_ATTRIBUTES, *_STYLING)
         homes = {e.get(ID): staff.get("n") for staff in score.iter("staff") for e in staff.iter()}
         for number in dict.fromkeys(staff.get("n", "") for staff in score.iter("staff")):
             root = etree.Element("mei", xmlns=MEI, meiversion="5.1")

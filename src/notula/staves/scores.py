@@ -47,7 +47,8 @@ def _text(path: Path) -> str:
     check_size(path, path.stat().st_size)
     if suffix in KERN:
         # Only titles and lyrics hold letters beyond ASCII.
-        return path.read_text(encoding="utf-8-sig", errors="replace").lstrip()
+        rows = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        return "".join(f"{row.strip()}\n" for row in rows if row.strip())
     root = _through_musescore(path) if suffix in MUSESCORE else read_musicxml(path)
     if etree.QName(root).localname not in ("score-partwise", "mei"):
         raise InputError(path, "neither partwise MusicXML nor MEI")
