@@ -13,6 +13,7 @@ from notula.notation.mung import Node, read_mung
 
 SURROUND = 32  # pixels of the page that are kept around a group, for augmentation
 FEWEST_NODES = 4
+_LARGEST = 200  # nodes; no real group comes near, and training on one would exhaust the memory
 _CLASS_OF = {
     "beam": "beam",
     "flag16thDown": "flag16th",
@@ -74,6 +75,8 @@ def _page_groups(path: Path, fewest: int) -> Iterator[Group]:
         (left, top), (right, bottom) = boxes[:, :2].min(0), boxes[:, 2:].max(0) + 2 * SURROUND
         if any(node.runs is None for node in members) or min(right - left, bottom - top) <= 2 * SURROUND:
             raise InputError(path, f"node {members[0].id}: its note group lacks masks, so it has no image")
+        if len(members) > _LARGEST:
+            raise InputError(path, f"node {members[0].id}: its note group has more than {_LARGEST} nodes")
         edges = frozenset((index[node.id], index[to]) for node in members for to in node.targets if to in index)
         graph = Graph(tuple(_CLASS_OF[node.kind] for node in members), edges)
         window = np.s_[top:bottom, left:right]
