@@ -1,8 +1,8 @@
 """Time every feature, on small inputs and larger ones.
 
-    python benchmarks/speed.py [--pages FOLDER] [--deeds FOLDER] [--voice FOLDER]
+    python benchmarks/speed.py [--pages FOLDER] [--muscima FOLDER] [--deeds FOLDER] [--voice FOLDER]
 
-Deeds and voice are timed only if their data is given; each script says what its folder holds.
+Handwriting, deeds and voice are timed only if their data is given; each script says what its folder holds.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
-for name in ("pages", "deeds", "voice"):
+for name in ("pages", "muscima", "deeds", "voice"):
     parser.add_argument(f"--{name}")
 data = parser.parse_args()
 runs = [
@@ -19,7 +19,9 @@ runs = [
     ["serve.py", "load"],
     ["serve.py", "correct"],
     ["staff.py", "speed"],
+    ["note_groups.py"],
     ["hmm.py"],
+    *([["graphs.py", data.muscima]] if data.muscima else []),
     *([["deeds.py", data.deeds, "speed"]] if data.deeds else []),
     *([["voice.py", data.voice, "speed"]] if data.voice else []),
 ]

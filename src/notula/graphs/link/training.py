@@ -115,12 +115,14 @@ def _pairs(pages: list[_Page], grammar: Grammar, kernel: bool, rng: np.random.Ge
     while True:
         page = pages[rng.integers(len(pages))]
         chosen = np.arange(count := len(page.layout.kinds))
-        if kernel:  # all pairs among a few neighbourhoods
-            chosen = np.unique([_nearest(page.layout, rng)[:_NEIGHBOURHOOD] for _ in range(4)])
+        neighbourhoods = [_nearest(page.layout, rng)[:_NEIGHBOURHOOD] for _ in range(4)]
+        if kernel:
+            chosen = np.unique(neighbourhoods)
             sources, targets = np.indices((len(chosen),) * 2).reshape(2, -1)
         else:
             far = rng.integers(count, size=(2, _FAR_PAIRS))
-            sources, targets = np.hstack([page.edges.T, candidates(page.layout, grammar), far])
+            near = [np.reshape(np.meshgrid(own, own), (2, -1)) for own in neighbourhoods]
+            sources, targets = np.hstack([page.edges.T, candidates(page.layout, grammar), *near, far])
             sources, targets = np.divmod(np.unique(sources * count + targets), count)
         truth = np.zeros((count, count), np.float32)
         truth[tuple(page.edges.T)] = 1
