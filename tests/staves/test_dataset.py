@@ -14,6 +14,7 @@ from notula.staves.encodings import parse, write
 from notula.staves.labels import load_examples
 from notula.staves.splits import split_pieces
 from notula.staves.to_score import score_of
+from notula.training.corpus import find_scores
 
 
 def short(staves):
@@ -119,6 +120,13 @@ def test_pieces_keep_their_split_when_others_are_added():
     few, many = (split_pieces(map(str, range(count)), 0.1) for count in (200, 2000))
     assert few.items() <= many.items()
     assert all(150 < list(many.values()).count(split) < 250 for split in ("validation", "test"))
+
+
+def test_the_first_test_pieces_are_those_that_the_page_detector_leaves_out(tmp_path):
+    for number in range(200):
+        (tmp_path / f"{number}.krn").touch()
+    splits = split_pieces(map(str, range(200)), 1 / 25)
+    assert {name for name in splits if splits[name] == "test"} == {p.stem for p in find_scores(tmp_path, held_out=True)}
 
 
 def test_a_primus_folder_loads(tmp_path):

@@ -88,7 +88,7 @@ def train(
     seed: Seed = 0,
 ) -> None:
     """Train a CRNN or a Transformer on the train split, and follow it on the validation split."""
-    require("staff,train", "matplotlib", "onnx", "rapidfuzz", "safetensors", "torch")
+    require("staff,train", "fontTools", "matplotlib", "onnx", "openpyxl", "rapidfuzz", "safetensors", "torch")
     from notula.staves import training
     from notula.staves.labels import load_examples
     from notula.staves.network import PRESETS
@@ -119,7 +119,8 @@ def transcribe(
 ) -> None:
     """Write the tokens of each image."""
     if model:
-        require("staff,train", "safetensors", "torch")
+        require("staff,train", "fontTools", "safetensors", "torch")
+    _require_for_tables(output, *images)
     from notula.staves import transcription
     from notula.staves.labels import check_table
     from notula.tables import write_table
@@ -148,7 +149,7 @@ def evaluate(
     confusions: Annotated[int, typer.Option(min=0, help="How many of the commonest confusions to list.")] = 10,
 ) -> None:
     """Give the symbol, sequence, pitch and rhythm error rates, in percent."""
-    require("staff", "rapidfuzz")
+    require("staff", "openpyxl", "rapidfuzz")
     from notula.staves import metrics
     from notula.staves.labels import encoding_of, load_examples
 
@@ -180,12 +181,18 @@ def convert(
     split: Split = None,
 ) -> None:
     """Write tokens as MusicXML, one file a staff, or in another encoding."""
+    _require_for_tables(labels, output)
     from notula.staves import conversion
 
     if to == "musicxml":
         say(f"{output}: {counted(conversion.to_musicxml(labels, output, split), 'file')}")
     else:
         conversion.to_encoding(labels, output, to, split)
+
+
+def _require_for_tables(*paths: Path) -> None:
+    if any(path.suffix.lower() == ".xlsx" for path in paths):
+        require("staff", "openpyxl")
 
 
 def _print_rows(rows: list[list[str]]) -> None:

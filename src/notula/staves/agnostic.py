@@ -14,7 +14,6 @@ TOKEN = re.compile(
     rf"|slur\.(?:start|end)|accidental\.(?:{'|'.join(_ACCIDENTALS)})|rest\.(?:{_LENGTH})"
     rf"|(?:grace)?note\.(?:{_LENGTH}|beamed(?:Left|Right|Both)[0-5]))-([LS])(-?[0-9]{{1,2}})"
 )
-_SHARPS = (3, 0, 4, 1, 5, 2, 6)  # F C G D A E B
 _HIGHEST_SIGNS = {"G2": (5, 3), "F4": (3, 1), "C3": (4, 2), "C4": (4, 4)}  # the steps of a key's top sharp and flat
 
 Sign = tuple[str, int]  # a shape, and half spaces above the middle line
@@ -66,7 +65,7 @@ def _signs(symbol: Symbol, context: Context) -> list[Sign]:
 def _key_steps(fifths: int, context: Context) -> list[int]:
     clef = context.clef
     top = _HIGHEST_SIGNS.get(f"{clef.sign}{clef.line}", (4, 3))[fifths < 0]
-    letters = _SHARPS[:fifths] if fifths > 0 else _SHARPS[::-1][:-fifths]
+    letters = [3 + 4 * i if fifths > 0 else 6 + 3 * i for i in range(abs(fifths))]  # by fifths from F, or down from B
     return [top - (clef.middle + top - letter) % 7 for letter in letters]
 
 

@@ -1,5 +1,6 @@
 """The symbols of an engraved staff. They are read off the drawing, so a label says just what its image shows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -79,11 +80,14 @@ class Labeller:
                 waiting.append(sign)
         entries = [sign_at(onset, sign) for (onset, _), sign in signs.items()]
         pending = sorted(entries, reverse=True)
+        unisons = defaultdict(list)  # two voices on one head share its accidental
+        for time, group, glyph in events:
+            unisons[time, staff.step(glyph.origin[1])].append(group)
         for time, group, glyph in events:
             while pending and pending[-1][:2] < time:
                 self.context.meet(pending.pop().symbol)
-            beside = [(g, head) for t, g, head in events if t == time] if svg.role(group) == "note" else []
-            entries.append(Entry(*time, self._symbol(group, glyph, staff, beside)))
+            step = staff.step(glyph.origin[1])
+            entries.append(Entry(*time, self._symbol(group, glyph, step, unisons[time, step])))
         return columns(entries)
 
     def _glyphs(self, group: Element) -> list[Glyph]:
@@ -113,7 +117,7 @@ class Labeller:
                 sign = Symbol("timeSignature", "/".join("".join(g.code[-1] for g in row) for row in rows))
             yield glyphs[0].origin[0], sign
 
-    def _symbol(self, group: Element, glyph: Glyph, staff: Staff, beside: list[tuple[Element, Glyph]]) -> Symbol:
+    def _symbol(self, group: Element, glyph: Glyph, step: int, unisons: list[Element]) -> Symbol:
         name, role = group.get("id", ""), svg.role(group)
         source = self.sources[name]
         if role == "multiRest":
@@ -132,7 +136,7 @@ class Labeller:
             return symbol
         return symbol._replace(
             kind="gracenote" if _is_grace(event) else "note",
-            pitch=self._pitch(group, staff.step(glyph.origin[1]), [g for g, head in beside if _level(head, glyph)]),
+            pitch=self._pitch(group, step, unisons),
             tied=name in self.ties,
             accidental=self._accidental(group),
             beam=_beam(event),
@@ -156,10 +160,6 @@ class Labeller:
         if name in self.ties:
             self.carried[self.ties[name]] = pitch.alter
         return pitch
-
-
-def _level(a: Glyph, b: Glyph) -> bool:
-    return abs(a.origin[1] - b.origin[1]) < 0.1
 
 
 def _is_grace(event: Element) -> bool:

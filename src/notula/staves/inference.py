@@ -14,6 +14,7 @@ from notula.staves.strips import MOST_COLUMNS, Frame, cut, find_frame
 
 _AT_ONCE = 512  # images
 _CELLS_A_BATCH = 50_000
+_HIGHEST = 60  # staff spaces
 _WIDTH_STEP = 16  # columns
 
 
@@ -49,6 +50,6 @@ def _open(path: Path) -> np.ndarray | InputError:
     frame = find_frame(pixels)
     if not frame.found:
         return InputError(path, "no staff found")
-    if frame.columns > MOST_COLUMNS:
-        return InputError(path, f"a staff may be at most {MOST_COLUMNS} staff spaces long")
+    if frame.columns > MOST_COLUMNS or len(pixels) > _HIGHEST * frame.space:
+        return InputError(path, f"too large for one staff: at most {MOST_COLUMNS} by {_HIGHEST} staff spaces")
     return strip_of(pixels, frame)

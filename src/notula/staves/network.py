@@ -72,6 +72,7 @@ class Network(nn.Module):
                 state[name].copy_(weights)
             elif name in state and ".names." in name and same_names and state[name].shape[1:] == weights.shape[1:]:
                 state[name][: len(weights)] = weights
+                state[name][len(weights) :] = weights.mean(0)  # so that a new name outbids none at first
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         """For each symbol, on average. The batch has images, labels as the alphabet gives them, and their lengths."""
