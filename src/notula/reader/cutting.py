@@ -28,7 +28,8 @@ def without_neighbours(staves: list[Staff], canvas: Canvas, shape: tuple[int, ..
             return True
         if symbol.kind == "head":
             return _has_ledger_lines(symbol, staff, canvas.ink)
-        return min(room(symbol.x, y) for y in symbol.box[1::2]) > 0.45
+        # What the edge leaves of a beam or a head looks somewhat like a rest.
+        return min(room(symbol.x, y) for y in symbol.box[1::2]) > (0.45 if symbol.probability > 0.9 else 2)
 
     whole = [staff for staff in staves if room(staff.xs.mean(), staff.ys.mean()) > 1.7] or staves
     for staff in whole:
