@@ -109,7 +109,7 @@ def test_a_mostly_doubtful_page_suggests_the_option(notula_command, tmp_path):
 
 def test_each_option_wants_its_own_kind_of_model(notula_command, tmp_path):
     Image.fromarray(image_of(made_up_page()[0])).save(tmp_path / "page.png")
-    run = notula_command("read", "page.png", "--model", WEIGHTS / "handwritten-int8.onnx")
+    run = notula_command("read", "page.png", "--model", WEIGHTS / "handwritten.onnx")
     assert run.returncode == 1 and "is for handwritten-symbols" in run.stderr
     assert notula_command("read", "page.png", "--mung").returncode == 2
 

@@ -33,7 +33,7 @@ def checksum(path: Path) -> str:
 class Manifest:
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder, self.path = folder, folder / NAME
-        shipped = "muscima/handwritten-int8.onnx" if options.handwritten else "printed-int8.onnx"
+        shipped = "muscima/handwritten.onnx" if options.handwritten else "printed-int8.onnx"
         self.model = checksum(options.model or _MODELS / shipped)[:16]
         # Options of handwriting are recorded only where they are used.
         chosen = {name: own for name, own in asdict(options).items() if own or name not in ("handwritten", "mung")}

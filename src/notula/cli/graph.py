@@ -161,7 +161,7 @@ def train_pages(
     from notula.training.loop import Settings, choose_device
     from notula.training.samples import Sampler
 
-    earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.TRAINABLE
+    earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.SHIPPED
     card = None if start == "printed" else detect.open_model(earlier, reading.TASK)[1]
     pages, device = _training_pages(data, test_list), choose_device(device)
     sheets, about = load_sheets(output), {"task": reading.TASK} | licence_of(pages, card)

@@ -63,7 +63,7 @@ def _distinct(found: list[Found]) -> list[Found]:
 
 def firsts(items: list[Item], same: np.ndarray) -> list[Item]:
     """Those that are not the same as any before them."""
-    return [item for item, repeated in zip(items, np.triu(same, 1).any(0), strict=True) if not repeated]
+    return [items[i] for i in np.flatnonzero(~np.triu(same, 1).any(0))]
 
 
 def _tall(kind: str, pieces: list[Detection]) -> Iterator[Found]:

@@ -21,8 +21,7 @@ from notula.reader.pipeline import Sighting, link_page
 from notula.reader.records import SeenSystem
 from notula.reader.staves import Staff
 
-SHIPPED = WEIGHTS / "handwritten-int8.onnx"
-TRAINABLE = WEIGHTS / "handwritten.onnx"
+SHIPPED = WEIGHTS / "handwritten.onnx"  # in floating point, so that one file serves reading and training
 TASK = "handwritten-symbols"
 _FINE = 100  # units to a staff space, since a node's box is in whole numbers
 
