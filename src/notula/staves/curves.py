@@ -20,7 +20,7 @@ def write_curves(folder: Path, curve: list[dict[str, Any]]) -> None:
         axes = figure.add_subplot(1, 2, len(figure.axes) + 1, title=title, xlabel="steps")
         for name in names:
             axes.plot([point["steps"] for point in curve], [point.get(name, nan) for point in curve], ".-", label=name)
-        axes.set_yscale("symlog", linthresh=0.1)
+        axes.set_ylim(bottom=0)
         axes.legend()
     with replacing(folder / "curves.png") as file:
         figure.savefig(file, format="png")

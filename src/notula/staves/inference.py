@@ -1,7 +1,8 @@
 """Read staves with a trained network, in batches."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from notula.staves.network import Network
 from notula.staves.strips import MOST_COLUMNS, Frame, cut, find_frame
 
 _AT_ONCE = 512  # images
-_CELLS_A_BATCH = 50_000
+_PIXELS_A_BATCH = 1_200_000
+_MOST_WORKERS = 8  # each needs about 0.3 GB
 _HIGHEST = 60  # staff spaces
 _WIDTH_STEP = 16  # columns
 
@@ -22,23 +24,28 @@ def strip_of(pixels: np.ndarray, frame: Frame) -> np.ndarray:
     return cut(pixels, frame, frame.reach, (frame.columns // _WIDTH_STEP + 1) * _WIDTH_STEP)
 
 
-def read_strips(network: Network, strips: Sequence[np.ndarray]) -> list[str]:
+def read_strips(network: Network, strips: Sequence[np.ndarray], workers: int = 1) -> list[str]:
     """Only strips of one size share a batch, so that a result does not depend on the other images."""
     device = next(network.parameters()).device
-    labels: dict[int, str] = {}
+    batches = []
     order = sorted(range(len(strips)), key=lambda i: strips[i].shape)
     for (height, width), group in groupby(order, lambda i: strips[i].shape):
-        own, size = list(group), max(1, 32 * _CELLS_A_BATCH // (height * width))
-        for batch in (own[start : start + size] for start in range(0, len(own), size)):
-            images = torch.from_numpy(np.stack([strips[i] for i in batch]))[:, None].to(device)
-            labels.update(zip(batch, network.read(images), strict=True))
+        own, size = list(group), max(1, _PIXELS_A_BATCH // (height * width))
+        batches += [own[start : start + size] for start in range(0, len(own), size)]
+
+    def read(batch: list[int]) -> list[str]:
+        return network.read(torch.from_numpy(np.stack([strips[i] for i in batch]))[:, None].to(device))
+
+    # A batch for each core: the decoder's steps are too small to split between threads.
+    with ThreadPoolExecutor(min(workers, _MOST_WORKERS)) as pool:
+        labels = dict(zip(chain(*batches), chain(*pool.map(read, batches)), strict=True))
     return [labels[i] for i in range(len(strips))]
 
 
-def read_files(network: Network, paths: Sequence[Path]) -> Iterator[str | InputError]:
+def read_files(network: Network, paths: Sequence[Path], workers: int = 1) -> Iterator[str | InputError]:
     for start in range(0, len(paths), _AT_ONCE):
         opened = [_open(path) for path in paths[start : start + _AT_ONCE]]
-        labels = iter(read_strips(network, [strip for strip in opened if isinstance(strip, np.ndarray)]))
+        labels = iter(read_strips(network, [strip for strip in opened if isinstance(strip, np.ndarray)], workers))
         yield from (strip if isinstance(strip, InputError) else next(labels) for strip in opened)
 
 

@@ -89,8 +89,8 @@ def _with_network(
     from notula.staves.model_file import load_model
     from notula.training.loop import choose_device
 
-    torch.set_num_threads(workers or cores())
+    torch.set_num_threads(1)
     network = load_model(model)[0].to(choose_device(device))
     own = network.alphabet.encoding
-    for result in read_files(network, images):
+    for result in read_files(network, images, workers or cores()):
         yield encodings.translate(result, own, encoding or own) if isinstance(result, str) else result
