@@ -12,6 +12,7 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 from notula.reader.records import SeenBar, SeenHead
 
 _BEAM_ENDS = ("beamed_to", "beamed_from")  # these point at one another, so a bar lists its beams instead
+_UNSAVED = (*_BEAM_ENDS, "memory", "mung")  # a sighting under review has neither of the last two
 
 Decoder = Callable[[Any], Any]
 
@@ -23,7 +24,7 @@ def encode(value: Any) -> Any:
         return [[encode(key), encode(item)] for key, item in value.items()]
     if not is_dataclass(value):
         return [encode(item) for item in value] if isinstance(value, list | tuple | set) else value.item()
-    record = {f.name: encode(getattr(value, f.name)) for f in fields(value) if f.name not in _BEAM_ENDS}
+    record = {f.name: encode(getattr(value, f.name)) for f in fields(value) if f.name not in _UNSAVED}
     if isinstance(value, SeenBar):
         places = {event: i for i, event in enumerate(value.events)}
         record["beams"] = [[i, places[event.beamed_to]] for event, i in places.items() if event.beamed_to]
@@ -58,7 +59,7 @@ def _row(make: Decoder, kinds: tuple[Any, ...]) -> Decoder:
 
 
 def _record(kind: type) -> Decoder:
-    items = {name: decoder(hint) for name, hint in get_type_hints(kind).items() if name not in _BEAM_ENDS}
+    items = {name: decoder(hint) for name, hint in get_type_hints(kind).items() if name not in _UNSAVED}
 
     def decode(record: dict[str, Any]) -> Any:
         made = kind(**{name: item(record[name]) for name, item in items.items() if name in record})
