@@ -2,7 +2,8 @@
 
     python benchmarks/reader.py [FOLDER_OF_PAGES] [--long]
 
-Without a folder it uses the example. `--long` adds a 300-page PDF made from the pages.
+Without a folder it uses the example. `--long` adds a 300-page PDF made from all the pages, and a book
+made from those of the last subfolder.
 Processor time and memory count every process that a run starts.
 """
 
@@ -62,6 +63,10 @@ def main(folder, scratch, long):
         if count < 300:
             code = "import sys, notula; notula.read(sys.argv[1]).write(sys.argv[1] + '.musicxml')"
             measure(f"Python, {count}-page PDF", count, [sys.executable, "-c", code, pdf])
+    if long:
+        book = make_pdf(scratch / "book.pdf", [s for s in sources if s.parent == sources[-1].parent], 100)
+        for jobs in (1, 2):
+            measure(f"100-page book, --jobs {jobs}", 100, [*NOTULA, "read", book, "--force", "-j", jobs])
     if len(sources) > 1:
         for jobs in (1, 2):
             measure(

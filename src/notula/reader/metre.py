@@ -69,7 +69,7 @@ class _Bar:
         question = length and length.as_integer_ratio(), amid_tuplets
         if known := self._readings.get(question):
             return known
-        key = *question, bound, self.may_be_short, *self.parts
+        key = *question, bound, self.may_be_short, *map(self.parts.index, self.parts)  # only which staves share a part
         if not (answer := self._known.get(key)):
             answer = self._known[key] = self._solve(length, amid_tuplets, bound)
         if answer[0].cost < bound:
