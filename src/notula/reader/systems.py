@@ -61,8 +61,9 @@ def _start(staff: Staff) -> Detection | None:
     return max(starts, key=lambda d: d.probability, default=None)
 
 
-def _barlines(staff: Staff) -> list[Detection]:
-    return [d for d in staff.symbols if d.kind in BARLINES and abs(d.height) < 1 and d.x > staff.left + 2]
+def barlines_of(staff: Staff, least: float = 0.5) -> list[Detection]:
+    lines = (d for d in staff.symbols if d.kind in BARLINES and d.probability > least)
+    return [d for d in lines if abs(d.height) < 1 and d.x > staff.left + 2]
 
 
 def _reaching(name: str, above: list[Detection | None], below: list[Detection | None]) -> float:
@@ -73,13 +74,13 @@ def _reaching(name: str, above: list[Detection | None], below: list[Detection | 
 
 def drawn_together(upper: Staff, lower: Staff) -> float:
     """The chance that an opening line, a brace or the barlines run from one staff to the other."""
-    above, below = ([d for d in _barlines(staff) if d.probability > 0.5] for staff in (upper, lower))
+    above, below = (barlines_of(staff) for staff in (upper, lower))
     starts = [_start(upper)], [_start(lower)]
     return max(_reaching("joined", *starts), _reaching("brace", *starts), _reaching("joined", [*above], [*below]))
 
 
 def _joined(upper: Staff, lower: Staff) -> bool:
-    above, below = ([d for d in _barlines(staff) if d.probability > 0.5] for staff in (upper, lower))
+    above, below = (barlines_of(staff) for staff in (upper, lower))
     drawn = drawn_together(upper, lower)
     # Every system ends at the margin, so only the inner barlines say anything.
     shifts = [[b.x - a.x + upper.slope(a.x) * (b.y - a.y) for b in below[:-1]] for a in above[:-1]]
@@ -112,9 +113,9 @@ def system_of(staves: list[Staff], line_up: Callable[[Staff, Staff], None]) -> S
 
 def _line_up(upper: Staff, lower: Staff) -> None:
     """Shift the lower staff's columns so that its barlines stand under the upper one's."""
-    above = [d for d in _barlines(upper) if d.probability > 0.5]
+    above = barlines_of(upper)
     pairs = []
-    for b in (d for d in _barlines(lower) if d.probability > 0.5 and above):
+    for b in barlines_of(lower) if above else ():
         misses = [abs(b.x - a.x + upper.slope(a.x) * (b.y - a.y)) for a in above]
         if min(misses) < 2:
             pairs.append((b.column, above[int(np.argmin(misses))].column - b.column))
@@ -130,7 +131,7 @@ def _line_up(upper: Staff, lower: Staff) -> None:
 
 def _agreed_barlines(staves: list[Staff]) -> list[Barline]:
     clusters: list[list[Detection]] = []
-    for line in sorted((d for staff in staves for d in _barlines(staff)), key=lambda d: d.column):
+    for line in sorted((d for staff in staves for d in barlines_of(staff, 0)), key=lambda d: d.column):
         if clusters and line.column - clusters[-1][-1].column < _SAME_BARLINE:
             clusters[-1].append(line)
         else:

@@ -4,20 +4,19 @@ python -m notula.training.chord_model OUT.onnx [MINUTES]
 """
 
 import sys
-import time
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.reader.text.chord_names import ALPHABET, FRAME, HEIGHT
+from notula.reader.text.chord_names import ALPHABET, HEIGHT
 from notula.training.chord_strips import random_strips
 from notula.training.export import restore, write_onnx
+from notula.training.loop import Settings, fit
 from notula.training.network import conv
-from notula.training.optimiser import Optimiser, has_bfloat16
 
 _WIDTH = 128
 _BATCH = 32
@@ -46,39 +45,30 @@ class ChordReader(nn.Module):
         return self.logits(strip).softmax(2)
 
 
+def _batches(rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
+    while True:
+        strips, texts = random_strips(_BATCH, rng)
+        letters = np.array([ALPHABET.index(letter) for text in texts for letter in text], np.int64)
+        yield {"strips": strips[:, None], "letters": letters, "lengths": np.array([len(text) for text in texts])}
+
+
+def _losses(model: ChordReader, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    logits = model.logits(batch["strips"].contiguous(memory_format=torch.channels_last))
+    logs, frames = logits.float().log_softmax(2).transpose(0, 1), torch.full((_BATCH,), logits.shape[1])
+    loss = F.ctc_loss(logs, batch["letters"], frames, batch["lengths"], reduction="sum", zero_infinity=True)
+    return {"ctc": loss / _BATCH}
+
+
 def train(path: Path, seconds: float) -> None:
-    """Goes on from the model at `path`, if there is one. `seconds` is processor time."""
-    torch.set_num_threads(1)
-    cv2.setNumThreads(0)
+    """Goes on from the model at `path`, if there is one."""
     model = ChordReader()
     before = restore(model, path) if path.exists() else {"steps": 0, "seconds": 0}
-    model = model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser, rng, start = (
-        Optimiser(model, outer=("first.0.", "output.")),
-        np.random.default_rng(0),
-        time.process_time(),
-    )
-    step, mean = 0, 0.0
-    while (left := 1 - (time.process_time() - start) / seconds) > 0:
-        strips, texts = random_strips(_BATCH, rng)
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16("cpu")):
-            logits = model.logits(torch.from_numpy(strips[:, None]).contiguous(memory_format=torch.channels_last))
-        targets = torch.tensor([ALPHABET.index(letter) for text in texts for letter in text], dtype=torch.long)
-        frames, lengths = torch.full((_BATCH,), strips.shape[2] // FRAME), torch.tensor([len(text) for text in texts])
-        logs = logits.float().log_softmax(2).transpose(0, 1)
-        loss = F.ctc_loss(logs, targets, frames, lengths, reduction="sum", zero_infinity=True)
-        model.zero_grad()
-        (loss / _BATCH).backward()
-        step, mean = step + 1, 0.99 * mean + 0.01 * loss.item() / _BATCH
-        optimiser.step(_RATE * min(step / 50, left / 0.8, 1))
-        if step % 500 == 0:
-            print(f"step {step}: loss {mean:.3f}", file=sys.stderr)
-    card = {
-        "task": "chord-symbols",
-        "alphabet": ALPHABET,
-        "recipe": {"steps": before["steps"] + step, "seconds": before["seconds"] + seconds},
-    }
-    write_onnx(model, path, card, "strip", (HEIGHT, 64), ["chances"])
+    settings = Settings(seconds / 60, _RATE, cooldown=0.8)
+    for stage in fit(model, _batches, _losses, settings, outer=("first.0.", "output."), seed=before["steps"]):
+        recipe = {"steps": before["steps"] + stage.steps, "seconds": before["seconds"] + round(stage.seconds)}
+        card = {"task": "chord-symbols", "alphabet": ALPHABET, "recipe": recipe}
+        write_onnx(stage.average, path, card, "strip", (HEIGHT, 64), ["chances"])
+        print(f"step {recipe['steps']}: {stage.summary()}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from notula.notation.vocabulary import BARLINES, CLEFS, TIME_SIGNS
+from notula.notation.vocabulary import CLEFS, TIME_SIGNS
 from notula.reader.detect import Detection
 from notula.reader.staves import Staff
-from notula.reader.systems import System, drawn_together, reading_order, system_of
+from notula.reader.systems import System, barlines_of, drawn_together, reading_order, system_of
 
+_FAINTEST = 0.4
 _WANDER = 2.6  # staff spaces between a barline and its like on the next staff
 
 
@@ -22,22 +23,14 @@ def find_hand_systems(staves: list[Staff]) -> list[System]:
     return systems
 
 
-def _barlines(staff: Staff) -> list[Detection]:
-    return [
-        d
-        for d in staff.symbols
-        if d.kind in BARLINES and d.probability > 0.4 and abs(d.height) < 1 and d.x > staff.left + 2
-    ]
-
-
 def _drawn_through(staff: Staff) -> bool:
-    chances = [line.chance("joined", "down", "both") for line in _barlines(staff)]
+    chances = [line.chance("joined", "down", "both") for line in barlines_of(staff, _FAINTEST)]
     return sum(chances) > 0.5 * len(chances)
 
 
 def _matches(upper: Staff, lower: Staff) -> list[tuple[Detection, Detection]]:
     """Barlines that are each other's nearest."""
-    above, below = _barlines(upper), _barlines(lower)
+    above, below = barlines_of(upper, _FAINTEST), barlines_of(lower, _FAINTEST)
     if not above or not below:
         return []
     misses = abs(np.subtract.outer([line.x for line in above], [line.x for line in below]))
@@ -49,7 +42,7 @@ def _matches(upper: Staff, lower: Staff) -> list[tuple[Detection, Detection]]:
 
 
 def _aligned(upper: Staff, lower: Staff) -> bool:
-    count, matches = max(len(_barlines(staff)) for staff in (upper, lower)), _matches(upper, lower)
+    count, matches = max(len(barlines_of(staff, _FAINTEST)) for staff in (upper, lower)), _matches(upper, lower)
     return len(matches) >= max(3, 0.75 * count) and np.median([abs(a.x - b.x) for a, b in matches]) < 0.5 * _WANDER
 
 
