@@ -18,6 +18,10 @@ class InputError(NotulaError):
         return f"{self.source}: {self.cause}"
 
 
+class DamagedPageError(InputError):
+    """One page cannot be decoded. The other pages of the input may still be read."""
+
+
 class UsageError(NotulaError, ValueError):
     """A request makes no sense, whatever the files hold."""
 

@@ -79,6 +79,7 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
         "doubtful_bars": (
             {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars
         ),
+        "warnings": (warning._asdict() for warning in score.warnings),
     }
     encode = json.JSONEncoder(default=float).encode
     header = {"format": "notula-graph", "version": GRAPH_FORMAT, "title": score.title, "composer": score.composer}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from notula.notation.graph import Graph
 from notula.notation.mung import Document
 from notula.notation.music import Bar, Part
+from notula.notation.warning import ScoreWarning
 
 
 class Note(NamedTuple):
@@ -38,6 +39,7 @@ class Score:
     skipped_pages: list[int] = field(default_factory=list)  # with no music
     tablature_pages: list[int] = field(default_factory=list)  # where tablature was passed over
     mung: dict[int, Document] = field(default_factory=dict)  # by page number; of handwriting only
+    warnings: list[ScoreWarning] = field(default_factory=list)
 
     @cached_property
     def notes(self) -> list[Note]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notula.errors import InputError
+from notula.errors import DamagedPageError, InputError
 from notula.notation.graph import Edge, Graph, Page
 from notula.notation.mung import Document
 from notula.notation.score import Score
+from notula.notation.warning import ScoreWarning
 from notula.reader.assemble import Assembler
 from notula.reader.bars import divide
 from notula.reader.chords import link_chords
@@ -52,6 +53,7 @@ class Sighting:
     thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG, of the pages with music
     mung: dict[int, Document] = field(default_factory=dict)  # of handwritten pages
     memory: Memory = field(default_factory=dict)  # rhythms that `rehearse` worked out
+    warnings: list[ScoreWarning] = field(default_factory=list)
 
 
 def read(
@@ -88,15 +90,26 @@ def see(leaves: Iterable[Leaf], model: Path | None = None, handwritten: bool = F
         own = list(run)
         with open_document(own[0].source) as document:
             for leaf in own:
-                pixels = document.pixels(leaf.place)
+                try:
+                    pixels = document.pixels(leaf.place)
+                except DamagedPageError as error:
+                    yield damaged(leaf, str(error))
+                    continue
                 yield see_page(pixels, Page(leaf.number, _name([leaf.source]), leaf.place, *pixels.shape[::-1]), model)
+
+
+def damaged(leaf: Leaf, message: str) -> Sighting:
+    """What stands for a page that cannot be decoded."""
+    page = Page(leaf.number, _name([leaf.source]), leaf.place, 0, 0)
+    return Sighting(Graph([page]), [], [], warnings=[ScoreWarning("damaged_page", message, leaf.number)])
 
 
 def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
     graph = Graph([page])
     located = locate(pixels, load_detector(model or SHIPPED), page)
     if located is None:
-        return Sighting(graph, [], [])
+        skipped = ScoreWarning("skipped_page", f"no music was found on page {page.number}", page.number)
+        return Sighting(graph, [], [], warnings=[skipped])
     canvas, findings, staves = located
     systems = link_page(
         find_systems(staves), findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas)
@@ -163,6 +176,7 @@ def join(sightings: list[Sighting]) -> Sighting:
         whole.mung |= own.mung
         whole.systems += own.systems
         whole.tablature_pages += own.tablature_pages
+        whole.warnings += own.warnings
     return whole
 
 
@@ -183,6 +197,7 @@ def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
         skipped_pages=[page.number for page in graph.pages if page.number not in with_music],
         tablature_pages=sighting.tablature_pages,
         mung=sighting.mung,
+        warnings=sighting.warnings,
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from notula.reader.records import SeenBar, SeenHead
 
@@ -38,6 +38,8 @@ def decoder(kind: Any) -> Decoder:
         options = [option for option in arguments if option is not NoneType]
         inner = decoder(options[0]) if len(options) == 1 else lambda value: value
         return lambda value: None if value is None else inner(value)
+    if origin is Literal:
+        return lambda value: value
     if origin is dict:
         key, item = map(decoder, arguments)
         return lambda pairs: {key(a): item(b) for a, b in pairs}

@@ -1,0 +1,21 @@
+"""The one way to tell a user that something is wrong beyond a single bar."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "damaged_page",  # the page cannot be decoded; the only kind that is an error
+    "skipped_page",  # no music was found on it
+    "unread_music",  # music was seen on the page, and is not in the score
+    "small_print",  # the print is too small to be read reliably
+]
+
+
+class ScoreWarning(NamedTuple):
+    kind: Kind
+    message: str  # complete in itself, so it names its page or bar
+    page: int | None = None  # counted from 1, through all the input
+    bar: int | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.kind == "damaged_page"
