@@ -20,7 +20,7 @@ from lxml import etree
 
 import notula
 from notula.notation.musicxml_input import read_musicxml
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import open_document
 from notula.training.compare import as_xml, timed_elements
 from notula.training.corpus import find_scores
 from notula.training.degrade import degrade

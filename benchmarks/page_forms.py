@@ -10,7 +10,7 @@ from pathlib import Path
 import notula
 from notula import evaluation
 from notula.reader.normalise import find_staffing
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import open_document
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from forms import forms, saved

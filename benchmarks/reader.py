@@ -21,7 +21,7 @@ import pypdfium2
 from PIL import Image
 
 from notula.batch.jobs import readable_files
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import open_document
 
 NOTULA = [sys.executable, "-m", "notula"]
 

@@ -59,9 +59,9 @@ class Result:
 
 def begin(job: Job, options: Options, keep_overlays: bool, threads: int) -> Result | Leaves:
     """Read a short input whole. For a long one, only list the pages, so that they can be shared out."""
-    from notula.reader.pipeline import list_leaves
+    from notula.reader.recognise.files import list_pages
 
-    leaves = [(Path(str(source)), place, number) for source, place, number in list_leaves(job.sources, options.pages)]
+    leaves = [(Path(str(page.source)), page.place, page.number) for page in list_pages(job.sources, options.pages)]
     if len(leaves) > PAGES_A_TASK:
         return leaves
     os.environ["NOTULA_THREADS"] = str(threads)
@@ -73,7 +73,7 @@ def see(leaves: Leaves, options: Options, rehearse: bool = False) -> Seen:
 
     start = time.process_time()
     sighting = pipeline.join(
-        list(pipeline.see([pipeline.Leaf(*leaf) for leaf in leaves], options.model, options.handwritten))
+        list(pipeline.see([pipeline.PageSource(*leaf) for leaf in leaves], options.model, options.handwritten))
     )
     if rehearse:
         pipeline.rehearse(sighting)

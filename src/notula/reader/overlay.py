@@ -9,7 +9,7 @@ import numpy as np
 from notula.files import replacing
 from notula.notation.graph import Box, Edge, Page, Symbol
 from notula.notation.score import Note, Score
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import open_document
 
 # Blue, green, red.
 _VOICES = ((200, 90, 0), (40, 150, 20), (170, 40, 170), (150, 140, 0))

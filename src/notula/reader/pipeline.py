@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from notula.errors import DamagedPageError, InputError
+from notula.errors import InputError
 from notula.notation.graph import Edge, Graph, Page
 from notula.notation.mung import Document
 from notula.notation.score import Score
@@ -21,8 +19,8 @@ from notula.reader.ledger import Ledger
 from notula.reader.locate import locate
 from notula.reader.marks import Scene, link_marks
 from notula.reader.metre import Memory, time_bars
-from notula.reader.pages import Source, open_document, select_pages
 from notula.reader.parts import line_up
+from notula.reader.recognise.files import DamagedPage, PageSource, Source, list_pages, load_pages, name_of, raise_damage
 from notula.reader.records import SeenSystem
 from notula.reader.spans import link_spans
 from notula.reader.staves import find_staves, has_tablature
@@ -30,17 +28,8 @@ from notula.reader.systems import System, find_systems
 from notula.reader.text.attach import attach_text
 from notula.reader.text.lines import TextReader
 from notula.reader.timeline import lay_out
-from notula.requests import parse_pages
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
-
-
-class Leaf(NamedTuple):
-    """A page that is yet to be read."""
-
-    source: Source
-    place: int  # within its file, from 0
-    number: int  # through all the input, from 1
 
 
 @dataclass
@@ -63,45 +52,24 @@ def read(
     progress: Progress | None,
     handwritten: bool = False,
 ) -> Score:
-    leaves = list_leaves(sources, pages)
+    wanted = list_pages(sources, pages)
     sightings = []
-    for sighting in see(leaves, model, handwritten):
+    for sighting in see(wanted, model, handwritten):
         sightings.append(sighting)
         if progress:
-            progress(len(sightings), len(leaves))
+            progress(len(sightings), len(wanted))
     return assemble(join(sightings), sources)
 
 
-def list_leaves(sources: Sequence[Source], pages: str | None) -> list[Leaf]:
-    """Opens every file, so that a bad one among several fails before any reading is done."""
-    ranges = parse_pages("1-" if pages is None else pages)
-    places = []
-    for source in sources:
-        with open_document(source) as document:
-            places += [(source, place) for place in range(len(document))]
-    return [Leaf(*places[i], i + 1) for i in select_pages(ranges, len(places), _name(sources))]
-
-
-def see(leaves: Iterable[Leaf], model: Path | None = None, handwritten: bool = False) -> Iterator[Sighting]:
+def see(pages: Iterable[PageSource], model: Path | None = None, handwritten: bool = False) -> Iterator[Sighting]:
     see_page = _see_page
     if handwritten:  # its models have a licence of their own, so nothing else touches them
         from notula.graphs.pages.reading import see_handwriting as see_page
-    for _, run in groupby(leaves, lambda leaf: leaf.source if isinstance(leaf.source, Path) else id(leaf.source)):
-        own = list(run)
-        with open_document(own[0].source) as document:
-            for leaf in own:
-                try:
-                    pixels = document.pixels(leaf.place)
-                except DamagedPageError as error:
-                    yield damaged(leaf, str(error))
-                    continue
-                yield see_page(pixels, Page(leaf.number, _name([leaf.source]), leaf.place, *pixels.shape[::-1]), model)
-
-
-def damaged(leaf: Leaf, message: str) -> Sighting:
-    """What stands for a page that cannot be decoded."""
-    page = Page(leaf.number, _name([leaf.source]), leaf.place, 0, 0)
-    return Sighting(Graph([page]), [], [], warnings=[ScoreWarning("damaged_page", message, leaf.number)])
+    for loaded in load_pages(pages):
+        if isinstance(loaded, DamagedPage):
+            yield Sighting(Graph([loaded.page]), [], [], warnings=[loaded.warning])
+        else:
+            yield see_page(loaded.pixels, loaded.page, model)
 
 
 def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
@@ -184,7 +152,8 @@ def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
     """`sources` only lend their names, to an error or to a score with no printed title."""
     seen, systems = sighting.graph, sighting.systems
     if not systems:
-        raise InputError(_name(sources), "no music found" + ", only tablature" * bool(sighting.tablature_pages))
+        raise_damage(seen.pages, sighting.warnings)
+        raise InputError(name_of(sources), "no music found" + ", only tablature" * bool(sighting.tablature_pages))
     graph = Graph(seen.pages, seen.symbols, list(seen.edges))  # ties and tuplets are added as edges
     parts, bars = Assembler(systems, graph, sighting.memory or None).run()
     with_music = {system.bars[0].page for system in systems}
@@ -199,8 +168,3 @@ def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
         mung=sighting.mung,
         warnings=sighting.warnings,
     )
-
-
-def _name(sources: Sequence[Source]) -> str:
-    first = str(sources[0]) if sources and isinstance(sources[0], Path) else "array"
-    return first + f" and {len(sources) - 1} more" * (len(sources) > 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from notula.errors import InputError
 from notula.notation.formats import GRAPH_FORMAT
-from notula.reader.pipeline import list_leaves
+from notula.reader.recognise.files import list_pages
 
 _LARGEST = 1_000_000_000
 
@@ -27,7 +27,7 @@ def sources_of(path: Path) -> tuple[list[Path], str | None]:
     if not found:
         raise InputError(path, "the graph has no pages")
     sources = list(found.values())
-    numbers = {(str(leaf.source), leaf.place): leaf.number for leaf in list_leaves(sources, None)}
+    numbers = {(str(page.source), page.place): page.number for page in list_pages(sources, None)}
     wanted = [numbers.get((str(found[name]), place)) for name, place in pages]
     if None in wanted:
         raise InputError(path, "its scan no longer has the pages that were read")

@@ -12,7 +12,7 @@ from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.score import Score
 from notula.reader import pipeline
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import PageSource, list_pages, open_document
 from notula.review.draft import Draft
 from notula.review.folder import Folder, Sheet
 from notula.review.scan import picture, place_on_scan
@@ -53,12 +53,12 @@ def _named(folder: Folder, names: list[str]) -> Iterator[list[Path]]:
 def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[Sheet]:
     with _named(folder, names) as paths:
         places = {path: i for i, path in enumerate(paths)}
-        return [Sheet(places[Path(str(leaf.source))], *leaf[1:]) for leaf in pipeline.list_leaves(paths, pages)]
+        return [Sheet(places[Path(str(page.source))], page.place, page.number) for page in list_pages(paths, pages)]
 
 
 def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool) -> None:
     with _named(folder, names) as paths:
-        (sighting,) = pipeline.see([pipeline.Leaf(paths[sheet.source], sheet.place, sheet.number)])
+        (sighting,) = pipeline.see([PageSource(paths[sheet.source], sheet.place, sheet.number)])
         sighting.graph.pages = [page._replace(source=names[sheet.source]) for page in sighting.graph.pages]
         sighting.thumbnails.clear()
         page = place_on_scan(sighting)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from notula.errors import InputError
-from notula.reader.pages import open_document
+from notula.reader.recognise.files import open_document
 
 
 def open_image(path: Path) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.reader.normalise import find_staffing
-from notula.reader.pages import Source, open_document
+from notula.reader.recognise.files import Source, open_document
 
 SMALLEST_SIDE = 8
 _LARGEST_SIDE = 1024  # far more than the network sees

@@ -14,7 +14,7 @@ from notula.graphs.groups.graph import CLASSES, END, Graph, spelling
 from notula.graphs.groups.ink import read_ink, resized
 from notula.graphs.groups.metrics import numbered_edges, overlap
 from notula.reader.detect import open_model
-from notula.reader.pages import Source
+from notula.reader.recognise.files import Source
 
 SHIPPED = WEIGHTS / "note_groups.onnx"
 _MIRRORS = ((1, 1), (-1, -1), (-1, 1), (1, -1))

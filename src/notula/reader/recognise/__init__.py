@@ -1,0 +1,1 @@
+"""From a file to the symbols and words on its pages."""
