@@ -131,18 +131,3 @@ def test_the_detector_is_fine_tuned_and_scored(notula_command, tmp_path):
     assert run.returncode == 0, run.stderr
     run = notula_command("graph", "evaluate-pages", "data", "--model", run.stdout.strip(), "--json", "--overlap", 0.2)
     assert json.loads(run.stdout)["nodes"]["noteheadFull"]["recall"] > 90
-
-
-def test_a_wider_vocabulary_inherits_all_that_was_learnt_of_print():
-    torch = pytest.importorskip("torch")
-    from notula.graphs.pages.vocabulary import HANDWRITTEN
-    from notula.training.network import Detector
-
-    old, new = Detector().eval(), Detector(HANDWRITTEN).eval()
-    new.inherit(old)
-    image, cells = torch.rand(1, 1, 64, 64), torch.tensor([[0, 2, 5, 7]])
-    (features, maps), (_, wider) = old.features(image), new.features(image)
-    assert torch.allclose(maps, torch.cat([wider[:, : old.groups], wider[:, new.groups :]], 1), atol=1e-5)
-    before, after = old.describe(features, cells)[0], new.describe(features, cells)[0]
-    kept = torch.cat([after[: old.label_sizes[0]], after[new.label_sizes[0] :]])
-    assert torch.allclose(before, kept[: len(before)], atol=1e-5)

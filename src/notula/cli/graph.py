@@ -156,6 +156,7 @@ def train_pages(
     require("train", "torch", "onnx", "safetensors", "fontTools")
     from notula.graphs.corpus import licence_of
     from notula.graphs.pages import reading, samples
+    from notula.graphs.pages.vocabulary import HANDWRITTEN
     from notula.reader import detect
     from notula.training.detector_run import load_sheets, train_on
     from notula.training.loop import Settings, choose_device
@@ -164,7 +165,7 @@ def train_pages(
     earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.SHIPPED
     card = None if start == "printed" else detect.open_model(earlier, reading.TASK)[1]
     pages, device = _training_pages(data, test_list), choose_device(device)
-    sheets, about = load_sheets(output), {"task": reading.TASK} | licence_of(pages, card)
+    sheets, about = load_sheets(output, HANDWRITTEN), {"task": reading.TASK} | licence_of(pages, card)
     sampler = samples.HandSampler(pages, Sampler(sheets) if sheets else None)
     settings = Settings(minutes, rate, 0.6, batch or (64 if device == "cuda" else 12), device, steps)
     output.mkdir(parents=True, exist_ok=True)

@@ -1,10 +1,15 @@
 """What the detector can say about a page: symbol kinds, their attributes and the dense maps.
 
-Training and reading both take their output layout from here. A model records the layout it was
-trained with, so entries may be added without breaking older models, but never renamed.
+Models, checkpoints and cached sheets all record the vocabulary that they were made with, and are matched to this
+one by name. So an entry may be added anywhere in any list, but none may be renamed or moved to another group.
+An attribute's first label is what is assumed of a model that lacks the attribute.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
 ACCIDENTALS = {"sharp": 1, "flat": -1, "natural": 0, "double_sharp": 2, "double_flat": -2}
 KEY_SIGNS = {"key_sharp": 1, "key_flat": -1, "key_natural": 0}
@@ -100,15 +105,69 @@ MAPS = (
 )
 
 
+_Name = TypeVar("_Name", bound=Hashable)
+
+
 class Vocabulary(NamedTuple):
-    """All that one detector is asked. Any other than the printed one adds to the ends of these lists."""
+    """All that one detector is asked."""
 
     groups: dict[str, tuple[str, ...]]
     attributes: dict[str, tuple[Label, ...]]
     vectors: tuple[str, ...]
+    maps: tuple[str, ...]
+
+    @classmethod
+    def from_card(cls, card: dict[str, Any]) -> Vocabulary:
+        """The vocabulary that a stored file describes."""
+        attributes = {name: tuple(labels) for name, labels in card["attributes"].items()}
+        members = card.get("members") or {group: GROUPS[group] for group in card["groups"]}
+        groups = {group: tuple(k for k in kinds if k in attributes["kind"]) for group, kinds in members.items()}
+        return cls(groups, attributes, tuple(card["vectors"]), tuple(card["maps"]))
+
+    def to_card(self) -> dict[str, Any]:
+        lists = {"attributes": self.attributes, "vectors": self.vectors, "maps": self.maps}
+        return {"groups": list(self.groups), "members": self.groups, **lists}
+
+    @property
+    def labels(self) -> list[tuple[str, Label]]:
+        """Every attribute with each of its labels, in the order of a model's output."""
+        return [(name, label) for name, labels in self.attributes.items() for label in labels]
+
+    def extended(self, other: Vocabulary) -> Vocabulary:
+        """This vocabulary, with whatever the other has besides at the end of each list."""
+        return Vocabulary(
+            _merged(self.groups, other.groups),
+            _merged(self.attributes, other.attributes),
+            _union(self.vectors, other.vectors),
+            _union(self.maps, other.maps),
+        )
 
 
-PRINTED = Vocabulary(GROUPS, ATTRIBUTES, VECTORS)
+def _union(first: Iterable[_Name], second: Iterable[_Name]) -> tuple[_Name, ...]:
+    return tuple(dict.fromkeys((*first, *second)))
+
+
+def _merged(first: dict[str, tuple[_Name, ...]], second: dict[str, tuple[_Name, ...]]) -> dict[str, tuple[_Name, ...]]:
+    return {key: _union(first.get(key, ()), second.get(key, ())) for key in _union(first, second)}
+
+
+def places_in(names: Sequence[Hashable], wanted: Iterable[Hashable]) -> list[int]:
+    """Where each wanted name stands among `names`, or -1."""
+    places = {name: place for place, name in enumerate(names)}
+    return [places.get(name, -1) for name in wanted]
+
+
+@dataclass(eq=False)
+class LabelledSymbol:
+    """All that is true of one symbol, by name. Lengths are in staff spaces."""
+
+    x: float
+    y: float
+    labels: dict[str, Label]  # by attribute; one that does not apply is left out
+    places: dict[str, tuple[float, float]]  # where each vector ends
+
+
+PRINTED = Vocabulary(GROUPS, ATTRIBUTES, VECTORS, MAPS)
 STACKED = ("lying", "curved")  # groups whose symbols may lie over one another in neighbouring cells
 NODE = "mung:"  # begins the kinds that are MuNG classes, which a detector of handwriting finds as well
 

@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 
 from notula.errors import InputError
-from notula.notation.vocabulary import GROUPS, MODEL_FORMAT, NODE, SPACE, STACKED, STRIDE, Label
+from notula.notation.vocabulary import MODEL_FORMAT, NODE, PRINTED, SPACE, STACKED, STRIDE, Label, Vocabulary, places_in
 
 SHIPPED = Path(__file__).parent.parent / "models" / "printed-int8.onnx"
 TRAINABLE = SHIPPED.with_name("printed.onnx")  # the same detector in floating point
@@ -23,6 +23,7 @@ FAINTEST = 0.12  # less probable symbols are not even candidates
 _MOST_PIXELS = 5_000_000  # in one pass of the network
 _OVERLAP = 192
 _SAME_PLACE, _SAME_LEVEL = 0.55, 0.24
+_NEVER = -30.0  # the logit of a map that a model lacks
 
 
 class Legend:
@@ -128,12 +129,18 @@ def open_model(path: Path, task: str, threads: int = 0) -> tuple[Any, dict[str, 
 
 
 class Detector:
+    """A model of any age. What it finds is given in today's vocabulary, with chance 0 for all that it lacks."""
+
     def __init__(self, path: Path, task: str = PRINT) -> None:
         self.session, self.card = open_model(path, task)
-        self.legend = Legend(self.card["attributes"], self.card["vectors"])
-        kinds, members = self.legend.labels["kind"], self.card.get("members", GROUPS)
-        self.in_group = np.array([[kind in members[group] for kind in kinds] for group in self.card["groups"]])
-        self.apart = np.array([_SAME_LEVEL if group in STACKED else _SAME_PLACE for group in self.card["groups"]])
+        self.own = own = Vocabulary.from_card(self.card)
+        self.own_legend = Legend(own.attributes, own.vectors)
+        today = PRINTED.extended(own)
+        self.legend = Legend(today.attributes, today.vectors)
+        self.label_columns = places_in(today.labels, own.labels)
+        self.vector_columns = places_in(today.vectors, own.vectors)
+        self.in_group = np.array([[kind in kinds for kind in own.attributes["kind"]] for kinds in own.groups.values()])
+        self.apart = np.array([_SAME_LEVEL if group in STACKED else _SAME_PLACE for group in own.groups])
 
     def _run(self, ink: np.ndarray) -> list[np.ndarray]:
         """The network's outputs. A very large page goes in overlapping bands, to bound the memory."""
@@ -153,7 +160,7 @@ class Detector:
 
     def __call__(self, ink: np.ndarray) -> Findings:
         cells, heat, rows, maps = self._run(ink)
-        legend = self.legend
+        legend = self.own_legend
         for span in legend.spans.values():
             powers = np.exp(rows[:, span] - rows[:, span].max(1, keepdims=True))
             rows[:, span] = powers / powers.sum(1, keepdims=True)
@@ -164,21 +171,27 @@ class Detector:
         kinds /= np.maximum(kinds.sum(1, keepdims=True), 1e-9)
         probability = 1 / (1 + np.exp(-(1.5 * (heat + 0.3) + 0.5 * np.log(present / (1 - present)))))
         points = (cells[:, [3, 2]] + 0.5 + rows[:, legend.width : legend.width + 2]) * CELL
-        places = points[:, None] + 2 * np.sinh(rows[:, legend.width + 2 :].reshape(-1, len(legend.vectors), 2) / 2)
+        chances = np.zeros((len(rows), self.legend.width), rows.dtype)
+        chances[:, self.label_columns] = rows[:, : legend.width]
+        offsets = np.zeros((len(rows), len(self.legend.vectors), 2), rows.dtype)
+        offsets[:, self.vector_columns] = rows[:, legend.width + 2 :].reshape(-1, len(legend.vectors), 2)
+        places = points[:, None] + 2 * np.sinh(offsets / 2)
         names = legend.labels["kind"]
         found = [
             Detection(
                 str(names[kinds[i].argmax()]),
                 *points[i].tolist(),
                 probability.item(i),
-                rows[i],
+                chances[i],
                 places[i].tolist(),
-                legend,
+                self.legend,
             )  # type: ignore[call-arg]
             for i in _distinct(points, cells[:, 1], self.apart, probability)
         ]
         symbols, nodes = ([d for d in found if d.kind.startswith(NODE) == wanted] for wanted in (False, True))
-        return Findings(symbols, dict(zip(self.card["maps"], maps[0], strict=False)), maps[0, -1], nodes)
+        *own_maps, staff_size = maps[0]
+        named = dict.fromkeys(PRINTED.maps, np.full_like(staff_size, _NEVER))
+        return Findings(symbols, named | dict(zip(self.own.maps, own_maps, strict=True)), staff_size, nodes)
 
 
 def _distinct(points: np.ndarray, groups: np.ndarray, apart: np.ndarray, probability: np.ndarray) -> list[int]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from notula.staves.alphabet import LANES, ROWS, TRAITS, Alphabet
 from notula.staves.ctc import NEVER
 from notula.staves.strips import REACH, SPACE
-from notula.training.network import FINE, MIDDLE, Detector
+from notula.training.network import FINE, MIDDLE, Backbone
 
 CELL = 96  # features
 
@@ -38,7 +38,8 @@ class Fields(nn.Module):
 class Cells(nn.Module):
     def __init__(self, alphabet: Alphabet, width: int) -> None:
         super().__init__()
-        self.trunk = trunk_of(Detector())
+        self.trunk = Backbone()
+        self.trunk.register_load_state_dict_pre_hook(_backbone_only)
         self.fine = nn.Conv2d(FINE, CELL, (1, 4), (1, 2), (0, 1), bias=False)
         self.middle = nn.Conv2d(MIDDLE, 2 * CELL, 1, bias=False)
         self.norm = nn.BatchNorm2d(CELL)
@@ -53,7 +54,7 @@ class Cells(nn.Module):
 
     def forward(self, image: Tensor, context: Callable[[Tensor], Tensor]) -> Seen:
         """`context` lets the columns learn of each other."""
-        (fine, middle, _), _ = self.trunk.features(image.contiguous(memory_format=torch.channels_last))
+        fine, middle, _ = self.trunk.levels(image.contiguous(memory_format=torch.channels_last))
         halves = self.middle(middle).permute(0, 2, 3, 1).unflatten(3, (2, CELL)).transpose(2, 3).flatten(1, 2)
         cells = self.norm(self.fine(fine) + halves.permute(0, 3, 1, 2)).relu().permute(0, 3, 2, 1).flip(2).contiguous()
         reach = image.shape[2] // SPACE
@@ -71,7 +72,8 @@ class Cells(nn.Module):
         )
 
 
-def trunk_of(detector: Detector) -> Detector:
-    """The page detector without the part that describes its finds."""
-    del detector.gathered, detector.place, detector.hidden, detector.norm, detector.output
-    return detector
+def _backbone_only(trunk: nn.Module, weights: dict[str, Tensor], prefix: str, *_: object) -> None:
+    """The page detector, and the first release's staff models, have layers on top that are of no use here."""
+    for name in weights.keys() - trunk.state_dict(prefix=prefix).keys():
+        if name.startswith(prefix):
+            del weights[name]

@@ -19,7 +19,7 @@ PRESETS = {
 }
 # First and last layers, and tables: the optimiser treats them apart.
 OUTER = (
-    *("cells.trunk.fine.0.", "cells.trunk.dense.", "cells.heights", "cells.presence.", "cells.fields."),
+    *("cells.trunk.fine.0.", "cells.heights", "cells.presence.", "cells.fields."),
     *("decoder.names.", "decoder.traits.", "decoder.pointer.", "decoder.fields."),
 )
 _DECODER_WEIGHT = 0.5

@@ -11,7 +11,6 @@ import torch
 from notula.errors import NotulaError, UsageError
 from notula.reader.detect import TRAINABLE
 from notula.staves.alphabet import Alphabet
-from notula.staves.cells import trunk_of
 from notula.staves.curves import write_curves
 from notula.staves.images import open_image
 from notula.staves.inference import read_strips, strip_of
@@ -20,9 +19,9 @@ from notula.staves.metrics import Errors
 from notula.staves.model_file import MODEL, load_model, save_model
 from notula.staves.network import OUTER, Network, Shape
 from notula.staves.samples import Sample, batches, encode, framed
-from notula.training.export import restore
 from notula.training.loop import Settings, fit
 from notula.training.network import Detector
+from notula.training.weights import start_from
 
 CHECKPOINT = "checkpoint.safetensors"
 _MOST_VALIDATED = 200  # staves, each time that the run reports
@@ -78,8 +77,8 @@ class Run:
         if earlier:
             self.network.inherit(earlier)
         elif not plan.from_scratch:
-            restore(detector := Detector(), TRAINABLE)
-            self.network.cells.trunk = trunk_of(detector)
+            start_from(detector := Detector(), TRAINABLE)
+            self.network.cells.trunk.load_state_dict(detector.state_dict())
 
     def train(self, settings: Settings, report: Callable[[str], None]) -> Path:
         """Returns the model's file, which is written anew every two minutes."""

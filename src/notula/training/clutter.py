@@ -5,9 +5,10 @@ Verovio keeps marks clear of one another and of the staves. Engravers of plates 
 
 import numpy as np
 
+from notula.notation.vocabulary import LabelledSymbol
 from notula.training import smufl, svg
 from notula.training.engrave_marks import add_sign
-from notula.training.sheet import Draft, Face, Mark, Pen, around, centre
+from notula.training.sheet import Draft, Face, Pen, around, centre
 from notula.training.svg import Glyph
 
 _NEAR_NOTES = ["E4A2", "E4A2", "E4A0", "E4A4", "E4A6", "E4A8", "E4AC", "E4C0", "E566", "E567", "E56C", "E56D"]
@@ -54,7 +55,7 @@ class Clutter:
                 if self.rng.random() < share:
                     addition(head)
 
-    def _beside(self, head: Mark, distance: float) -> tuple[float, float, int]:
+    def _beside(self, head: LabelledSymbol, distance: float) -> tuple[float, float, int]:
         """A place above or below a note, beyond its stem if that is on the same side."""
         side = int(self.rng.choice([-1, 1]))
         x, y = head.places.get("tip_up" if side < 0 else "tip_down", (head.x, head.y + side * 0.5))
@@ -71,7 +72,7 @@ class Clutter:
         left, top, right, bottom = np.array(svg.font_boxes("Leipzig")[code]) * self.rng.uniform(0.8, 1.1)
         self._put(code, x, y + side * (bottom - top) / 2, right - left, bottom - top)
 
-    def _fingering(self, head: Mark) -> None:
+    def _fingering(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.8, 2.2))
         height = self.rng.uniform(0.85, 1.25)
         for i in range(self.rng.choice([1, 1, 1, 1, 2, 3])):
@@ -79,27 +80,27 @@ class Clutter:
             width = height * (0.55 if digit == 1 else 0.75)
             self._put(smufl.FINGERINGS[digit], x, y + side * i * (height + 0.25), width, height)
 
-    def _sign(self, head: Mark) -> None:
+    def _sign(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.4, 1.6))
         code = str(self.rng.choice(_NEAR_NOTES))
         self._put_at_own_size(_INVERTED.get(code, code) if side > 0 else code, x, y, side)
 
-    def _dynamic(self, head: Mark) -> None:
+    def _dynamic(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.1, 2.5))
         code = self.rng.choice([*smufl.DYNAMICS, *["E520", "E522", "E536"] * 4])
         self._put_at_own_size(str(code), x + self.rng.normal(0, 1), y, side)
 
-    def _word(self, head: Mark) -> None:
+    def _word(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.8, 3))
         face = Face(self.rng.choice([0, 1, 1, 2]))
         self.draft.text(str(self.rng.choice(_WORDS)), (x, y + (side > 0) * 1.2), self.rng.uniform(1.7, 2.8), face)
 
-    def _chord_name(self, head: Mark) -> None:
+    def _chord_name(self, head: LabelledSymbol) -> None:
         y = min(head.y - 4, head.y + int(head.labels["step"]) / 2 - 4)
         name = str(self.rng.choice(_CHORD_NAMES))
         self.draft.text(name, (head.x - 0.6, y), self.rng.uniform(2, 2.8), Face.ROMAN, "chord_name")
 
-    def _slur(self, head: Mark) -> None:
+    def _slur(self, head: LabelledSymbol) -> None:
         later = [h for h in self.heads if 2 < h.x - head.x < 25 and 0.4 < abs(h.y - head.y) < 4]
         if later:
             other, side = later[self.rng.integers(len(later))], self.rng.choice([-1, 1])
@@ -108,12 +109,12 @@ class Clutter:
             points[1:3, 1] += side * self.rng.uniform(0.3, 0.9) * np.sqrt(other.x - head.x)
             self.draft.curve(points, 0.2)
 
-    def _hairpin(self, head: Mark) -> None:
+    def _hairpin(self, head: LabelledSymbol) -> None:
         x, y, _ = self._beside(head, self.rng.uniform(1, 3))
         length = self.rng.uniform(3, 16) * self.rng.choice([-1, 1])
         self.draft.hairpin((x, y), (x + length, y + self.rng.normal(0, 0.3)), self.rng.uniform(0.8, 1.6))
 
-    def _octave_line(self, head: Mark) -> None:
+    def _octave_line(self, head: LabelledSymbol) -> None:
         length, side = self.rng.uniform(3, 30), self.rng.choice([-1, -1, -1, -1, 1])
         middle = head.y + int(head.labels["step"]) / 2
         under = [h for h in self.heads if -2 < h.x - head.x < length + 4 and abs(h.y - middle) < 7]

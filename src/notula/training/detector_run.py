@@ -7,20 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from notula.reader.detect import PRINT, TRAINABLE
-from notula.training.export import export, restore
-from notula.training.loop import Settings, fit, load_checkpoint, save_checkpoint
+from notula.notation.vocabulary import PRINTED, Vocabulary
+from notula.reader.detect import PRINT
+from notula.training.loop import Settings, fit
 from notula.training.losses import losses
 from notula.training.network import Detector
 from notula.training.quantise import quantise
 from notula.training.respace import respace
 from notula.training.samples import Sampler
 from notula.training.sheet import Sheet
+from notula.training.weights import export, resume, save_progress, start_from
 
 
-def load_sheets(run: Path) -> list[Sheet]:
+def load_sheets(run: Path, vocabulary: Vocabulary = PRINTED) -> list[Sheet]:
     rng = np.random.default_rng()
-    return [respace(Sheet.load(path), rng) for path in sorted((run / "sheets").glob("*.npz"))]
+    return [respace(Sheet.load(path, vocabulary), rng) for path in sorted((run / "sheets").glob("*.npz"))]
 
 
 def train(run: Path, settings: Settings, start: Path | None, report: Callable[[str], None]) -> Path:
@@ -39,19 +40,16 @@ def train_on(
     """Go on from the checkpoint beside `result`, or else from the model `start`. Returns the 8-bit copy."""
     checkpoint, model, recipe = result.with_name("checkpoint.safetensors"), Detector(sampler.vocabulary), {}
     if checkpoint.exists():
-        recipe = load_checkpoint(model, checkpoint)
-    elif start == TRAINABLE:
-        recipe = restore(printed := Detector(), start)
-        model.inherit(printed)
+        recipe = resume(model, checkpoint, about["task"])
     elif start:
-        recipe = restore(model, start)
+        recipe = start_from(model, start, about["task"])
     before = Counter({key: recipe.get(key, 0) for key in ("steps", "windows", "seconds")})
     batches, outer = partial(sampler.batches, settings.batch), ("fine.0.", "dense.", "output.", "place.")
     for stage in fit(model, batches, losses, settings, outer=outer, seed=before["steps"]):
         tally = before.copy()
         tally.update(steps=stage.steps, windows=stage.steps * settings.batch, seconds=round(stage.seconds))
         recipe |= {**tally, "sheets": len(sampler.sheets), "rate": settings.rate}
-        save_checkpoint(model, checkpoint, recipe)
+        save_progress(model, checkpoint, recipe, about["task"])
         export(stage.average, result, recipe, about)
         report(f"step {tally['steps']}: {stage.summary()}")
     quantise(result, small := result.with_stem(f"{result.stem}-int8"), sampler)

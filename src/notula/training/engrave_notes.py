@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from notula.notation.vocabulary import ACCIDENTALS, VALUES, Label
+from notula.notation.vocabulary import ACCIDENTALS, VALUES, Label, LabelledSymbol
 from notula.training import smufl, svg
-from notula.training.sheet import Draft, Mark, Pen, around, centre
+from notula.training.sheet import Draft, Pen, around, centre
 from notula.training.svg import Element, Glyph, Staff
 
 _DURATIONS = dict(zip(("breve", "1", "2", "4", "8", "16", "32", "64", "128"), VALUES, strict=True))
@@ -16,7 +16,7 @@ SHORTEST_STEM = 2.1
 
 @dataclass(eq=False)
 class _Stem:
-    heads: list[Mark]
+    heads: list[LabelledSymbol]
     x: float
     root: float
     tip: float
@@ -43,8 +43,8 @@ class _Stem:
 class NoteEngraver:
     def __init__(self, draft: Draft, font: str, rng: np.random.Generator) -> None:
         self.draft, self.font, self.rng = draft, font, rng
-        self.heads: dict[str, Mark] = {}
-        self._by_place: dict[tuple[int, int], list[Mark]] = {}
+        self.heads: dict[str, LabelledSymbol] = {}
+        self._by_place: dict[tuple[int, int], list[LabelledSymbol]] = {}
         self._stems: dict[Element, _Stem] = {}
         # Plates engraved by hand have steeper beams and less regular stems than Verovio's.
         self.freedom = float(rng.choice([0.0, 0.5, 1.0]))
@@ -116,7 +116,7 @@ class NoteEngraver:
                     head.labels["size"] = "slashed"
         self.draft.edges += [(a, b, "stem") for a, b in pairwise(heads)]
 
-    def _head(self, note: Element, glyph: Glyph, staff: Staff) -> Mark:
+    def _head(self, note: Element, glyph: Glyph, staff: Staff) -> LabelledSymbol:
         x, y = centre(glyph.box)[0], glyph.origin[1]
         # Two voices in unison are drawn one over the other, and a reader sees one head.
         near = self._by_place.setdefault((round(y * 8), id(staff)), [])
@@ -133,7 +133,7 @@ class NoteEngraver:
                 self._accidental(svg.glyph(use, self.font), head, staff)
         return head
 
-    def _accidental(self, glyph: Glyph, head: Mark, staff: Staff) -> None:
+    def _accidental(self, glyph: Glyph, head: LabelledSymbol, staff: Staff) -> None:
         kind = str(smufl.SIGNS.get(glyph.code, {}).get("kind"))
         point = centre(glyph.box)[0], glyph.origin[1]
         if kind in ACCIDENTALS and kind == head.labels["accidental"]:
@@ -145,7 +145,7 @@ class NoteEngraver:
                 head.labels["accidental"] = kind
                 self.draft.edges.append((head, mark, "accidental"))
 
-    def _dots(self, event: Element, owners: list[Mark]) -> int:
+    def _dots(self, event: Element, owners: list[LabelledSymbol]) -> int:
         ellipses = [dot for group in svg.groups(event, "dots") for dot in group.iter("ellipse")]
         push = self.rng.uniform(-0.1, 0.5) * self.freedom
         for ellipse in ellipses:
@@ -166,7 +166,7 @@ class NoteEngraver:
         codes = [svg.glyph(use, self.font).code for use in uses]
         return min(3, sum(int(code[3]) + 1 for code in codes if "E220" <= code <= "E224"))
 
-    def _find_stem(self, chord: Element, heads: list[Mark], size: float) -> _Stem | None:
+    def _find_stem(self, chord: Element, heads: list[LabelledSymbol], size: float) -> _Stem | None:
         group = chord.find("g[@class='stem']")
         lines = [] if group is None else [svg.points(path) for path in group.findall("path")]
         if group is None or not lines:

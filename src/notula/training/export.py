@@ -1,4 +1,4 @@
-"""The detector as an ONNX file that describes itself, and from which training can go on."""
+"""A network as an ONNX file that describes itself, and from which training can go on."""
 
 import json
 import warnings
@@ -10,27 +10,14 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
 from notula.errors import InputError
 from notula.files import replacing
-from notula.notation.vocabulary import MAPS, MODEL_FORMAT
-from notula.training.network import Detector
+from notula.notation.vocabulary import MODEL_FORMAT
 
 _HALF = ".half"
-
-
-def export(model: Detector, path: Path, recipe: dict[str, Any], about: dict[str, str]) -> None:
-    groups, attributes, vectors = model.vocabulary
-    card = {**about, "groups": list(groups), "members": groups, "attributes": attributes, "vectors": vectors}
-    write_onnx(
-        model,
-        path,
-        card | {"maps": MAPS, "recipe": recipe},
-        "image",
-        (64, 64),
-        ["cells", "heat", "descriptions", "maps"],
-    )
 
 
 def write_onnx(
@@ -81,12 +68,21 @@ def halve(graph: onnx.GraphProto) -> None:
             graph.node.insert(0, helper.make_node("Cast", [name + _HALF], [name], to=onnx.TensorProto.FLOAT))
 
 
+def read_model(path: Path) -> tuple[onnx.ModelProto, dict[str, Any]]:
+    """An exported model and its card."""
+    try:
+        proto = onnx.load(path, "protobuf", load_external_data=False)
+        card = json.loads({entry.key: entry.value for entry in proto.metadata_props}["notula"])
+    except (DecodeError, KeyError):
+        raise InputError(path, "not a Notula model") from None
+    if card["format"] > MODEL_FORMAT:
+        raise InputError(path, "the model needs a newer Notula")
+    return proto, card
+
+
 def restore(model: torch.nn.Module, path: Path) -> dict[str, Any]:
     """Load an exported model's weights, and return its recipe."""
-    proto = onnx.load(path, load_external_data=False)
-    card = json.loads({entry.key: entry.value for entry in proto.metadata_props}.get("notula", "{}"))
-    if isinstance(model, Detector) and card.get("attributes") != json.loads(json.dumps(model.vocabulary.attributes)):
-        raise InputError(path, "not a detector with this version's symbol classes")
+    proto, card = read_model(path)
     weights = {t.name.removesuffix(_HALF): torch.tensor(numpy_helper.to_array(t)) for t in proto.graph.initializer}
     for node in proto.graph.node:
         if node.op_type == "Identity" and node.input[0] in weights:  # equal tensors are stored once

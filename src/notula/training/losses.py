@@ -4,21 +4,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, STRIDE
+from notula.notation.vocabulary import SPACE, STRIDE
 from notula.training.network import Detector, find_peaks
 
 _LABEL_WEIGHTS = {"kind": 1.0, "step": 1.5, "value_up": 1.5, "value_down": 1.5, "digit": 1.5}
-_MAP_WEIGHTS = [1.5 if name == "staff" else 0.3 for name in MAPS]
 _MOST_FALSE_PEAKS = 200
 
 
 def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     features, dense = model.features(batch["image"].contiguous(memory_format=torch.channels_last))
-    heat, maps, size = dense.float().split([model.groups, len(MAPS), 1], 1)
+    heat, maps, size = dense.float().split([model.groups, len(model.vocabulary.maps), 1], 1)
     scale = 1 / (40 * len(heat))  # a window holds about this many symbols
-    weights = maps.new_tensor(_MAP_WEIGHTS)[:, None, None]
+    weights = maps.new_tensor([1.5 if name == "staff" else 0.3 for name in model.vocabulary.maps])[:, None, None]
     result = {
-        "heat": (_focal(heat, batch["heat"].nan_to_num()) * batch["heat"].isfinite()).sum() * scale * 1.5,
+        "heat": _focal(heat, batch["heat"]).sum() * scale * 1.5,
         "maps": (_focal(maps, batch["maps"]) * weights).sum() * scale * 0.4,
         "staff_size": ((size[:, 0] - batch["staff_size"]).abs() * batch["maps"][:, 0]).sum() * scale * 0.3,
     }
@@ -32,7 +31,7 @@ def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     output = model.describe(features, torch.cat([true, false])).float()
 
     *logits, place, vectors = output[: len(true)].split([*model.label_sizes, 2, 2 * len(model.vocabulary.vectors)], 1)
-    for name, own, labels in zip(ATTRIBUTES, logits, batch["labels"].T, strict=True):
+    for name, own, labels in zip(model.vocabulary.attributes, logits, batch["labels"].T, strict=True):
         loss = F.cross_entropy(own, labels, ignore_index=-1, reduction="sum")
         result[name] = loss * scale * _LABEL_WEIGHTS.get(name, 1.0)
     result["false"] = -output[len(true) :, : model.label_sizes[0]].log_softmax(1)[:, 0].sum() * scale
@@ -48,6 +47,7 @@ def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
 
 
 def _focal(logits: Tensor, wanted: Tensor) -> Tensor:
-    """Cross-entropy against soft targets, counted less where the answer is already close."""
+    """Cross-entropy against soft targets, counted less where the answer is already close. NaN asks nothing."""
+    asked, wanted = wanted.isfinite(), wanted.nan_to_num()
     gap = (logits.detach().sigmoid() - wanted).abs()
-    return F.binary_cross_entropy_with_logits(logits, wanted, reduction="none") * (gap + 0.02)
+    return F.binary_cross_entropy_with_logits(logits, wanted, reduction="none") * (gap + 0.02) * asked

@@ -3,11 +3,13 @@
 Describing only the places where something was found keeps the many attributes almost free.
 """
 
+from collections.abc import Hashable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.notation.vocabulary import MAPS, PRINTED, STACKED, Vocabulary
+from notula.notation.vocabulary import PRINTED, STACKED, Vocabulary, places_in
 
 FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
@@ -43,18 +45,33 @@ class Merge(nn.Module):
         return self.mix(F.interpolate(self.narrow(coarse), scale_factor=2.0) + fine).relu_()
 
 
-class Detector(nn.Module):
-    def __init__(self, vocabulary: Vocabulary = PRINTED) -> None:
+class Backbone(nn.Module):
+    """The convolutions. They are the same for every vocabulary, and other networks start from them too."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self.vocabulary, self.groups = vocabulary, len(vocabulary.groups)
-        self.label_sizes = [len(labels) for labels in vocabulary.attributes.values()]
         self.fine = nn.Sequential(conv(1, FINE, 8, 4), nn.ReLU(True), Block(FINE))
         self.middle = nn.Sequential(conv(FINE, MIDDLE, 3, 2), nn.ReLU(True), Block(MIDDLE))
         self.coarse = nn.Sequential(
             conv(MIDDLE, COARSE, 3, 2), nn.ReLU(True), Block(COARSE), Block(COARSE, 2), Block(COARSE)
         )
         self.to_middle, self.to_fine = Merge(COARSE, MIDDLE), Merge(MIDDLE, FINE)
-        self.dense = nn.Conv2d(FINE, self.groups + len(MAPS) + 1, 1)
+
+    def levels(self, image: Tensor) -> Features:
+        """Feature maps at strides 4, 8 and 16."""
+        fine = self.fine(image)
+        middle = self.middle(fine)
+        coarse = self.coarse(middle)
+        middle = self.to_middle(coarse, middle)
+        return self.to_fine(middle, fine), middle, coarse
+
+
+class Detector(Backbone):
+    def __init__(self, vocabulary: Vocabulary = PRINTED) -> None:
+        super().__init__()
+        self.vocabulary, self.groups = vocabulary, len(vocabulary.groups)
+        self.label_sizes = [len(labels) for labels in vocabulary.attributes.values()]
+        self.dense = nn.Conv2d(FINE, self.groups + len(vocabulary.maps) + 1, 1)
         self.gathered = nn.Linear(5 * FINE + MIDDLE + COARSE, HIDDEN)
         self.place = nn.Embedding(self.groups * 16, HIDDEN)
         self.hidden = nn.Sequential(
@@ -68,26 +85,30 @@ class Detector(nn.Module):
             if self.dense.bias is not None:
                 self.dense.bias[:-1] = -4.0  # most of a page is empty
 
+    def row_names(self) -> dict[str, list[Hashable]]:
+        """For each layer whose size depends on the vocabulary, what its rows stand for."""
+        words = self.vocabulary
+        offsets = [("offset", name, axis) for name in ("within the cell", *words.vectors) for axis in "xy"]
+        return {
+            "dense": [*(("heat", group) for group in words.groups), *(("map", name) for name in words.maps), "size"],
+            "place": [(group, cell) for group in words.groups for cell in range(16)],
+            "output": [*words.labels, *offsets],
+        }
+
     def inherit(self, other: "Detector") -> None:
-        """Take all that a detector with a shorter vocabulary has learnt."""
-        kinds, new_kinds = other.label_sizes[0], self.label_sizes[0] - other.label_sizes[0]
-        gaps = {"dense": (other.groups, self.groups - other.groups), "output": (kinds, new_kinds), "place": (0, 0)}
-        state = self.state_dict()
+        """Take all that a detector with another vocabulary has learnt. Rows that it lacks stay as they are."""
+        state, own_rows, other_rows = self.state_dict(), self.row_names(), other.row_names()
         for name, weights in other.state_dict().items():
-            if (layer := name.split(".")[0]) in gaps:
-                rows, (start, length) = torch.arange(len(weights)), gaps[layer]
-                state[name][rows + length * (rows >= start)] = weights
+            if (layer := name.split(".")[0]) in own_rows:
+                sources = torch.tensor(places_in(other_rows[layer], own_rows[layer]))
+                state[name][sources >= 0] = weights[sources[sources >= 0]]
             else:
                 state[name].copy_(weights)
 
     def features(self, image: Tensor) -> tuple[Features, Tensor]:
         """Feature maps, and the logits of the heat maps and dense maps followed by the log staff size."""
-        fine = self.fine(image)
-        middle = self.middle(fine)
-        coarse = self.coarse(middle)
-        middle = self.to_middle(coarse, middle)
-        fine = self.to_fine(middle, fine)
-        return (fine, middle, coarse), self.dense(fine)
+        levels = self.levels(image)
+        return levels, self.dense(levels[0])
 
     def describe(self, features: Features, cells: Tensor) -> Tensor:
         """For rows of (image, group, y, x): label logits, the exact place in the cell, and the vectors."""

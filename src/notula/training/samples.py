@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from notula.notation.vocabulary import ATTRIBUTES, MAPS, PRINTED, SPACE, STRIDE, VECTORS, Vocabulary
+from notula.notation.vocabulary import ATTRIBUTES, SPACE, STRIDE, VECTORS, Vocabulary
 from notula.training.degrade import degrade, texture
 from notula.training.draw import SUPERSAMPLE, View, curve_points, draw
 from notula.training.sheet import Sheet
@@ -23,10 +23,8 @@ Sample = dict[str, np.ndarray]
 class Sampler:
     """Draws windows around symbols, the rare ones more often than their share."""
 
-    vocabulary = PRINTED
-
     def __init__(self, sheets: list[Sheet]) -> None:
-        self.sheets = sheets
+        self.sheets, self.vocabulary = sheets, sheets[0].vocabulary
         labels = np.concatenate([sheet.labels for sheet in sheets]).astype(int) + 1
         rarity = np.zeros(len(labels))
         for name, column in _COLUMN.items():
@@ -56,6 +54,9 @@ class Sampler:
         image = degrade(texture(CROP * SUPERSAMPLE, rng), rng) if blank else self.picture(number, view, rng)
         maps, sizes = dense_maps(sheet, view)
         symbols = _symbols(sheet, view, self.vocabulary, rng)
+        # NaN is left out of the loss.
+        maps[[name in sheet.unlabelled_maps for name in self.vocabulary.maps]] = np.nan
+        symbols["heat"][0, [group in sheet.unlabelled_groups for group in self.vocabulary.groups]] = np.nan
         return {"image": image[None, None], "maps": maps[None], "staff_size": sizes[None], **symbols}
 
     def distortion(self, rng: np.random.Generator) -> np.ndarray:
@@ -76,7 +77,8 @@ def _symbols(sheet: Sheet, view: View, vocabulary: Vocabulary, rng: np.random.Ge
     points = view(sheet.points)
     seen = _inside(points)
     points, labels, vectors = points[seen], sheet.labels[seen].astype(np.int64), sheet.vectors[seen] @ view.matrix
-    groups = np.array([0] + [g for g, kinds in enumerate(vocabulary.groups.values()) for _ in kinds])[labels[:, 0]]
+    group_of = {kind: number for number, kinds in enumerate(vocabulary.groups.values()) for kind in kinds}
+    groups = np.array([group_of.get(str(kind), 0) for kind in vocabulary.attributes["kind"]])[labels[:, 0]]
     # The middle of a long stroke is vague along its length, in cells.
     along = np.zeros_like(points)
     if "second" in vocabulary.vectors:
@@ -117,9 +119,10 @@ def _symbols(sheet: Sheet, view: View, vocabulary: Vocabulary, rng: np.random.Ge
 
 
 def dense_maps(sheet: Sheet, view: View) -> tuple[np.ndarray, np.ndarray]:
-    """A map for each of MAPS, and the log staff size along the staves."""
+    """A map for each of the vocabulary's, and the log staff size along the staves."""
+    names = sheet.vocabulary.maps
     ys, xs = ((np.arange(side // STRIDE, dtype=np.float32) + 0.5) * STRIDE for side in (view.height, view.width))
-    maps = np.zeros((len(MAPS), len(ys), len(xs)), np.uint8)
+    maps = np.zeros((len(names), len(ys), len(xs)), np.uint8)
     staff, sizes = np.zeros((2, len(ys), len(xs)), np.float32)
 
     def cells(points: np.ndarray) -> np.ndarray:
@@ -127,7 +130,7 @@ def dense_maps(sheet: Sheet, view: View) -> tuple[np.ndarray, np.ndarray]:
 
     for *ends, index, size in sheet.traces[view.touches(sheet.traces[:, :4])]:
         line = np.reshape(ends, (2, 2))
-        if MAPS[int(index)] == "staff":
+        if names[int(index)] == "staff":
             (left, top), (right, bottom) = view(line)
             middle = top + (bottom - top) * (xs - left) / (right - left)
             ridge = np.exp(-(((ys[:, None] - middle) / 5) ** 2)) * ((left < xs) & (right > xs))
@@ -136,12 +139,12 @@ def dense_maps(sheet: Sheet, view: View) -> tuple[np.ndarray, np.ndarray]:
         else:
             cv2.polylines(maps[int(index)], [cells(line)], False, 255, 1, cv2.LINE_AA, 4)
     curves = curve_points(sheet.curves[view.touches(sheet.curves[:, :8])])
-    cv2.polylines(maps[MAPS.index("curve")], list(cells(curves)), False, 255, 1, cv2.LINE_AA, 4)
+    cv2.polylines(maps[names.index("curve")], list(cells(curves)), False, 255, 1, cv2.LINE_AA, 4)
     left, base, width, size, _, role = sheet.text_boxes.T
     top, right = base - 0.55 * size, left + width
     boxes = np.column_stack([left, top, right, top, right, base, left, base])
     for i in np.flatnonzero(view.touches(boxes) & (role >= 0)):
         cv2.fillConvexPoly(maps[int(role[i])], cells(boxes[i].reshape(4, 2)), 255, cv2.LINE_8, 4)
     result = maps.astype(np.float32) / 255
-    result[MAPS.index("staff")] = staff
+    result[names.index("staff")] = staff
     return result, sizes

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
+from notula.errors import InputError
 from notula.files import replacing
-from notula.notation.vocabulary import MAPS, PRINTED, Label, Vocabulary
+from notula.notation.vocabulary import MAPS, PRINTED, Label, LabelledSymbol, Vocabulary, places_in
+from notula.training.unnamed import unnamed_layouts
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 
 RELATIONS = ("stem", "beam", "accidental", "dot", "tie")
+SHEET_FORMAT = 2  # 1 had no names for its labels
 
 
 class Pen(IntEnum):
@@ -46,28 +52,67 @@ class Sheet:
     text_boxes: np.ndarray  # left, baseline, width, size, face, map (or -1)
     traces: np.ndarray  # two ends, map, staff size: lines on the dense maps
     points: np.ndarray  # a row for each symbol
-    labels: np.ndarray  # an index for each of ATTRIBUTES, or -1
-    vectors: np.ndarray  # an offset for each of VECTORS, or NaN
+    labels: np.ndarray  # an index for each attribute, or -1
+    vectors: np.ndarray  # an offset for each vector, or NaN
     edges: np.ndarray  # two symbols and an index into RELATIONS
+    vocabulary: Vocabulary  # what those indices stand for
+    # Groups and maps that were added after the sheet was made. It may show such things without saying so.
+    unlabelled_groups: frozenset[str] = frozenset()
+    unlabelled_maps: frozenset[str] = frozenset()
+
+    def of_kind(self, *kinds: str) -> np.ndarray:
+        """Which symbols are of one of these kinds."""
+        wanted = [kind in kinds for kind in self.vocabulary.attributes["kind"]]
+        return np.asarray(np.array(wanted)[self.labels[:, 0]])
 
     def save(self, path: Path) -> None:
+        arrays = {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
+        unlabelled = {"unlabelled_groups": [*self.unlabelled_groups], "unlabelled_maps": [*self.unlabelled_maps]}
+        card = json.dumps({"format": SHEET_FORMAT, **self.vocabulary.to_card(), **unlabelled})
         with replacing(path) as file:
-            np.savez_compressed(file, **{f.name: getattr(self, f.name) for f in fields(self)})
+            np.savez_compressed(file, card=np.bytes_(card), **arrays)  # type: ignore[arg-type]
 
     @classmethod
-    def load(cls, path: Path) -> Sheet:
-        with np.load(path) as arrays:
-            return cls(**arrays)
+    def load(cls, path: Path, vocabulary: Vocabulary = PRINTED) -> Sheet:
+        try:
+            with np.load(path) as file:
+                arrays = dict(file)
+            card = json.loads(arrays.pop("card").item()) if "card" in arrays else unnamed_layouts()["printed-symbols"]
+        except (ValueError, EOFError, BadZipFile):
+            raise InputError(path, "not a sheet; delete it, and it is engraved again") from None
+        if card.get("format", 1) > SHEET_FORMAT:
+            raise InputError(path, "the sheet needs a newer Notula")
+        unlabelled = {key: frozenset(card.get(key, ())) for key in ("unlabelled_groups", "unlabelled_maps")}
+        return cls(**arrays, vocabulary=Vocabulary.from_card(card), **unlabelled).translated(vocabulary)
+
+    def translated(self, new: Vocabulary) -> Sheet:
+        """The same sheet with the indices of another vocabulary, which must have all the kinds that it shows."""
+        old = self.vocabulary
+        labels = np.full((len(self.labels), len(new.attributes)), -1, np.int16)
+        for name, column in zip(old.attributes, self.labels.T, strict=True):
+            if name in new.attributes:
+                place = list(new.attributes).index(name)
+                labels[:, place] = _renumbered(column, old.attributes[name], new.attributes[name])
+        unknown = np.full((len(self.vectors), 1, 2), np.nan, np.float32)
+        vectors = np.concatenate([self.vectors, unknown], 1)[:, places_in(old.vectors, new.vectors)]
+        traces, text_boxes = self.traces.copy(), self.text_boxes.copy()
+        traces[:, 4] = _renumbered(traces[:, 4], old.maps, new.maps)
+        text_boxes[:, 5] = _renumbered(text_boxes[:, 5], old.maps, new.maps)
+        return replace(
+            self,
+            labels=labels,
+            vectors=vectors,
+            traces=traces[traces[:, 4] >= 0],
+            text_boxes=text_boxes,
+            vocabulary=new,
+            unlabelled_groups=self.unlabelled_groups.union(new.groups.keys() - old.groups.keys()),
+            unlabelled_maps=self.unlabelled_maps.union(set(new.maps) - set(old.maps)),
+        )
 
 
-@dataclass(eq=False)
-class Mark:
-    """A labelled symbol while its page is being put together."""
-
-    x: float
-    y: float
-    labels: dict[str, Label]
-    places: dict[str, Point]
+def _renumbered(indices: np.ndarray, old: Sequence[Label], new: Sequence[Label]) -> np.ndarray:
+    """-1 stands for no label, before and after."""
+    return np.asarray(np.array([*places_in(new, old), -1])[indices.astype(int)])
 
 
 @dataclass
@@ -80,11 +125,11 @@ class Draft:
     curves: list[tuple[float, ...]] = field(default_factory=list)
     texts: list[tuple[str, tuple[float, ...]]] = field(default_factory=list)
     traces: list[tuple[float, ...]] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
-    edges: list[tuple[Mark, Mark, str]] = field(default_factory=list)
+    marks: list[LabelledSymbol] = field(default_factory=list)
+    edges: list[tuple[LabelledSymbol, LabelledSymbol, str]] = field(default_factory=list)
 
-    def mark(self, kind: str, point: Point, box: Box, **labels: Label) -> Mark:
-        mark = Mark(*point, {"kind": kind, **labels}, {"top_left": box[:2], "bottom_right": box[2:]})
+    def mark(self, kind: str, point: Point, box: Box, **labels: Label) -> LabelledSymbol:
+        mark = LabelledSymbol(*point, {"kind": kind, **labels}, {"top_left": box[:2], "bottom_right": box[2:]})
         self.marks.append(mark)
         return mark
 
@@ -125,7 +170,10 @@ class Draft:
             self.mark(kind, here, around(here, 0.6, 0.6), **labels).places["other_end"] = there
 
     def finish(self, vocabulary: Vocabulary = PRINTED) -> Sheet:
-        _, attributes, vectors = vocabulary
+        """The vocabulary may add to the printed one."""
+        attributes, vectors = vocabulary.attributes, vocabulary.vectors
+        if unknown := {mark.labels["kind"] for mark in self.marks} - set(attributes["kind"]):
+            raise ValueError(f"kinds that are not in the vocabulary: {unknown}")
         index: dict[str, dict[Label | None, int]] = {
             name: {label: i for i, label in enumerate(labels)} for name, labels in attributes.items()
         }
@@ -147,6 +195,7 @@ class Draft:
             labels=np.array(labels, dtype=np.int16).reshape(-1, len(attributes)),
             vectors=places.reshape(-1, len(vectors), 2) - points[:, None],
             edges=np.array(edges, dtype=np.int32).reshape(-1, 3),
+            vocabulary=vocabulary,
         )
 
 

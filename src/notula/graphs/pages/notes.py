@@ -8,14 +8,13 @@ import numpy as np
 from notula.graphs.pages.vocabulary import ACCIDENTALS, FLAGS, HEADS
 from notula.graphs.scene import Scene
 from notula.notation.mung import Node
-from notula.notation.vocabulary import VALUES, Label
-from notula.training.sheet import Mark
+from notula.notation.vocabulary import VALUES, Label, LabelledSymbol
 
 _OPEN = {"noteheadHalf": "half", "noteheadHalfSmall": "half", "noteheadWhole": "whole"}
 _BESIDE_STEM = np.array([-1.0, -0.7, -0.4, 0.4, 0.7, 1.0])
 
 
-def note_marks(scene: Scene) -> dict[Node, Mark]:
+def note_marks(scene: Scene) -> dict[Node, LabelledSymbol]:
     stems = {stem: _Stem(scene, stem) for stem in scene.of_kind(["stem"]) if scene.sources(stem, HEADS)}
     _follow_beams(list(stems.values()))
     return {
@@ -58,7 +57,7 @@ def _follow_beams(stems: list[_Stem]) -> None:
                 a.after, b.before = b, a
 
 
-def _head(scene: Scene, head: Node, stems: list[_Stem]) -> Mark:
+def _head(scene: Scene, head: Node, stems: list[_Stem]) -> LabelledSymbol:
     x, y = scene.centre(head)
     accidentals = [ACCIDENTALS[sign.kind] for sign in scene.targets(head, ACCIDENTALS)]
     ties = [scene.centre(tie)[0] > x for tie in scene.targets(head, ["tie"])]
@@ -76,7 +75,7 @@ def _head(scene: Scene, head: Node, stems: list[_Stem]) -> Mark:
         "tie_in": int(not all(ties)),
         "tremolo": "between" if any(len(scene.sources(s, ["stem"])) > 1 for s in strokes) else min(3, len(strokes)),
     }
-    mark = Mark(x, y, labels, {"top_left": scene.box[head][:2], "bottom_right": scene.box[head][2:]})
+    mark = LabelledSymbol(x, y, labels, {"top_left": scene.box[head][:2], "bottom_right": scene.box[head][2:]})
     for side in sides or ["up"]:
         labels |= {f"value_{side}": _OPEN.get(head.kind, "quarter"), f"dots_{side}": count_dots(scene, head)}
         labels[f"beam_{side}"] = "none"

@@ -23,10 +23,11 @@ _PENS = [cv2.getStructuringElement(cv2.MORPH_ELLIPSE, size) for size in ((2, 2),
 
 
 class HandSampler(Sampler):
-    vocabulary = HANDWRITTEN
-
     def __init__(self, pages: Sequence[Path], printed: Sampler | None = None) -> None:
-        """Some windows of `printed` keep in mind what the handwritten pages lack, such as broad beams."""
+        """Some windows of `printed` keep in mind what the handwritten pages lack, such as broad beams.
+
+        Its sheets must be in the vocabulary of handwriting.
+        """
         self.printed = printed
         sheets, self.layers, self.spaces = [], [], []
         for page in pages:
@@ -42,14 +43,9 @@ class HandSampler(Sampler):
         super().__init__(sheets)
 
     def sample(self, rng: np.random.Generator) -> Sample:
-        if not self.printed or rng.random() > _PRINTED_SHARE:
-            return super().sample(rng)
-        sample = self.printed.sample(rng)
-        for name, size in (("heat", len(HANDWRITTEN.groups)), ("vectors", len(HANDWRITTEN.vectors))):
-            widths = [(0, 0)] * sample[name].ndim
-            widths[1] = 0, size - sample[name].shape[1]
-            sample[name] = np.pad(sample[name], widths, constant_values=np.nan)  # its MuNG nodes are unknown
-        return sample
+        if self.printed and rng.random() < _PRINTED_SHARE:
+            return self.printed.sample(rng)
+        return super().sample(rng)
 
     def distortion(self, rng: np.random.Generator) -> np.ndarray:
         turn = rng.normal(0, 0.04 if rng.random() < 0.15 else 0.006)

@@ -39,8 +39,10 @@ NODE_GROUPS = {
 }
 NODE_KINDS = tuple(kind for kinds in NODE_GROUPS.values() for kind in kinds)
 
-HANDWRITTEN = Vocabulary(
-    PRINTED.groups | {group: tuple(NODE + kind for kind in kinds) for group, kinds in NODE_GROUPS.items()},
-    PRINTED.attributes | {"kind": (*PRINTED.attributes["kind"], *(NODE + kind for kind in NODE_KINDS))},
-    PRINTED.vectors + SPINE,
+_NODES = Vocabulary(
+    groups={group: tuple(NODE + kind for kind in kinds) for group, kinds in NODE_GROUPS.items()},
+    attributes={"kind": tuple(NODE + kind for kind in NODE_KINDS)},
+    vectors=SPINE,
+    maps=(),
 )
+HANDWRITTEN = PRINTED.extended(_NODES)

@@ -15,7 +15,7 @@ from notula.training.respace import respace
 from notula.training.sheet import RELATIONS
 
 torch = pytest.importorskip("torch")
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_path):
@@ -34,14 +34,16 @@ def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_pa
 
 
 def test_the_shipped_model_and_its_torch_twin_agree():
-    from notula.training import export, network
+    from notula.training import network, weights
 
     model = network.Detector().eval()
-    export.restore(model, TRAINABLE)
+    weights.start_from(model, TRAINABLE)
     image = np.random.default_rng(0).random((1, 1, 96, 160), np.float32)
     with torch.no_grad():
-        expected = model(torch.from_numpy(image))[3].numpy()
-    assert np.allclose(Detector(TRAINABLE).session.run(["maps"], {"image": image})[0], expected, atol=1e-2)
+        expected = model(torch.from_numpy(image))[3].numpy()[0]
+    found = Detector(TRAINABLE)(image[0, 0])
+    assert np.allclose(found.maps["staff"], expected[0], atol=1e-2)
+    assert np.allclose(found.staff_size, expected[-1], atol=1e-2)
 
 
 def test_the_chord_model_learns_and_exports(tmp_path):
