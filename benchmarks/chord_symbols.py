@@ -22,8 +22,8 @@ import notula
 from notula.notation.musicxml_input import read_musicxml
 from notula.reader.recognise.files import open_document
 from notula.training.compare import as_xml, timed_elements
-from notula.training.corpus import find_scores
-from notula.training.degrade import degrade
+from notula.training.sources.scores import find_scores
+from notula.training.synthesis.drawing.degrade import degrade
 
 JAZZ = """<chordStyle>jazz</chordStyle><chordsXmlFile>0</chordsXmlFile>
 <chordDescriptionFile>chords_jazz.xml</chordDescriptionFile><chordSymbolAFontFace>MuseJazz Text</chordSymbolAFontFace>

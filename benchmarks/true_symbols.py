@@ -10,9 +10,9 @@ import numpy as np
 from lxml import etree
 
 from notula.notation.musicxml_input import read_musicxml
-from notula.training.corpus import MUSICXML, find_scores
-from notula.training.engrave import engrave
-from notula.training.excerpts import excerpt
+from notula.training.sources.scores import MUSICXML, find_scores
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.music.excerpts import excerpt
 from notula.training.truth import read_findings, true_findings
 
 

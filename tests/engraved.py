@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from notula.training.engrave import engrave
-from notula.training.printing import print_sheet
+from notula.training.synthesis.drawing.printing import print_sheet
+from notula.training.synthesis.engraving.engrave import engrave
 from notula.training.truth import read_findings, true_findings
 
 STYLE = {"font": "Leipzig", "pageWidth": 1700, "spacingLinear": 0.25, "spacingNonLinear": 0.6, "spacingStaff": 12}

@@ -18,7 +18,7 @@ from notula.graphs.groups.experiments import cross_validate, paper_grid  # noqa:
 from notula.graphs.groups.network import Network  # noqa: E402
 from notula.graphs.groups.training import export, losses, train  # noqa: E402
 from notula.training.export import restore  # noqa: E402
-from notula.training.loop import Settings  # noqa: E402
+from notula.training.loop import RunSettings  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,7 @@ def test_a_network_learns_a_graph_from_scratch(pages, tmp_path):
         tmp_path / "m.onnx",
         Design(),
         Lesson("none", supplement=False),
-        Settings(rate=0.02, batch=2, steps=70, cores=1),
+        RunSettings(rate=0.02, batch=2, steps=70, cores=1),
     )
     assert score(outcomes(GroupReader(tmp_path / "m.onnx"), groups)).edge_f1 > 0.7
 
@@ -129,7 +129,7 @@ def test_each_fold_is_scored_on_pages_that_it_never_saw(pages, monkeypatch):
         path.write_bytes(SHIPPED.read_bytes())
 
     monkeypatch.setattr("notula.graphs.groups.experiments.train", keep_shipped)
-    scores = list(cross_validate(pages[:5], Design(), Lesson(), Settings(), print))
+    scores = list(cross_validate(pages[:5], Design(), Lesson(), RunSettings(), print))
     assert [set(pages[:5]) - own for own in learned] == [{page} for page in pages[:5]]
     assert [fold.edge_f1 for fold in scores] == [1] * 5
     assert len(set(paper_grid(Design(), Lesson()))) == 56

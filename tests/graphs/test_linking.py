@@ -154,10 +154,10 @@ def test_the_papers_scorers_export_what_they_learnt(tmp_path, corpus, scorer, fe
     torch = pytest.importorskip("torch")
     from notula.graphs.link import linker, network, training
     from notula.training.export import restore
-    from notula.training.loop import Settings
+    from notula.training.loop import RunSettings
 
     about, path = {"scorer": scorer, "features": features}, tmp_path / "model.onnx"
-    training.train(sorted(corpus.iterdir()), path, about, Settings(steps=3, cores=1, bfloat16=False), None, print)
+    training.train(sorted(corpus.iterdir()), path, about, RunSettings(steps=3, cores=1, bfloat16=False), None, print)
     own, nodes = Linker(path), made_up_page(5)[0].nodes
     restore(model := network.PaperScorer(own.grammar, scorer, features), path)
     layout = lay_out(nodes, own.grammar)

@@ -11,10 +11,10 @@ from PIL import Image
 
 import notula
 from notula.notation.musicxml_input import read_musicxml
-from notula.training.clutter import Clutter
 from notula.training.compare import right_bars
-from notula.training.engrave import engrave
-from notula.training.printing import print_sheet
+from notula.training.synthesis.drawing.printing import print_sheet
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.extras.clutter import Clutter
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FORMS = forms(space=14)

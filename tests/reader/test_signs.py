@@ -6,9 +6,9 @@ from engraved import STYLE, kern, page, pitches
 
 import notula
 from notula.training.compare import as_xml
-from notula.training.engrave import engrave
-from notula.training.printing import print_sheet
-from notula.training.sheet import Face
+from notula.training.synthesis.drawing.printing import print_sheet
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.sheet import Face
 
 PLAIN = "".join(f'<note pname="{name}" oct="4" dur="4"/>' for name in "egfa")
 

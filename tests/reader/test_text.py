@@ -12,9 +12,9 @@ from notula.reader.text.recognise import Character
 from notula.reader.text.syllables import Slot, Word, breaks, share_out
 from notula.reader.text.terms import tidy
 from notula.training.compare import as_xml
-from notula.training.engrave import engrave
-from notula.training.printing import print_sheet
-from notula.training.sheet import Face
+from notula.training.synthesis.drawing.printing import print_sheet
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.sheet import Face
 
 
 def test_two_verses_with_hyphens_melismas_and_diacritics():

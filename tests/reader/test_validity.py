@@ -8,10 +8,10 @@ from lxml import etree
 from musicxml_checks import musescore_errors, schema_errors, uneven_bars
 
 from notula.notation.musicxml_input import read_musicxml
-from notula.training.clutter import Clutter
-from notula.training.engrave import engrave
-from notula.training.excerpts import excerpt
-from notula.training.mutate import Mutator
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.extras.clutter import Clutter
+from notula.training.synthesis.music.excerpts import excerpt
+from notula.training.synthesis.music.mutate import Mutator
 from notula.training.truth import read_findings, true_findings
 
 EXAMPLE = Path(__file__).parents[2] / "examples/truth/song.musicxml"

@@ -14,7 +14,7 @@ from notula.staves.encodings import parse, write
 from notula.staves.labels import load_examples
 from notula.staves.splits import split_pieces
 from notula.staves.to_score import score_of
-from notula.training.corpus import find_scores
+from notula.training.sources.scores import find_scores
 
 
 def short(staves):

@@ -19,14 +19,14 @@ from notula.staves.network import PRESETS, Network, Shape
 from notula.staves.samples import batches
 from notula.staves.strips import SPACE, cut, find_frame
 from notula.staves.training import Plan, Run
-from notula.training.loop import Settings
+from notula.training.loop import RunSettings
 
 KEPT = Path(__file__).parents[2] / "models" / "staff-transformer.safetensors"
 TINY = {"width": 16, "heads": 2, "encoders": 1, "decoders": 1}
 
 
 def steps(count):
-    return Settings(batch=2, steps=count, cores=1)
+    return RunSettings(batch=2, steps=count, cores=1)
 
 
 @pytest.mark.parametrize("seed", range(5))

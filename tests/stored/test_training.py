@@ -9,7 +9,7 @@ from notula.graphs.pages import reading
 from notula.graphs.pages.vocabulary import HANDWRITTEN
 from notula.notation.vocabulary import PRINTED, Vocabulary
 from notula.reader.detect import PRINT
-from notula.training.sheet import Sheet
+from notula.training.synthesis.sheet import Sheet
 from notula.training.unnamed import unnamed_layouts
 
 STORED = Path(__file__).parent / "v1" / "training"
@@ -29,11 +29,11 @@ def test_a_sheet_opens_whole():
 def test_a_checkpoint_opens_whole(tmp_path, task, vocabulary):
     """A real one has 10 MB, so this one is written here, by the function that wrote them."""
     torch = pytest.importorskip("torch")
+    from notula.training.detector.network import DetectorNetwork
+    from notula.training.detector.weights import resume
     from notula.training.loop import save_checkpoint
-    from notula.training.network import Detector
-    from notula.training.weights import resume
 
-    old, new = Detector(Vocabulary.from_card(unnamed_layouts()[task])), Detector(vocabulary)
+    old, new = DetectorNetwork(Vocabulary.from_card(unnamed_layouts()[task])), DetectorNetwork(vocabulary)
     save_checkpoint(old, tmp_path / "checkpoint.safetensors", {"steps": 7})
     assert resume(new, tmp_path / "checkpoint.safetensors", task) == {"steps": 7}
     for layer, names in old.row_names().items():

@@ -10,9 +10,9 @@ import notula
 from notula.notation.vocabulary import KINDS
 from notula.reader.detect import TRAINABLE, Detector
 from notula.training.calibrate import fit
-from notula.training.draw import View, draw
-from notula.training.respace import respace
-from notula.training.sheet import RELATIONS
+from notula.training.synthesis.drawing.draw import View, draw
+from notula.training.synthesis.respace import respace
+from notula.training.synthesis.sheet import RELATIONS
 
 torch = pytest.importorskip("torch")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -34,9 +34,9 @@ def test_training_goes_from_scores_to_a_model_and_resumes(notula_command, tmp_pa
 
 
 def test_the_shipped_model_and_its_torch_twin_agree():
-    from notula.training import network, weights
+    from notula.training.detector import network, weights
 
-    model = network.Detector().eval()
+    model = network.DetectorNetwork().eval()
     weights.start_from(model, TRAINABLE)
     image = np.random.default_rng(0).random((1, 1, 96, 160), np.float32)
     with torch.no_grad():

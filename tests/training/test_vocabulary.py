@@ -7,13 +7,13 @@ from engraved import TUNE, page, sheets
 from notula.errors import InputError
 from notula.notation.vocabulary import PRINTED, SPACE, Vocabulary
 from notula.reader import detect
-from notula.training.samples import Sampler
-from notula.training.sheet import Sheet
+from notula.training.sources.windows import Sampler
+from notula.training.synthesis.sheet import Sheet
 
 torch = pytest.importorskip("torch")
 
-from notula.training import losses, weights  # noqa: E402
-from notula.training.network import Detector as Network  # noqa: E402
+from notula.training.detector import losses, weights  # noqa: E402
+from notula.training.detector.network import DetectorNetwork  # noqa: E402
 
 # Something new at the front of each list, which moves every index.
 GROWN = Vocabulary(
@@ -70,7 +70,7 @@ def test_a_damaged_sheet_is_named(tmp_path):
 
 def test_an_older_sheet_teaches_nothing_about_newer_groups_and_maps():
     wider = PRINTED.extended(GROWN)
-    network, sampler = Network(wider), Sampler([sheets(TUNE)[0].translated(wider)])
+    network, sampler = DetectorNetwork(wider), Sampler([sheets(TUNE)[0].translated(wider)])
     batch = next(sampler.batches(2, np.random.default_rng(0)))
     sum(losses.losses(network, {key: torch.as_tensor(array) for key, array in batch.items()}).values()).backward()
     pulls = dict(zip(network.row_names()["dense"], network.dense.bias.grad.tolist(), strict=True))
@@ -78,14 +78,14 @@ def test_an_older_sheet_teaches_nothing_about_newer_groups_and_maps():
 
 
 def test_an_exported_model_keeps_all_that_it_learnt(tmp_path):
-    old, new = Network(), Network(GROWN)
+    old, new = DetectorNetwork(), DetectorNetwork(GROWN)
     weights.export(old.half().float(), tmp_path / "old.onnx", {"steps": 7}, {"task": detect.PRINT})
     assert weights.start_from(new, tmp_path / "old.onnx") == {"steps": 7}
     assert_kept(old, new)
 
 
 def test_a_checkpoint_keeps_all_that_it_learnt(tmp_path):
-    old, new = Network(), Network(GROWN)
+    old, new = DetectorNetwork(), DetectorNetwork(GROWN)
     weights.save_progress(old, tmp_path / "checkpoint", {"steps": 7}, detect.PRINT)
     assert weights.resume(new, tmp_path / "checkpoint", detect.PRINT) == {"steps": 7}
     assert_kept(old, new)

@@ -95,7 +95,7 @@ def train(
     require("train", "torch", "onnx", "safetensors")
     from notula.graphs.corpus import licence_of
     from notula.graphs.link import linker, training
-    from notula.training.loop import Settings, choose_device
+    from notula.training.loop import RunSettings, choose_device
 
     if scorer == Scorer.CONTEXT and features != Features.BOTH:
         raise UsageError("--features is for --scorer mlp and --scorer kernel")
@@ -106,7 +106,7 @@ def train(
         pages, linker.Linker(earlier).card if earlier else None
     )
     rate = training.RATES[scorer] if rate is None else rate
-    settings = Settings(minutes, rate, 0.7, 3, choose_device(device), steps, bfloat16=False)
+    settings = RunSettings(minutes, rate, 0.7, 3, choose_device(device), steps, bfloat16=False)
     training.train(pages, output, about, settings, earlier, say)
     print(output)
 
@@ -158,16 +158,16 @@ def train_pages(
     from notula.graphs.pages import reading, samples
     from notula.graphs.pages.vocabulary import HANDWRITTEN
     from notula.reader import detect
-    from notula.training.detector_run import load_sheets, train_on
-    from notula.training.loop import Settings, choose_device
-    from notula.training.samples import Sampler
+    from notula.training.detector.run import load_sheets, train_on
+    from notula.training.loop import RunSettings, choose_device
+    from notula.training.sources.windows import Sampler
 
     earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.SHIPPED
     card = None if start == "printed" else detect.open_model(earlier, reading.TASK)[1]
     pages, device = _training_pages(data, test_list), choose_device(device)
     sheets, about = load_sheets(output, HANDWRITTEN), {"task": reading.TASK} | licence_of(pages, card)
     sampler = samples.HandSampler(pages, Sampler(sheets) if sheets else None)
-    settings = Settings(minutes, rate, 0.6, batch or (64 if device == "cuda" else 12), device, steps)
+    settings = RunSettings(minutes, rate, 0.6, batch or (64 if device == "cuda" else 12), device, steps)
     output.mkdir(parents=True, exist_ok=True)
     print(train_on(sampler, output / "handwritten.onnx", about, settings, earlier, say))
 

@@ -16,7 +16,7 @@ from notula.files import replacing
 
 if TYPE_CHECKING:
     from notula.graphs.groups.design import Design, Lesson
-    from notula.training.loop import Settings
+    from notula.training.loop import RunSettings
 
 _DOUBTFUL = 0.5  # the share of the views that agree
 
@@ -135,7 +135,7 @@ def train_groups(
         raise UsageError("--penalty acts on the attention, so it cannot go with --no-attention")
     earlier = prediction.SHIPPED if start == "shipped" else Path(start) if start else None
     design, lesson = Design(size, attention, order, edges), Lesson(augmentation, penalty, fraction, seed, supplement)
-    settings = loop.Settings(rate=rate, batch=batch, device=loop.choose_device(device), steps=steps, cores=cores)
+    settings = loop.RunSettings(rate=rate, batch=batch, device=loop.choose_device(device), steps=steps, cores=cores)
     pages, _ = split_pages(data, test)
     if not pages:
         raise InputError(data, "all its pages are test pages")
@@ -202,7 +202,7 @@ def evaluate_groups(
             print(f"{name:32}{100 * share:6.1f}")
 
 
-def _cross_validate(pages: list[Path], trials: list[tuple["Design", "Lesson"]], settings: "Settings") -> None:
+def _cross_validate(pages: list[Path], trials: list[tuple["Design", "Lesson"]], settings: "RunSettings") -> None:
     """Print a CSV row for each fold as it ends, then their mean and standard deviation."""
     from notula.graphs.groups.experiments import cross_validate
     from notula.graphs.groups.metrics import Scores

@@ -92,14 +92,14 @@ def train(
     from notula.staves import training
     from notula.staves.labels import load_examples
     from notula.staves.network import PRESETS
-    from notula.training.loop import Settings, choose_device
+    from notula.training.loop import RunSettings, choose_device
 
     if start and from_scratch:
         raise UsageError("give --start or --from-scratch, not both")
     given = {"kind": network, "width": width, "heads": heads, "encoders": encoders, "decoders": decoders}
     shape = (PRESETS[preset] if preset else {}) | {name: value for name, value in given.items() if value}
     device = choose_device(device)
-    settings = Settings(minutes, rate, cooldown, batch or (32 if device == "cuda" else 6), device, steps, workers)
+    settings = RunSettings(minutes, rate, cooldown, batch or (32 if device == "cuda" else 6), device, steps, workers)
     examples = [example for source in data for example in load_examples(source, agnostic=agnostic)]
     plan = training.Plan(shape, start, from_scratch, augment, seed)
     with progress_bar("Checking") as progress:

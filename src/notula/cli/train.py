@@ -26,19 +26,21 @@ def train(
     """Train the symbol detector on engravings of your scores, and export it as ONNX."""
     require("train", "torch", "onnx", "safetensors", "fontTools")
     from notula.reader.detect import TRAINABLE
-    from notula.training import corpus, detector_run, loop
+    from notula.training import loop
+    from notula.training.detector import run
+    from notula.training.sources.scores import build
 
     device = loop.choose_device(device)
     if start and from_scratch:
         raise UsageError("give --start or --from-scratch, not both")
     folder = output / "sheets"
     with progress_bar("Engraving") as progress:
-        for done, total in corpus.build(scores, folder, sheets):
+        for done, total in build(scores, folder, sheets):
             progress(done, total)
     made = len(list(folder.glob("*.npz")))
     if not made:
         raise InputError(scores, "none of the scores could be engraved")
     say(f"{folder}: {made} of {sheets} sheets")
     if minutes:
-        settings = loop.Settings(minutes, rate, cooldown, batch or (64 if device == "cuda" else 12), device)
-        print(detector_run.train(output, settings, None if from_scratch else start or TRAINABLE, say))
+        settings = loop.RunSettings(minutes, rate, cooldown, batch or (64 if device == "cuda" else 12), device)
+        print(run.train(output, settings, None if from_scratch else start or TRAINABLE, say))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from notula.staves.alphabet import LANES, ROWS, TRAITS, Alphabet
 from notula.staves.ctc import NEVER
 from notula.staves.strips import REACH, SPACE
-from notula.training.network import FINE, MIDDLE, Backbone
+from notula.training.detector.network import FINE, MIDDLE, Backbone
 
 CELL = 96  # features
 

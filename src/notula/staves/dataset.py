@@ -27,7 +27,7 @@ from notula.staves.scores import SUFFIXES, open_score
 from notula.staves.splits import split_pieces
 from notula.staves.symbols import Context, Line, Measures, measure
 from notula.tables import write_table
-from notula.training.corpus import work_name
+from notula.training.held_out import work_name
 
 _SECONDS = 180  # for a score, and one more for every 20 kB of it
 _FARTHEST_STEP = 17  # notes go further only when they were meant for the other staff of a keyboard part

@@ -20,8 +20,9 @@ from notula.staves.symbols import (
     sign_at,
     without_repeated_signs,
 )
-from notula.training import smufl, svg
-from notula.training.svg import Element, Glyph, Staff
+from notula.training.synthesis import smufl
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
 
 _LENGTH_OF_DUR = dict(zip(("long", "breve", "1", "2", "4", "8", "16", "32", "64", "128"), LENGTHS, strict=True))
 _NO_TOKENS = ("mRpt", "mRpt2", "multiRpt", "beatRpt", "halfmRpt", "meterSigGrp")
@@ -68,7 +69,7 @@ class Labeller:
         lines = [svg.points(path)[0, 1] for path in drawn.findall("path")]
         if len(lines) != 5:
             raise NoTokensError
-        staff = Staff(0, 0, lines[2], abs(lines[4] - lines[0]) / 4, 5)
+        staff = EngravedStaff(0, 0, lines[2], abs(lines[4] - lines[0]) / 4, 5)
         events = sorted(self._events(drawn), key=lambda event: event[0])
         signs = {(Fraction(0), sign.kind): sign for sign in waiting}
         waiting.clear()
@@ -99,7 +100,7 @@ class Labeller:
             if use is not None:
                 yield self.times.get(group.get("id"), (Fraction(0), 0)), group, svg.glyph(use, self.font)
 
-    def _signs(self, drawn: Element, staff: Staff) -> Iterator[tuple[float, Symbol]]:
+    def _signs(self, drawn: Element, staff: EngravedStaff) -> Iterator[tuple[float, Symbol]]:
         for group in svg.groups(drawn, "clef", "keySig", "meterSig"):
             if not (glyphs := self._glyphs(group)):
                 continue

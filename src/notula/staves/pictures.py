@@ -10,11 +10,12 @@ from lxml import etree
 
 from notula.staves.engraved import Labeller, NoTokensError
 from notula.staves.symbols import Line
-from notula.training import svg
-from notula.training.degrade import degrade
-from notula.training.draw import View, curve_points, draw, text_extents
-from notula.training.engrave import house_style, label, lay_out
-from notula.training.sheet import Draft, Sheet
+from notula.training.synthesis.draft import SheetDraft
+from notula.training.synthesis.drawing.degrade import degrade
+from notula.training.synthesis.drawing.draw import View, curve_points, draw, text_extents
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.engrave import house_style, label, lay_out
+from notula.training.synthesis.sheet import Sheet
 
 _MARGIN = 0.6  # staff spaces around the ink
 _WORN_SPACE = 14  # pixels; in a smaller drawing, wear would leave nothing of the lines
@@ -26,8 +27,8 @@ class Printed:
     """A line of a page."""
 
     line: Line  # empty if it has something that no token says
-    draft: Draft
-    neighbours: list[Draft]
+    draft: SheetDraft
+    neighbours: list[SheetDraft]
 
     def image(self, height: int, rng: np.random.Generator, *, edges: bool, worn: bool) -> np.ndarray:
         """Grey pixels, black on white."""
@@ -37,7 +38,9 @@ class Printed:
             corner[1] -= _OVERLAP
             size[1] += 2 * _OVERLAP
             drafts = [self.draft, *self.neighbours]
-            sheet = Draft(*([row for d in drafts for row in getattr(d, f.name)] for f in fields(Draft))).finish()
+            sheet = SheetDraft(
+                *([row for d in drafts for row in getattr(d, f.name)] for f in fields(SheetDraft))
+            ).finish()
         space = max(height / size[1], _WORN_SPACE * worn)
         drawn = draw(sheet, View(np.eye(2) * space, -corner * space, *map(round, size * space)), rng, wear=float(worn))
         ink = (255 * degrade(drawn, rng)).astype(np.uint8) if worn else drawn

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from notula.reader.normalise import even_light, find_staffing
-from notula.training.degrade import degrade
-from notula.training.draw import SUPERSAMPLE
+from notula.training.synthesis.drawing.degrade import degrade
+from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 
 SPACE = 8  # pixels between staff lines; a column of cells is as wide, and a row half as high
 REACH = 24  # steps above and below the middle line, at most

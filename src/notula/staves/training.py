@@ -19,9 +19,9 @@ from notula.staves.metrics import Errors
 from notula.staves.model_file import MODEL, load_model, save_model
 from notula.staves.network import OUTER, Network, Shape
 from notula.staves.samples import Sample, batches, encode, framed
-from notula.training.loop import Settings, fit
-from notula.training.network import Detector
-from notula.training.weights import start_from
+from notula.training.detector.network import DetectorNetwork
+from notula.training.detector.weights import start_from
+from notula.training.loop import RunSettings, fit
 
 CHECKPOINT = "checkpoint.safetensors"
 _MOST_VALIDATED = 200  # staves, each time that the run reports
@@ -77,10 +77,10 @@ class Run:
         if earlier:
             self.network.inherit(earlier)
         elif not plan.from_scratch:
-            start_from(detector := Detector(), TRAINABLE)
+            start_from(detector := DetectorNetwork(), TRAINABLE)
             self.network.cells.trunk.load_state_dict(detector.state_dict())
 
-    def train(self, settings: Settings, report: Callable[[str], None]) -> Path:
+    def train(self, settings: RunSettings, report: Callable[[str], None]) -> Path:
         """Returns the model's file, which is written anew every two minutes."""
         if self.lost:
             report(f"no staff found in {len(self.lost)} of the images, such as {self.lost[0].name}; left out")

@@ -13,13 +13,13 @@ from lxml import etree
 
 import notula
 from notula.notation.musicxml_input import read_musicxml
-from notula.training.clutter import Clutter
 from notula.training.compare import right_bars
-from notula.training.corpus import MUSICXML, find_scores
-from notula.training.engrave import engrave
-from notula.training.excerpts import excerpt
-from notula.training.printing import print_sheet
-from notula.training.respace import respace
+from notula.training.sources.scores import MUSICXML, find_scores
+from notula.training.synthesis.drawing.printing import print_sheet
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.extras.clutter import Clutter
+from notula.training.synthesis.music.excerpts import excerpt
+from notula.training.synthesis.respace import respace
 
 # A bar is flagged when it has at least this chance of being wrong: checking seven bars to find a
 # fault is worth a proofreader's time.

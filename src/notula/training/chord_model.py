@@ -14,9 +14,9 @@ from torch.nn import functional as F
 
 from notula.reader.text.chord_names import ALPHABET, HEIGHT
 from notula.training.chord_strips import random_strips
+from notula.training.detector.network import conv
 from notula.training.export import restore, write_onnx
-from notula.training.loop import Settings, fit
-from notula.training.network import conv
+from notula.training.loop import RunSettings, fit
 
 _WIDTH = 128
 _BATCH = 32
@@ -63,7 +63,7 @@ def train(path: Path, seconds: float) -> None:
     """Goes on from the model at `path`, if there is one."""
     model = ChordReader()
     before = restore(model, path) if path.exists() else {"steps": 0, "seconds": 0}
-    settings = Settings(seconds / 60, _RATE, cooldown=0.8)
+    settings = RunSettings(seconds / 60, _RATE, cooldown=0.8)
     for stage in fit(model, _batches, _losses, settings, outer=("first.0.", "output."), seed=before["steps"]):
         recipe = {"steps": before["steps"] + stage.steps, "seconds": before["seconds"] + round(stage.seconds)}
         card = {"task": "chord-symbols", "alphabet": ALPHABET, "recipe": recipe}

@@ -8,11 +8,11 @@ import numpy as np
 from notula.notation.harmony import SPELLINGS
 from notula.reader.text.chord_names import BAND, HEIGHT
 from notula.reader.text.terms import TERMS
-from notula.training.degrade import degrade
-from notula.training.draw import SUPERSAMPLE
-from notula.training.outlines import Font, Outline, installed
-from notula.training.sheet import Face
-from notula.training.typefaces import text_fonts, variants
+from notula.training.synthesis.drawing.degrade import degrade
+from notula.training.synthesis.drawing.draw import SUPERSAMPLE
+from notula.training.synthesis.drawing.outlines import Font, Outline, installed
+from notula.training.synthesis.drawing.typefaces import text_fonts, variants
+from notula.training.synthesis.sheet import Face
 
 _WIDTH = 160
 _HANDS = ("ComicNeue-*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*")

@@ -25,7 +25,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from notula.errors import InputError, UsageError
 from notula.files import replacing
-from notula.training.optimiser import Optimiser, has_bfloat16
+from notula.training.optimiser import MixedOptimiser, has_bfloat16
 
 WARM_UP_STEPS = 60
 MOST_LANES = 4  # more would step on weights too stale to learn well
@@ -37,7 +37,7 @@ Losses = Callable[[Model, dict[str, Tensor]], dict[str, Tensor]]  # named parts,
 
 
 @dataclass
-class Settings:
+class RunSettings:
     minutes: float = 120.0
     rate: float = 3e-3
     cooldown: float = 0.6  # the last share of the run, over which the rate falls to nothing
@@ -71,9 +71,15 @@ def choose_device(wanted: str | None) -> str:
 
 
 def fit(
-    model: Model, batches: Batches, losses: Losses[Model], settings: Settings, *, outer: tuple[str, ...], seed: int = 0
+    model: Model,
+    batches: Batches,
+    losses: Losses[Model],
+    settings: RunSettings,
+    *,
+    outer: tuple[str, ...],
+    seed: int = 0,
 ) -> Iterator[Stage[Model]]:
-    """Train `model` in place, pausing every two minutes and at the end. `outer` is as for `Optimiser`."""
+    """Train `model` in place, pausing every two minutes and at the end. `outer` is as for `MixedOptimiser`."""
     _keep_freed_memory()
     torch.set_num_threads(1)
     model.to(settings.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -109,7 +115,7 @@ class _Stream(IterableDataset[dict[str, Any]]):
 
 class _Run(Generic[Model]):
     def __init__(
-        self, model: Model, batches: Batches, losses: Losses[Model], settings: Settings, outer: tuple[str, ...]
+        self, model: Model, batches: Batches, losses: Losses[Model], settings: RunSettings, outer: tuple[str, ...]
     ) -> None:
         self.model, self.batches, self.losses, self.settings, self.outer = model, batches, losses, settings, outer
         self.began, self.taken = time.monotonic(), multiprocessing.Value("q", 0)
@@ -156,7 +162,7 @@ class _Run(Generic[Model]):
             return self.losses(model, batch)
 
     def steps(self, seed: int) -> Iterator[dict[str, Tensor]]:
-        optimiser, settings = Optimiser(self.model, self.outer), self.settings
+        optimiser, settings = MixedOptimiser(self.model, self.outer), self.settings
         for step, batch in enumerate(self._load(seed), 1):
             parts = self._measure(self.model, batch)
             self.model.zero_grad()

@@ -3,7 +3,7 @@
 import torch
 
 
-class Optimiser:
+class MixedOptimiser:
     """Muon for the inner weight matrices, which learns in fewer steps than AdamW; AdamW for the rest."""
 
     def __init__(self, model: torch.nn.Module, outer: tuple[str, ...]) -> None:

@@ -7,9 +7,9 @@ from notula.notation.score import Score
 from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, STRIDE, VECTORS
 from notula.reader.detect import Detection, Findings, Legend
 from notula.reader.pipeline import assemble, join, see_findings
-from notula.training.draw import View
-from notula.training.samples import dense_maps
-from notula.training.sheet import Sheet
+from notula.training.sources.windows import dense_maps
+from notula.training.synthesis.drawing.draw import View
+from notula.training.synthesis.sheet import Sheet
 
 _LEGEND = Legend(ATTRIBUTES, VECTORS)
 

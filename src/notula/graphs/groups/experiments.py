@@ -13,7 +13,7 @@ from notula.graphs.groups.graph import Order
 from notula.graphs.groups.metrics import Scores, score
 from notula.graphs.groups.prediction import GroupReader
 from notula.graphs.groups.training import train
-from notula.training.loop import Settings
+from notula.training.loop import RunSettings
 
 _ORDERS: tuple[Order, ...] = ("alphabetical", "topological")
 _AUGMENTATIONS: tuple[Augmentation, ...] = ("none", "paper")
@@ -29,7 +29,7 @@ def paper_grid(design: Design, lesson: Lesson) -> Iterator[tuple[Design, Lesson]
 
 
 def cross_validate(
-    pages: Sequence[Path], design: Design, lesson: Lesson, settings: Settings, report: Callable[[str], None]
+    pages: Sequence[Path], design: Design, lesson: Lesson, settings: RunSettings, report: Callable[[str], None]
 ) -> Iterator[Scores]:
     """The scores of each fold in turn. The models are not kept."""
     with TemporaryDirectory() as folder:

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from notula.graphs.groups.design import Design
 from notula.graphs.groups.graph import CLASSES, END, MOST_NODES
-from notula.training.network import Block, Merge, conv
+from notula.training.detector.network import Block, Merge, conv
 
 OUTER = (
     "encoder.first.0.",

@@ -21,7 +21,7 @@ from notula.graphs.groups.graph import CLASSES, END
 from notula.graphs.groups.network import OUTER, Network
 from notula.graphs.groups.prediction import GroupReader
 from notula.training.export import restore, write_onnx
-from notula.training.loop import Settings, fit
+from notula.training.loop import RunSettings, fit
 
 _COUNT_WEIGHT = 0.3
 _SMOOTHING = 0.02
@@ -32,7 +32,7 @@ def train(
     path: Path,
     design: Design,
     lesson: Lesson,
-    settings: Settings,
+    settings: RunSettings,
     start: Path | None = None,
     report: Callable[[str], None] = lambda line: None,
 ) -> None:

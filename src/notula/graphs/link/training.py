@@ -18,7 +18,7 @@ from notula.graphs.link.pairs import Layout, candidates, describe, lay_out
 from notula.graphs.shapes import UPRIGHT, box_spines
 from notula.notation.mung import Document, read_mung
 from notula.training.export import restore, trace
-from notula.training.loop import Settings, fit
+from notula.training.loop import RunSettings, fit
 
 RATES = {"context": 4e-3, "mlp": 4e-3, "kernel": 7e-4}
 _WINDOW = 260  # symbols in a training example
@@ -141,7 +141,7 @@ def train(
     paths: Sequence[Path],
     result: Path,
     about: dict[str, Any],
-    settings: Settings,
+    settings: RunSettings,
     start: Path | None,
     report: Callable[[str], None],
 ) -> None:

@@ -11,7 +11,8 @@ from notula.graphs.shapes import LYING, STATIONS, TALL, UPRIGHT
 from notula.notation.mung import Node
 from notula.notation.music import Clef
 from notula.notation.vocabulary import MAPS, NODE, Label
-from notula.training.sheet import Draft, Face, around
+from notula.training.synthesis.draft import SheetDraft, around
+from notula.training.synthesis.sheet import Face
 
 _PLAIN = {
     **{"augmentationDot": "dot", "multiMeasureRest": "multi_rest", "repeat1Bar": "bar_repeat", "breathMark": "breath"},
@@ -26,8 +27,8 @@ _LINES = ("barline", "barlineHeavy")
 _BERNSTEIN = np.column_stack([c * STATIONS**i * (1 - STATIONS) ** (3 - i) for i, c in enumerate((1, 3, 3, 1))])
 
 
-def label_page(scene: Scene) -> Draft:
-    draft = Draft(marks=list(note_marks(scene).values()))
+def label_page(scene: Scene) -> SheetDraft:
+    draft = SheetDraft(marks=list(note_marks(scene).values()))
     _frame(scene, draft)
     for node in scene.nodes:
         _sign(scene, draft, node)
@@ -37,7 +38,7 @@ def label_page(scene: Scene) -> Draft:
     return draft
 
 
-def _node(scene: Scene, draft: Draft, node: Node) -> None:
+def _node(scene: Scene, draft: SheetDraft, node: Node) -> None:
     kind, spine = NODE + node.kind, scene.spine[node].tolist()
     if node.kind not in TALL:
         mark = draft.mark(kind, spine[2], scene.box[node])
@@ -52,7 +53,7 @@ def _node(scene: Scene, draft: Draft, node: Node) -> None:
         draft.mark(kind, (scene.x_at(node, y), y), box, joined=scene.reach(staff, [node]))
 
 
-def _frame(scene: Scene, draft: Draft) -> None:
+def _frame(scene: Scene, draft: SheetDraft) -> None:
     braces = scene.of_kind(["brace"])
     openings = [n for group in scene.of_kind(["staffGrouping"]) for n in scene.targets(group, TALL[:2] + TALL[3:5])]
     for staff in scene.staves:
@@ -84,7 +85,7 @@ def _clef(scene: Scene, node: Node) -> Clef:
     return Clef(_CLEFS[node.kind], line, 0)
 
 
-def _sign(scene: Scene, draft: Draft, node: Node) -> None:
+def _sign(scene: Scene, draft: SheetDraft, node: Node) -> None:
     (x, y), box = scene.centre(node), scene.box[node]
 
     def mark(kind: str, step: int | None = None, **labels: Label) -> None:
@@ -124,7 +125,7 @@ def _key_step(scene: Scene, key: Node, sign: Node) -> int:
     return step if abs(step - seen) < 1.8 else round(seen)
 
 
-def _line(scene: Scene, draft: Draft, node: Node) -> None:
+def _line(scene: Scene, draft: SheetDraft, node: Node) -> None:
     spine, (left, top, right, bottom) = scene.spine[node], scene.box[node]
     start, end = tuple(spine[0].tolist()), tuple(spine[-1].tolist())
     if node.kind in ("slur", "tie"):

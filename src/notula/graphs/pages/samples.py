@@ -13,9 +13,9 @@ from notula.graphs.pages.vocabulary import HANDWRITTEN
 from notula.graphs.scene import Scene
 from notula.notation.mung import read_mung
 from notula.notation.vocabulary import SPACE
-from notula.training.degrade import degrade
-from notula.training.draw import SUPERSAMPLE, View
-from notula.training.samples import Sample, Sampler
+from notula.training.sources.windows import Sample, Sampler
+from notula.training.synthesis.drawing.degrade import degrade
+from notula.training.synthesis.drawing.draw import SUPERSAMPLE, View
 
 _PRINTED_SHARE = 0.22
 _WRITING, _RULING = 1, 2  # bits of a stored pixel

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from PIL import ImageFont
 
-from notula.training import smufl
-from notula.training.outlines import Font, Outline, in_unit_box, installed, smufl_outline
-from notula.training.sheet import Face
+from notula.training.synthesis import smufl
+from notula.training.synthesis.drawing.outlines import Font, Outline, in_unit_box, installed, smufl_outline
+from notula.training.synthesis.sheet import Face
 
 _SMUFL_FONTS = ("Leipzig", "Leipzig", "Bravura", "Bravura", "Leland", "Gootville", "Petaluma")
 

@@ -6,16 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from notula.notation.vocabulary import ACCIDENTALS, VALUES, Label, LabelledSymbol
-from notula.training import smufl, svg
-from notula.training.sheet import Draft, Pen, around, centre
-from notula.training.svg import Element, Glyph, Staff
+from notula.training.synthesis import smufl
+from notula.training.synthesis.draft import SheetDraft, around, centre
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
+from notula.training.synthesis.sheet import Pen
 
 _DURATIONS = dict(zip(("breve", "1", "2", "4", "8", "16", "32", "64", "128"), VALUES, strict=True))
 SHORTEST_STEM = 2.1
 
 
 @dataclass(eq=False)
-class _Stem:
+class EngravedStem:
     heads: list[LabelledSymbol]
     x: float
     root: float
@@ -25,7 +27,7 @@ class _Stem:
     slashes: list[np.ndarray]
     fixed: bool  # carries strokes that would be left behind if it changed length
     shift: float = 0.0
-    beam: list["_Stem"] = field(default_factory=list)
+    beam: list["EngravedStem"] = field(default_factory=list)
 
     @property
     def sign(self) -> int:
@@ -41,16 +43,16 @@ class _Stem:
 
 
 class NoteEngraver:
-    def __init__(self, draft: Draft, font: str, rng: np.random.Generator) -> None:
+    def __init__(self, draft: SheetDraft, font: str, rng: np.random.Generator) -> None:
         self.draft, self.font, self.rng = draft, font, rng
         self.heads: dict[str, LabelledSymbol] = {}
         self._by_place: dict[tuple[int, int], list[LabelledSymbol]] = {}
-        self._stems: dict[Element, _Stem] = {}
+        self._stems: dict[Element, EngravedStem] = {}
         # Plates engraved by hand have steeper beams and less regular stems than Verovio's.
         self.freedom = float(rng.choice([0.0, 0.5, 1.0]))
         self.stem_bias = rng.uniform(-0.7, 0.3) * self.freedom
 
-    def system(self, system: Element, staves: dict[str, Staff]) -> None:
+    def system(self, system: Element, staves: dict[str, EngravedStaff]) -> None:
         self._stems = {}
         for staff in svg.groups(system, "staff"):
             for event in svg.groups(staff, "chord", "note", "rest", "mRest"):
@@ -79,7 +81,7 @@ class NoteEngraver:
             if start and end:
                 self.draft.edges.append((start, end, "tie"))
 
-    def _rest(self, rest: Element, staff: Staff) -> None:
+    def _rest(self, rest: Element, staff: EngravedStaff) -> None:
         use = rest.find("use")
         if use is None:
             return
@@ -91,7 +93,7 @@ class NoteEngraver:
             mark = self.draft.mark("rest", point, glyph.box, step=staff.step(point[1]), **labels)
             mark.labels["dots_up"] = self._dots(rest, [mark])
 
-    def _chord(self, chord: Element, home: Staff, staves: dict[str, Staff]) -> None:
+    def _chord(self, chord: Element, home: EngravedStaff, staves: dict[str, EngravedStaff]) -> None:
         heads, glyphs = [], []
         for note in svg.groups(chord, "note"):
             use = note.find("g[@class='notehead']/use")
@@ -116,7 +118,7 @@ class NoteEngraver:
                     head.labels["size"] = "slashed"
         self.draft.edges += [(a, b, "stem") for a, b in pairwise(heads)]
 
-    def _head(self, note: Element, glyph: Glyph, staff: Staff) -> LabelledSymbol:
+    def _head(self, note: Element, glyph: Glyph, staff: EngravedStaff) -> LabelledSymbol:
         x, y = centre(glyph.box)[0], glyph.origin[1]
         # Two voices in unison are drawn one over the other, and a reader sees one head.
         near = self._by_place.setdefault((round(y * 8), id(staff)), [])
@@ -133,7 +135,7 @@ class NoteEngraver:
                 self._accidental(svg.glyph(use, self.font), head, staff)
         return head
 
-    def _accidental(self, glyph: Glyph, head: LabelledSymbol, staff: Staff) -> None:
+    def _accidental(self, glyph: Glyph, head: LabelledSymbol, staff: EngravedStaff) -> None:
         kind = str(smufl.SIGNS.get(glyph.code, {}).get("kind"))
         point = centre(glyph.box)[0], glyph.origin[1]
         if kind in ACCIDENTALS and kind == head.labels["accidental"]:
@@ -166,7 +168,7 @@ class NoteEngraver:
         codes = [svg.glyph(use, self.font).code for use in uses]
         return min(3, sum(int(code[3]) + 1 for code in codes if "E220" <= code <= "E224"))
 
-    def _find_stem(self, chord: Element, heads: list[LabelledSymbol], size: float) -> _Stem | None:
+    def _find_stem(self, chord: Element, heads: list[LabelledSymbol], size: float) -> EngravedStem | None:
         group = chord.find("g[@class='stem']")
         lines = [] if group is None else [svg.points(path) for path in group.findall("path")]
         if group is None or not lines:
@@ -178,7 +180,7 @@ class NoteEngraver:
         for use in group.findall("use"):
             strokes = svg.glyph(use, self.font)
             self.draft.glyph(strokes.code, strokes.box)
-        stem = _Stem(heads, x, root, tip, size, flags, lines[1:], self._tremolo(chord) != 0)
+        stem = EngravedStem(heads, x, root, tip, size, flags, lines[1:], self._tremolo(chord) != 0)
         self._stems[chord] = stem
         return stem
 
@@ -213,7 +215,7 @@ class NoteEngraver:
         for stem in stems:
             stem.shift, stem.beam = lift + tilt * stem.x, stems
 
-    def _reslope(self, stems: list[_Stem], slope: float) -> tuple[float, float]:
+    def _reslope(self, stems: list[EngravedStem], slope: float) -> tuple[float, float]:
         """A new height and slope for a beam, as a change of `lift + tilt * x`."""
         first, last = stems[0], stems[-1]
         melody = (last.heads[0].y - first.heads[0].y) / max(last.x - first.x, 1.0)
@@ -226,7 +228,7 @@ class NoteEngraver:
     def _stem_change(self) -> float:
         return self.stem_bias + self.rng.normal(0, 0.3) * self.freedom
 
-    def _stem(self, stem: _Stem) -> None:
+    def _stem(self, stem: EngravedStem) -> None:
         if not stem.beam and not stem.fixed:
             shortest = SHORTEST_STEM + 0.6 * bool(stem.flags)
             change = max(self._stem_change(), min(0, shortest - stem.free_length))
@@ -252,5 +254,5 @@ class NoteEngraver:
             self.draft.edges.append((stem.heads[0], after[0].heads[0], "beam"))
 
 
-def _size(glyph: Glyph, staff: Staff) -> str:
+def _size(glyph: Glyph, staff: EngravedStaff) -> str:
     return "small" if glyph.size < 0.9 * staff.space else "normal"

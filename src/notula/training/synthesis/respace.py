@@ -5,7 +5,7 @@ from copy import deepcopy
 import numpy as np
 
 from notula.notation.vocabulary import KINDS, VECTORS
-from notula.training.sheet import Sheet
+from notula.training.synthesis.sheet import Sheet
 
 
 def respace(sheet: Sheet, rng: np.random.Generator) -> Sheet:

@@ -3,14 +3,15 @@
 import numpy as np
 
 from notula.notation.vocabulary import REACHES
-from notula.training import svg
-from notula.training.sheet import Draft, Pen, around, centre
-from notula.training.svg import Element, Staff
+from notula.training.synthesis.draft import SheetDraft, around, centre
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.svg import Element, EngravedStaff
+from notula.training.synthesis.sheet import Pen
 
 THICK = 0.35  # a barline wider than this is a heavy one
 
 
-def engrave_frame(draft: Draft, system: Element, font: str, rng: np.random.Generator) -> dict[str, Staff]:
+def engrave_frame(draft: SheetDraft, system: Element, font: str, rng: np.random.Generator) -> dict[str, EngravedStaff]:
     """Add a system's frame to the draft, and return its staves by number."""
     staves = _staves(draft, system, rng)
     opening = [svg.points(path) for path in system.findall("path")]
@@ -26,13 +27,13 @@ def engrave_frame(draft: Draft, system: Element, font: str, rng: np.random.Gener
     return staves
 
 
-def _staves(draft: Draft, system: Element, rng: np.random.Generator) -> dict[str, Staff]:
-    staves: dict[str, Staff] = {}
+def _staves(draft: SheetDraft, system: Element, rng: np.random.Generator) -> dict[str, EngravedStaff]:
+    staves: dict[str, EngravedStaff] = {}
     for group in svg.groups(system, "staff"):
         lines = np.array([svg.points(path) for path in group.findall("path")])
         heights = lines[:, 0, 1]
         space = float(np.ptp(heights)) / (len(lines) - 1) if len(lines) > 1 else 1.0
-        found = Staff(lines[0, 0, 0], lines[0, 1, 0], float(heights.mean()), space, len(lines))
+        found = EngravedStaff(lines[0, 0, 0], lines[0, 1, 0], float(heights.mean()), space, len(lines))
         staves.setdefault(group.get("data-n", ""), found).right = found.right
     for staff in staves.values():
         for line in np.arange(staff.lines) - (staff.lines - 1) / 2:
@@ -43,7 +44,7 @@ def _staves(draft: Draft, system: Element, rng: np.random.Generator) -> dict[str
     return staves
 
 
-def _reach(staff: Staff, spans: list[list[float]]) -> str:
+def _reach(staff: EngravedStaff, spans: list[list[float]]) -> str:
     """Whether any of these vertical spans runs on below the staff, above it, or both."""
     below, above = (
         any(top < staff.middle + side * 3.5 * staff.space < bottom for top, bottom in spans) for side in (1, -1)
@@ -51,7 +52,7 @@ def _reach(staff: Staff, spans: list[list[float]]) -> str:
     return REACHES[below + 2 * above]
 
 
-def _grouping(draft: Draft, group: Element, font: str, rng: np.random.Generator) -> list[float] | None:
+def _grouping(draft: SheetDraft, group: Element, font: str, rng: np.random.Generator) -> list[float] | None:
     """Draw a brace or a bracket. Return a brace's top and bottom."""
     curves = [svg.points(path) for path in group.findall("path") if "C" in path.get("d", "")]
     if curves:
@@ -69,7 +70,9 @@ def _grouping(draft: Draft, group: Element, font: str, rng: np.random.Generator)
     return None
 
 
-def _barlines(draft: Draft, system: Element, staves: list[Staff], font: str, rng: np.random.Generator) -> None:
+def _barlines(
+    draft: SheetDraft, system: Element, staves: list[EngravedStaff], font: str, rng: np.random.Generator
+) -> None:
     rows, dots = [], []
     for group in svg.groups(system, "barLine"):
         dots += [svg.glyph(use, font) for use in group.findall("use")]

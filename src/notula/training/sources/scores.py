@@ -1,12 +1,9 @@
 """Turn a folder of scores into a folder of labelled sheets."""
 
-import csv
 import multiprocessing
 import os
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from itertools import accumulate, repeat
 from pathlib import Path
 
@@ -16,13 +13,13 @@ from lxml import etree
 from notula.errors import InputError
 from notula.notation.musicxml_input import SUFFIXES as MUSICXML
 from notula.notation.musicxml_input import read_musicxml
-from notula.training.clutter import Clutter
-from notula.training.engrave import engrave
-from notula.training.excerpts import excerpt
-from notula.training.mutate import Mutator
+from notula.training.held_out import is_held_out, work_name
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.extras.clutter import Clutter
+from notula.training.synthesis.music.excerpts import excerpt
+from notula.training.synthesis.music.mutate import Mutator
 
 SUFFIXES = (*MUSICXML, ".krn", ".mei")
-HELD_OUT = 25  # one work in this many is never trained on
 _INTERVALS = [""] * 8 + ["+M2", "-M2", "+m3", "-M3", "+P4", "-P4", "+P5", "-P5"]
 _SECONDS_A_SHEET = 20  # a worker that needs longer has hung
 
@@ -33,20 +30,7 @@ def find_scores(folder: Path, *, held_out: bool = False) -> list[Path]:
     scores = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
     if not scores:
         raise InputError(folder, "no MusicXML, MEI or kern files here")
-    return [path for path in scores if (zlib.crc32(work_name(path).encode()) % HELD_OUT == 0) == held_out]
-
-
-def work_name(path: Path) -> str:
-    """A name shared by a score and the parts cut from it, so that they fall on one side of the split."""
-    return Path(_sources(path.parent).get(path.name) or path.name).stem
-
-
-@cache
-def _sources(folder: Path) -> dict[str | None, str | None]:
-    if not (folder / "index.tsv").exists():
-        return {}
-    with (folder / "index.tsv").open(encoding="utf-8", newline="") as file:
-        return {row.get("file"): row.get("source_file") for row in csv.DictReader(file, delimiter="\t")}
+    return [path for path in scores if is_held_out(work_name(path)) == held_out]
 
 
 def build(source: Path, folder: Path, count: int) -> Iterator[tuple[int, int]]:

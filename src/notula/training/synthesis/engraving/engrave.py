@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import verovio
 
-from notula.training import svg
-from notula.training.engrave_frame import engrave_frame
-from notula.training.engrave_marks import MarkEngraver
-from notula.training.engrave_notes import NoteEngraver
-from notula.training.sheet import Draft
+from notula.training.synthesis.draft import SheetDraft
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.frame import engrave_frame
+from notula.training.synthesis.engraving.marks import MarkEngraver
+from notula.training.synthesis.engraving.notes import NoteEngraver
 
 # What the labels need beyond the picture; Verovio copies these into the SVG.
 _ATTRIBUTES = [
@@ -68,7 +68,7 @@ def lay_out(music: str, style: dict[str, Any]) -> Any:
     return toolkit
 
 
-def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[Draft]:
+def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[SheetDraft]:
     """Engrave MusicXML, MEI or kern: every page, or `most` of them at random."""
     style = house_style(rng) | options
     toolkit = lay_out(music, style)
@@ -76,9 +76,9 @@ def engrave(music: str, rng: np.random.Generator, most: int | None = None, **opt
     return [label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng) for n in numbers]
 
 
-def label(page: svg.Element, font: str, rng: np.random.Generator) -> Draft:
+def label(page: svg.Element, font: str, rng: np.random.Generator) -> SheetDraft:
     """The shapes and symbols of a page, or of one of its systems."""
-    draft = Draft()
+    draft = SheetDraft()
     notes, marks = NoteEngraver(draft, font, rng), MarkEngraver(draft, font, rng)
     for system in svg.groups(page, "system"):
         staves = engrave_frame(draft, system, font, rng)

@@ -66,7 +66,7 @@ class Backbone(nn.Module):
         return self.to_fine(middle, fine), middle, coarse
 
 
-class Detector(Backbone):
+class DetectorNetwork(Backbone):
     def __init__(self, vocabulary: Vocabulary = PRINTED) -> None:
         super().__init__()
         self.vocabulary, self.groups = vocabulary, len(vocabulary.groups)
@@ -95,7 +95,7 @@ class Detector(Backbone):
             "output": [*words.labels, *offsets],
         }
 
-    def inherit(self, other: "Detector") -> None:
+    def inherit(self, other: "DetectorNetwork") -> None:
         """Take all that a detector with another vocabulary has learnt. Rows that it lacks stay as they are."""
         state, own_rows, other_rows = self.state_dict(), self.row_names(), other.row_names()
         for name, weights in other.state_dict().items():

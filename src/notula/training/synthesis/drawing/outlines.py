@@ -10,7 +10,7 @@ from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 from lxml import etree
 
-from notula.training.svg import FONTS
+from notula.training.synthesis.engraving.svg import FONTS
 
 Outline = list[np.ndarray]  # closed contours, y downwards, filled by the even-odd rule
 

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from notula.notation.vocabulary import SPACE
-from notula.training.degrade import degrade
-from notula.training.draw import View, draw
-from notula.training.sheet import Sheet
+from notula.training.synthesis.drawing.degrade import degrade
+from notula.training.synthesis.drawing.draw import View, draw
+from notula.training.synthesis.sheet import Sheet
 
 
 def print_sheet(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from notula.training.outlines import Outline
-from notula.training.sheet import Face, Pen, Sheet
-from notula.training.smufl import HEADS
-from notula.training.typefaces import text_fonts, variants
+from notula.training.synthesis.drawing.outlines import Outline
+from notula.training.synthesis.drawing.typefaces import text_fonts, variants
+from notula.training.synthesis.sheet import Face, Pen, Sheet
+from notula.training.synthesis.smufl import HEADS
 
 SUPERSAMPLE = 3
 _SHIFT = 4  # fractional bits in OpenCV's coordinates

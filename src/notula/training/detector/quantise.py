@@ -11,7 +11,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from notula.files import replacing
 from notula.training.export import halve
-from notula.training.samples import Sampler
+from notula.training.sources.windows import Sampler
 
 _BACKBONE = ("/fine", "/middle", "/coarse", "/to_")  # the heads stay in floating point
 _SAMPLES = 96

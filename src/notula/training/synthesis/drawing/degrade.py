@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from notula.training.draw import SUPERSAMPLE
+from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 
 
 @cache

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
-from notula.training.sheet import Box, Point
+from notula.training.synthesis.sheet import Box, Point
 
 Element = etree._Element
 
@@ -28,7 +28,7 @@ class Glyph:
 
 
 @dataclass
-class Staff:
+class EngravedStaff:
     """One staff of one system."""
 
     left: float

@@ -6,10 +6,12 @@ Verovio keeps marks clear of one another and of the staves. Engravers of plates 
 import numpy as np
 
 from notula.notation.vocabulary import LabelledSymbol
-from notula.training import smufl, svg
-from notula.training.engrave_marks import add_sign
-from notula.training.sheet import Draft, Face, Pen, around, centre
-from notula.training.svg import Glyph
+from notula.training.synthesis import smufl
+from notula.training.synthesis.draft import SheetDraft, around, centre
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.marks import add_sign
+from notula.training.synthesis.engraving.svg import Glyph
+from notula.training.synthesis.sheet import Face, Pen
 
 _NEAR_NOTES = ["E4A2", "E4A2", "E4A0", "E4A4", "E4A6", "E4A8", "E4AC", "E4C0", "E566", "E567", "E56C", "E56D"]
 _NEAR_NOTES += ["E610", "E612", "E614", "E047", "E048", "E650", "E655", "E4CE", "E56E"]
@@ -23,7 +25,7 @@ _CHORD_NAMES = ("C", "G7", "Am", "F#m7b5", "Bb/D", "Ebmaj7", "Dsus4", "E7", "Abd
 
 
 class Clutter:
-    def __init__(self, draft: Draft, rng: np.random.Generator) -> None:
+    def __init__(self, draft: SheetDraft, rng: np.random.Generator) -> None:
         self.draft, self.rng = draft, rng
         self.heads = [mark for mark in draft.marks if mark.labels["kind"] == "head"]
         self.taken = [(mark.x, mark.y) for mark in draft.marks]

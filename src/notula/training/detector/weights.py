@@ -9,40 +9,40 @@ import safetensors
 from notula.errors import InputError
 from notula.notation.vocabulary import Vocabulary
 from notula.reader.detect import PRINT
+from notula.training.detector.network import DetectorNetwork
 from notula.training.export import read_model, restore, write_onnx
 from notula.training.loop import load_checkpoint, save_checkpoint
-from notula.training.network import Detector
 from notula.training.unnamed import unnamed_layouts
 
 Recipe = dict[str, Any]  # how much training the weights have had
 
 
-def export(model: Detector, path: Path, recipe: Recipe, about: dict[str, str]) -> None:
+def export(model: DetectorNetwork, path: Path, recipe: Recipe, about: dict[str, str]) -> None:
     card = {**about, **model.vocabulary.to_card(), "recipe": recipe}
     write_onnx(model, path, card, "image", (64, 64), ["cells", "heat", "descriptions", "maps"])
 
 
-def start_from(model: Detector, path: Path, task: str = PRINT) -> Recipe:
+def start_from(model: DetectorNetwork, path: Path, task: str = PRINT) -> Recipe:
     """Take all that an exported detector has learnt. One of print is a start for any task."""
     card = read_model(path)[1]
     if card["task"] not in (task, PRINT):
         raise InputError(path, f"the model is for {card['task']}, not for {task}")
-    earlier = Detector(Vocabulary.from_card(card))
+    earlier = DetectorNetwork(Vocabulary.from_card(card))
     recipe = restore(earlier, path)
     model.inherit(earlier)
     return recipe
 
 
-def save_progress(model: Detector, path: Path, recipe: Recipe, task: str) -> None:
+def save_progress(model: DetectorNetwork, path: Path, recipe: Recipe, task: str) -> None:
     save_checkpoint(model, path, recipe | {"card": {"task": task, **model.vocabulary.to_card()}})
 
 
-def resume(model: Detector, path: Path, task: str) -> Recipe:
+def resume(model: DetectorNetwork, path: Path, task: str) -> Recipe:
     """Take all that is in a checkpoint."""
     card = _card_of_checkpoint(path)
     if card.get("task") != task:
         raise InputError(path, "not a checkpoint of this network")
-    earlier = Detector(Vocabulary.from_card(card))
+    earlier = DetectorNetwork(Vocabulary.from_card(card))
     recipe = load_checkpoint(earlier, path)
     model.inherit(earlier)
     recipe.pop("card", None)

@@ -7,7 +7,7 @@ import numpy as np
 from lxml import etree
 
 from notula.notation.vocabulary import VALUES
-from notula.training.mutate_voices import cross_staves, degree, mix_beams, second_voice
+from notula.training.synthesis.music.textures import cross_staves, degree, mix_beams, second_voice
 
 Element = etree._Element
 

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from notula.notation.vocabulary import ATTRIBUTES, SPACE, STRIDE, VECTORS, Vocabulary
-from notula.training.degrade import degrade, texture
-from notula.training.draw import SUPERSAMPLE, View, curve_points, draw
-from notula.training.sheet import Sheet
+from notula.training.synthesis.drawing.degrade import degrade, texture
+from notula.training.synthesis.drawing.draw import SUPERSAMPLE, View, curve_points, draw
+from notula.training.synthesis.sheet import Sheet
 
 CROP = 256
 _CELLS = CROP // STRIDE

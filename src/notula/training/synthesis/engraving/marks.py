@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from notula.training import smufl, svg
-from notula.training.sheet import Draft, Face, Pen, around, centre, text_width
-from notula.training.svg import Element, Glyph, Staff
+from notula.training.synthesis import smufl
+from notula.training.synthesis.draft import SheetDraft, around, centre, text_width
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
+from notula.training.synthesis.sheet import Face, Pen
 
 # Groups whose own shapes another module draws, or which a real page would not have.
 _ELSEWHERE = {
@@ -16,7 +18,7 @@ _FACES = {"dir": Face.ITALIC, "dynam": Face.ITALIC, "mNum": Face.ITALIC, "tempo"
 _TEXT_MAPS = {"syl": "lyric", "harm": "chord_name"}
 
 
-def add_sign(draft: Draft, glyph: Glyph) -> None:
+def add_sign(draft: SheetDraft, glyph: Glyph) -> None:
     """Draw a glyph, and label it if it is a symbol that we know."""
     draft.glyph(glyph.code, glyph.box)
     if labels := dict(smufl.SIGNS.get(glyph.code, {})):
@@ -24,11 +26,11 @@ def add_sign(draft: Draft, glyph: Glyph) -> None:
 
 
 class MarkEngraver:
-    def __init__(self, draft: Draft, font: str, rng: np.random.Generator) -> None:
+    def __init__(self, draft: SheetDraft, font: str, rng: np.random.Generator) -> None:
         self.draft, self.font, self.rng = draft, font, rng
         self.tuplet_arcs = rng.random() < 0.4
 
-    def add(self, scope: Element, staves: list[Staff]) -> None:
+    def add(self, scope: Element, staves: list[EngravedStaff]) -> None:
         special = {
             **dict.fromkeys(("slur", "tie", "lv", "phrase"), self._curve),
             "hairpin": self._hairpin,
@@ -99,7 +101,7 @@ class MarkEngraver:
                 self.draft.text(words, (x, y), size, _FACES.get(role, Face.ROMAN), _TEXT_MAPS.get(role, "words"))
                 x += text_width(words, size)
 
-    def _signature(self, group: Element, staves: list[Staff]) -> None:
+    def _signature(self, group: Element, staves: list[EngravedStaff]) -> None:
         for glyph in self._glyphs(group):
             point = centre(glyph.box)[0], glyph.origin[1]
             self.draft.glyph(glyph.code, glyph.box, point)
@@ -107,7 +109,7 @@ class MarkEngraver:
                 kind = ("key_" if svg.role(group).startswith("key") else "") + str(labels.pop("kind"))
                 self.draft.mark(kind, point, glyph.box, step=_nearest(staves, point[1]).step(point[1]), **labels)
 
-    def _multi_rest(self, group: Element, staves: list[Staff]) -> None:
+    def _multi_rest(self, group: Element, staves: list[EngravedStaff]) -> None:
         self._lines(group)
         digits = []
         for glyph in (svg.glyph(use, self.font) for use in group.iter("use")):
@@ -200,5 +202,5 @@ class MarkEngraver:
         self.draft.curve(arc * (1, side) + (x, y), 0.18)
 
 
-def _nearest(staves: list[Staff], y: float) -> Staff:
+def _nearest(staves: list[EngravedStaff], y: float) -> EngravedStaff:
     return min(staves, key=lambda staff: abs(staff.middle - y))

@@ -5,13 +5,13 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from notula.notation.vocabulary import SPACE, STRIDE
-from notula.training.network import Detector, find_peaks
+from notula.training.detector.network import DetectorNetwork, find_peaks
 
 _LABEL_WEIGHTS = {"kind": 1.0, "step": 1.5, "value_up": 1.5, "value_down": 1.5, "digit": 1.5}
 _MOST_FALSE_PEAKS = 200
 
 
-def losses(model: Detector, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+def losses(model: DetectorNetwork, batch: dict[str, Tensor]) -> dict[str, Tensor]:
     features, dense = model.features(batch["image"].contiguous(memory_format=torch.channels_last))
     heat, maps, size = dense.float().split([model.groups, len(model.vocabulary.maps), 1], 1)
     scale = 1 / (40 * len(heat))  # a window holds about this many symbols

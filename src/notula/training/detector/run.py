@@ -9,14 +9,14 @@ import numpy as np
 
 from notula.notation.vocabulary import PRINTED, Vocabulary
 from notula.reader.detect import PRINT
-from notula.training.loop import Settings, fit
-from notula.training.losses import losses
-from notula.training.network import Detector
-from notula.training.quantise import quantise
-from notula.training.respace import respace
-from notula.training.samples import Sampler
-from notula.training.sheet import Sheet
-from notula.training.weights import export, resume, save_progress, start_from
+from notula.training.detector.losses import losses
+from notula.training.detector.network import DetectorNetwork
+from notula.training.detector.quantise import quantise
+from notula.training.detector.weights import export, resume, save_progress, start_from
+from notula.training.loop import RunSettings, fit
+from notula.training.sources.windows import Sampler
+from notula.training.synthesis.respace import respace
+from notula.training.synthesis.sheet import Sheet
 
 
 def load_sheets(run: Path, vocabulary: Vocabulary = PRINTED) -> list[Sheet]:
@@ -24,7 +24,7 @@ def load_sheets(run: Path, vocabulary: Vocabulary = PRINTED) -> list[Sheet]:
     return [respace(Sheet.load(path, vocabulary), rng) for path in sorted((run / "sheets").glob("*.npz"))]
 
 
-def train(run: Path, settings: Settings, start: Path | None, report: Callable[[str], None]) -> Path:
+def train(run: Path, settings: RunSettings, start: Path | None, report: Callable[[str], None]) -> Path:
     """Train the detector of print on `run/sheets`."""
     return train_on(Sampler(load_sheets(run)), run / "printed.onnx", {"task": PRINT}, settings, start, report)
 
@@ -33,12 +33,12 @@ def train_on(
     sampler: Sampler,
     result: Path,
     about: dict[str, str],
-    settings: Settings,
+    settings: RunSettings,
     start: Path | None,
     report: Callable[[str], None],
 ) -> Path:
     """Go on from the checkpoint beside `result`, or else from the model `start`. Returns the 8-bit copy."""
-    checkpoint, model, recipe = result.with_name("checkpoint.safetensors"), Detector(sampler.vocabulary), {}
+    checkpoint, model, recipe = result.with_name("checkpoint.safetensors"), DetectorNetwork(sampler.vocabulary), {}
     if checkpoint.exists():
         recipe = resume(model, checkpoint, about["task"])
     elif start:

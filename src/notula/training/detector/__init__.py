@@ -1,0 +1,1 @@
+"""The symbol detector: its network, its losses, its weights on disk, and a run that trains it."""

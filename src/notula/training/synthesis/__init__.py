@@ -1,0 +1,1 @@
+"""Labelled pages: `music` is made, `engraving` lays it out, `extras` crowd it, `drawing` inks it."""

@@ -1,0 +1,1 @@
+"""From a sheet's shapes to pixels: fonts, ink and wear."""

@@ -1,0 +1,1 @@
+"""What is added to an engraved page without Verovio."""
