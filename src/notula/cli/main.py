@@ -8,6 +8,7 @@ import typer
 from notula import __version__
 from notula.cli import deeds, evaluate, graph, read, serve, staff, train, voice
 from notula.cli.common import say
+from notula.cli.threads import calm_libraries
 from notula.errors import NotulaError, UsageError, describe
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -38,6 +39,7 @@ def _options(
 
 
 def main() -> None:
+    calm_libraries()
     try:
         app(prog_name="notula")
     except (NotulaError, OSError) as error:
