@@ -1,15 +1,18 @@
 """Processor time of Baum-Welch and of scoring, beside hmmlearn's on the same model and data.
 
-OMP_NUM_THREADS=1 python benchmarks/hmm.py
+python benchmarks/hmm.py
 """
 
 import time
-from functools import partial
 
 import numpy as np
+from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import GMMHMM
 
 from notula.hmm import fit_hmm
+from notula.hmm.batch import Batch
+from notula.hmm.baum_welch import reestimate
+from notula.hmm.threads import one_thread
 
 
 def seconds(work, repeats=3):
@@ -27,21 +30,37 @@ def peer_of(model, iterations):
     return peer
 
 
+class Stopwatch(ConvergenceMonitor):
+    """hmmlearn reports after each iteration, so the time between two reports is one iteration and nothing else."""
+
+    def __init__(self, iterations):
+        super().__init__(-np.inf, iterations, False)
+        self.times = []
+
+    def report(self, log_prob):
+        self.times.append(time.process_time())
+        super().report(log_prob)
+
+
+def peer_iteration(model, frames, lengths):
+    peer = peer_of(model, 4)
+    peer.monitor_ = Stopwatch(4)
+    return np.diff(peer.fit(frames, lengths).monitor_.times).min()
+
+
+@one_thread()  # for both sides: idle threads would count as their time
 def compare(count, states, mixtures):
     rng = np.random.default_rng(0)
     sequences = [rng.normal(size=(rng.integers(40, 84), 39)) + rng.normal(size=39) for _ in range(count)]
     frames, lengths = np.concatenate(sequences), list(map(len, sequences))
     model = fit_hmm(sequences, states, mixtures, max_iter=2)
     peer = peer_of(model, 0)
-
-    def each_iteration(fit, extra):
-        """The difference between a long and a short run, which leaves the start out."""
-        return (seconds(partial(fit, 1 + extra), 2) - seconds(partial(fit, 1), 2)) / extra
+    batch, weights, floor = Batch.of(sequences), np.ones(count), np.full(39, 0.1)
 
     rows = {
         "EM iteration": (
-            each_iteration(lambda n: fit_hmm(sequences, states, mixtures, max_iter=n, tol=-np.inf), 20),
-            each_iteration(lambda n: peer_of(model, n).fit(frames, lengths), 2),
+            seconds(lambda: reestimate(model, batch, weights, floor)),
+            peer_iteration(model, frames, lengths),
         ),
         "scoring, one call": (seconds(lambda: model.score(sequences)), seconds(lambda: peer.score(frames, lengths))),
         "scoring, a call each": (

@@ -14,12 +14,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from notula.errors import UsageError
 from notula.hmm.batch import Batch, checked_weights
-from notula.hmm.baum_welch import baum_welch, initial, least_variances
+from notula.hmm.baum_welch import baum_welch
 from notula.hmm.calibration import calibrate
 from notula.hmm.criteria import CRITERIA, OBJECTIVES
 from notula.hmm.descent import descend
 from notula.hmm.model import HMM, log_likelihoods
 from notula.hmm.selection import follows_a_course, hold_out, usual_shape
+from notula.hmm.sequences import as_sequences, for_model, is_table
+from notula.hmm.start import initial, least_variances
+from notula.hmm.threads import one_thread
 
 _PATIENCE = 8
 _WORTHWHILE = 1e-3  # the least fall in held-out cross-entropy that counts
@@ -55,7 +58,7 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
         per_frame: bool = True,
         max_iter: int = 20,
         tol: float = 1e-2,
-        variance_floor: float = 0.1,
+        variance_floor: float | None = None,
         max_steps: int = 30,
         learning_rate: float = 0.2,
         sharpness: float = 1.0,
@@ -77,23 +80,28 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
         self.validation_fraction = validation_fraction
         self.random_state = random_state
 
+    @one_thread()
     def fit(
         self,
         X: Iterable[ArrayLike],
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        *,
+        lengths: ArrayLike | None = None,
     ) -> Self:
         """Train. Sequences of one group, such as a speaker, are held out together."""
         self._check_settings()
-        data, groups = self._training_data(X, y, sample_weight, groups)
+        a_label_for_each_row = is_table(X) and np.shape(X)[:1] == np.shape(y)[:1]
+        sequences = as_sequences(X, lengths, rows_fit=a_label_for_each_row)
+        data, groups = self._training_data(sequences, y, sample_weight, groups)
         rng = check_random_state(self.random_state)
-        floor = least_variances(data.batch, self.variance_floor)
+        asked = least_variances(data.batch, self.variance_floor)
         held = hold_out(data.truth, groups, self.validation_fraction, rng)
         # With too few sequences to spare any, the training scores have to stand in for held-out ones.
         kept, spare = (data.select(~held), data.select(held)) if held.any() else (data, data)
         self.topology_, shape = self._architecture(data)
-        models = list(self._likeliest(kept, shape, floor, rng))
+        models, floor = self._likeliest(kept, shape, asked, rng)
 
         self.history_: list[Step] = []
         self.history_classes_ = Step(self.classes_[kept.truth], self.classes_[spare.truth])
@@ -108,32 +116,32 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
 
         if held.any():
             # A fresh start, since no Gaussian of the old one sits on the speakers that were held out.
-            models = list(self._likeliest(data, shape, floor, rng))
+            models, floor = self._likeliest(data, shape, asked, rng)
             for stepped, scores in self._descent(models, data, floor, self.n_steps_):
                 self.models_, final = list(stepped), scores
             # Three of the objectives ignore a shift of a class's scores, so the offsets belong to these very models.
             self.calibration_ = calibrate(final[None], data.truth, data.weights, self.calibration_.slopes)[0]
         return self
 
-    def log_likelihoods(self, X: Iterable[ArrayLike]) -> np.ndarray:
+    def log_likelihoods(self, X: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
         """(sequences, classes): what each class's model gives each whole sequence."""
-        batch = self._batch(X)
+        batch = self._batch(X, lengths)
         return log_likelihoods(self.models_, batch, best_path=self.algorithm == "viterbi")
 
-    def predict_log_proba(self, X: Iterable[ArrayLike]) -> np.ndarray:
-        batch = self._batch(X)
+    def predict_log_proba(self, X: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
+        batch = self._batch(X, lengths)
         return self.calibration_.log_probabilities(self._scores(self.models_, batch)[None])
 
-    def predict_proba(self, X: Iterable[ArrayLike]) -> np.ndarray:
-        return np.exp(self.predict_log_proba(X))
+    def predict_proba(self, X: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
+        return np.exp(self.predict_log_proba(X, lengths))
 
-    def decision_function(self, X: Iterable[ArrayLike]) -> np.ndarray:
+    def decision_function(self, X: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
         """With two classes the log odds of the second; with more, the log probability of each."""
-        logs = self.predict_log_proba(X)
+        logs = self.predict_log_proba(X, lengths)
         return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
 
-    def predict(self, X: Iterable[ArrayLike]) -> np.ndarray:
-        best = self.predict_log_proba(X).argmax(1)
+    def predict(self, X: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
+        best = self.predict_log_proba(X, lengths).argmax(1)
         return self.classes_[best]
 
     def __sklearn_tags__(self) -> Tags:
@@ -180,12 +188,17 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def _likeliest(
-        self, data: _Part, shape: tuple[int, int], floor: np.ndarray, rng: np.random.RandomState
-    ) -> Iterator[HMM]:
+        self, data: _Part, shape: tuple[int, int], asked: np.ndarray | None, rng: np.random.RandomState
+    ) -> tuple[list[HMM], np.ndarray]:
+        """Each class's model by Baum-Welch, and the floor that they share: the one asked for, or the lowest."""
+        starts, floors, spread = [], [], data.batch.variances()
         for label in range(len(self.classes_)):
             batch, _, weights = data.select(data.truth == label)
-            model = initial(batch, weights, floor, shape, self.topology_, rng)
-            yield baum_welch(model, batch, weights, floor, self.max_iter, self.tol)
+            model, floor = initial(batch, weights, asked, shape, self.topology_, rng, spread=spread)
+            starts.append((model, batch, weights))
+            floors.append(floor)
+        floor = np.min(floors, axis=0)
+        return [baum_welch(*start, floor, self.max_iter, self.tol) for start in starts], floor
 
     def _descent(
         self, models: Sequence[HMM], data: _Part, floor: np.ndarray, steps: int
@@ -207,9 +220,9 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
         for stepped, totals in islice(path, steps + 1):
             yield stepped, totals * factors[:, None]
 
-    def _batch(self, X: Iterable[ArrayLike]) -> Batch:
+    def _batch(self, X: Iterable[ArrayLike], lengths: ArrayLike | None) -> Batch:
         check_is_fitted(self, "models_")
-        return Batch.of(X, self.models_[0].centre)
+        return Batch.of(for_model(X, lengths, self.n_features_in_), self.models_[0].centre)
 
     def _factors(self, batch: Batch) -> np.ndarray:
         return 1 / batch.lengths if self.per_frame else np.ones(len(batch.lengths))

@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from notula.hmm.batch import Batch
-from notula.hmm.baum_welch import normalised
 from notula.hmm.criteria import Objective
-from notula.hmm.model import HMM, Alignment, Counts
+from notula.hmm.model import HMM, Alignment, Counts, normalised
 
 
 def gradient(model: HMM, counts: Counts) -> list[np.ndarray]:

@@ -1,7 +1,9 @@
 """A hidden Markov model whose states emit mixtures of diagonal Gaussians."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from notula.errors import UsageError
 from notula.hmm import recursions
 from notula.hmm.batch import Batch
+from notula.hmm.sequences import for_model
 
 
 class Counts(NamedTuple):
@@ -50,19 +53,49 @@ class HMM:
     def centre(self) -> np.ndarray:
         return self.means.mean((0, 1))
 
-    def score(self, sequences: Iterable[ArrayLike]) -> np.ndarray:
-        """The log-likelihood of each sequence."""
-        return log_likelihoods([self], Batch.of(sequences, self.centre))[:, 0]
+    @property
+    def n_parameters(self) -> int:
+        """How many numbers training is free to choose. A move that the topology forbids is not one."""
+        probabilities = sum(np.count_nonzero(rows) - rows.size // rows.shape[-1] for rows in self.distributions)
+        return int(probabilities) + self.means.size + self.variances.size
 
-    def decode(self, sequences: Iterable[ArrayLike]) -> list[np.ndarray]:
+    def score(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> np.ndarray:
+        """The log-likelihood of each sequence."""
+        return log_likelihoods([self], self._batch(sequences, lengths))[:, 0]
+
+    def decode(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> list[np.ndarray]:
         """The likeliest states of each sequence."""
-        batch = Batch.of(sequences, self.centre)
+        batch = self._batch(sequences, lengths)
         return np.split(recursions.viterbi(*self.trellis(batch)[0]).states, batch.starts[1:])
 
-    def posteriors(self, sequences: Iterable[ArrayLike]) -> list[np.ndarray]:
+    def posteriors(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> list[np.ndarray]:
         """For each sequence, the probability of each state in each frame."""
-        batch = Batch.of(sequences, self.centre)
+        batch = self._batch(sequences, lengths)
         return np.split(Alignment(self, batch).states, batch.starts[1:])
+
+    def bic(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> float:
+        """The Bayesian information criterion. Of several models of the same data, the lowest suits it best."""
+        batch = self._batch(sequences, lengths)
+        return float(self.n_parameters * np.log(batch.lengths.sum()) - 2 * log_likelihoods([self], batch).sum())
+
+    def aic(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None = None) -> float:
+        """Akaike's information criterion, which charges less for a parameter than `bic` does."""
+        return float(2 * self.n_parameters - 2 * self.score(sequences, lengths).sum())
+
+    def sample(
+        self, n_samples: int = 1, random_state: int | np.random.RandomState | np.random.Generator | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Draw one sequence: its frames, of shape (n_samples, features), and the state of each."""
+        if not isinstance(n_samples, Integral) or n_samples < 1:
+            raise UsageError("the number of frames to draw must be whole and at least 1")
+        rng = random_state if isinstance(random_state, np.random.RandomState) else np.random.default_rng(random_state)
+        states, moves = np.empty(n_samples, int), _thresholds(self.transitions).tolist()
+        following = _thresholds(self.start).tolist()
+        for frame, draw in enumerate(rng.random(n_samples).tolist()):
+            states[frame] = state = bisect_right(following, draw)
+            following = moves[state]
+        gaussians = (rng.random((n_samples, 1)) >= _thresholds(self.weights)[states]).sum(1)
+        return rng.normal(self.means[states, gaussians], np.sqrt(self.variances[states, gaussians])), states
 
     def as_lists(self) -> dict[str, list]:
         """Fit for JSON; `HMM(**lists)` is the same model again."""
@@ -83,6 +116,19 @@ class HMM:
         totals = shares.sum(1, keepdims=True)
         shares /= totals
         return (log_start, log_transitions, (tops + np.log(totals))[:, 0].T, batch.lengths), shares
+
+    def _batch(self, sequences: Iterable[ArrayLike], lengths: ArrayLike | None) -> Batch:
+        return Batch.of(for_model(sequences, lengths, self.means.shape[2]), self.centre)
+
+
+def normalised(rows: np.ndarray) -> np.ndarray:
+    return rows / rows.sum(-1, keepdims=True)
+
+
+def _thresholds(rows: np.ndarray) -> np.ndarray:
+    """Running sums of probabilities that end in exactly 1, so that every draw from [0, 1) falls under one."""
+    sums = rows.cumsum(-1)
+    return sums / sums[..., -1:]
 
 
 def log_likelihoods(models: Sequence[HMM], batch: Batch, *, best_path: bool = False) -> np.ndarray:

@@ -17,6 +17,7 @@ from notula.voice.screener import QUANTILES, Experts, Panel, Regression, Screene
 
 FOLDS = 5
 _ENOUGH_FRAMES = 12
+_VARIANCE_FLOOR = 0.1  # of each feature's variance; a tighter Gaussian would learn one speaker
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def fit_classifier(corpus: Corpus, rate: int, settings: Settings) -> HMMClassifi
         settings.gaussians,
         topology=settings.topology,
         criterion=str(settings.criterion),
+        variance_floor=_VARIANCE_FLOOR,
         random_state=settings.seed,
     )
     return classifier.fit(corpus.sequences(rate, bool(settings.words)), corpus.truth, corpus.weights, corpus.speakers)
