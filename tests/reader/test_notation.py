@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from engraved import PIANO, TUNE, from_symbols, kern, pitches, sheets, timed
 
+from notula.notation.marks import Articulation, Fermata, Ornament, SlurEnd
 from notula.notation.music import Clef, Metre
+from notula.notation.signs import Dynamic, HairpinStart, HairpinStop
 from notula.training.truth import read_findings, true_findings
 
 
@@ -119,7 +121,7 @@ def test_pickup_repeats_and_endings():
     assert [(bar.number, bar.length) for bar in score.bars] == [(0, 1), (1, 4), (2, 4), (3, 4)]
     assert score.bars[1].repeat_start
     assert score.bars[2].barline == "repeat_end"
-    assert [bar.ending_start for bar in score.bars] == [None, None, 1, 2]
+    assert [bar.ending_start for bar in score.bars] == [(), (), (1,), (2,)]
     assert not score.doubtful_bars
 
 
@@ -188,25 +190,25 @@ def test_marks_slurs_dynamics_and_hairpins():
     music = kern("**kern,**dynam;*clefG2,*;*M4/4,*;=1,=1;(4c,p;4d,<;4e),.;4f',[;=2,=2;2gT,ff;2a^FERMATA,.;==,==")
     score = from_symbols(music)
     found = chords(score)
-    assert [chord.slurs for chord in found[:3]] == [(("start", 1),), (), (("stop", 1),)]
-    assert [sorted(kind for kind, _ in chord.marks) for chord in found[3:]] == [
-        ["staccato"],
-        ["trill"],
-        ["accent", "fermata"],
+    assert [chord.slurs for chord in found[:3]] == [(SlurEnd("start", 1),), (), (SlurEnd("stop", 1),)]
+    assert [set(chord.marks) for chord in found[3:]] == [
+        {Articulation("staccato")},
+        {Ornament("trill")},
+        {Articulation("accent"), Fermata()},
     ]
-    labels = [d.label for measure in score.parts[0].measures for d in measure.directions]
-    assert labels == ["p", "crescendo", "stop", "ff"]
+    signs = [d.sign for measure in score.parts[0].measures for d in measure.directions]
+    assert signs == [Dynamic("p"), HairpinStart("crescendo"), HairpinStop(), Dynamic("ff")]
 
 
 def test_a_slur_goes_on_over_the_end_of_a_line():
     music = kern("=1;4e;4g;4f;4a;=2;4b;4g;(4e;4f;!!LO:LB:g=z;=3;4g;4a);4e;4f;=4;1g;==")
     found = chords(from_symbols(music, breaks="encoded"))
-    assert [(i, end) for i, chord in enumerate(found) for end, _ in chord.slurs] == [(6, "start"), (9, "stop")]
+    assert [(i, end.side) for i, chord in enumerate(found) for end in chord.slurs] == [(6, "start"), (9, "stop")]
 
 
 def test_tremolos():
     score = from_symbols(kern("*tremolo;=1;8cL;8c;8c;8cJ;16eL;16g;16e;16g;16e;16g;16e;16gJ;=2;1c;=="))
-    assert [chord.tremolo and chord.tremolo[0] for chord in chords(score)] == ["single", "start", "stop", None]
+    assert [chord.tremolo and chord.tremolo.role for chord in chords(score)] == ["single", "start", "stop", None]
     assert timed(score) == notes("C4@0+2 E4@2+1 G4@3+1 C4@4+4")
 
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from notula.files import replacing
 from notula.notation.musicxml import write_musicxml
-from notula.notation.score import Score
+from notula.notation.score_data import ScoreData
 from notula.requests import check_suffix
 
 GRAPH_FORMAT = 1
@@ -22,7 +22,7 @@ _CONTAINER = f"""<?xml version="1.0" encoding="UTF-8"?>
 _PREVIEW_BARS = 80
 
 
-def _write_mxl(score: Score, file: IO[bytes]) -> None:
+def _write_mxl(score: ScoreData, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("mimetype", _MIME, zipfile.ZIP_STORED)
         archive.writestr("META-INF/container.xml", _CONTAINER)
@@ -30,7 +30,7 @@ def _write_mxl(score: Score, file: IO[bytes]) -> None:
             write_musicxml(score, member)
 
 
-def _verovio(score: Score, **options: Any) -> Any:
+def _verovio(score: ScoreData, **options: Any) -> Any:
     import verovio
 
     verovio.enableLog(verovio.LOG_OFF)
@@ -43,21 +43,21 @@ def _verovio(score: Score, **options: Any) -> Any:
     return toolkit
 
 
-def _write_midi(score: Score, file: IO[bytes]) -> None:
+def _write_midi(score: ScoreData, file: IO[bytes]) -> None:
     file.write(base64.b64decode(_verovio(score, breaks="none").renderToMIDI()))
 
 
-def _write_mei(score: Score, file: IO[bytes]) -> None:
+def _write_mei(score: ScoreData, file: IO[bytes]) -> None:
     file.write(_verovio(score, breaks="none").getMEI().encode())
 
 
-def first_page_svg(score: Score) -> str:
+def first_page_svg(score: ScoreData) -> str:
     opening = replace(score, bars=score.bars[:_PREVIEW_BARS])
     options = {"adjustPageHeight": True, "scale": 40, "footer": "none", "svgCss": "svg {background: white}"}
     return str(_verovio(opening, **options).renderToSVG(1))
 
 
-def _write_json(score: Score, file: IO[bytes]) -> None:
+def _write_json(score: ScoreData, file: IO[bytes]) -> None:
     """One record a line, so that a long score is never held twice."""
     tables: dict[str, Iterable[dict[str, Any]]] = {
         "pages": (page._asdict() | {"music": page.number not in score.skipped_pages} for page in score.graph.pages),
@@ -91,7 +91,7 @@ def _write_json(score: Score, file: IO[bytes]) -> None:
     file.write(b"}\n")
 
 
-WRITERS: dict[str, Callable[[Score, IO[bytes]], None]] = {
+WRITERS: dict[str, Callable[[ScoreData, IO[bytes]], None]] = {
     ".musicxml": write_musicxml,
     ".xml": write_musicxml,
     ".mxl": _write_mxl,
@@ -102,7 +102,7 @@ WRITERS: dict[str, Callable[[Score, IO[bytes]], None]] = {
 }
 
 
-def write(score: Score, path: Path) -> None:
+def write(score: ScoreData, path: Path) -> None:
     check_suffix(path)
     with replacing(path) as file:
         WRITERS[path.suffix.lower()](score, file)

@@ -1,7 +1,7 @@
 """Chord symbols such as F#m7b5 or Bb/D, taken apart as MusicXML wants them."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # MusicXML's kind -> its spellings, separated by spaces
 _KINDS = {
@@ -47,15 +47,22 @@ _PLAIN = str.maketrans(
 class Degree(NamedTuple):
     number: int
     alter: int
-    action: str  # "add", "alter" or "subtract"
+    action: Literal["add", "alter", "subtract"]
+
+
+class Tone(NamedTuple):
+    """A pitch without its octave."""
+
+    letter: str
+    alter: int
 
 
 class Harmony(NamedTuple):
-    root: tuple[str, int]
+    root: Tone
     kind: str
     text: str  # the kind as printed
     degrees: tuple[Degree, ...]
-    bass: tuple[str, int] | None
+    bass: Tone | None
 
 
 def parse_harmony(symbol: str) -> Harmony | None:
@@ -68,9 +75,10 @@ def parse_harmony(symbol: str) -> Harmony | None:
         word, alter, number = groups[:3] if groups[0] else groups[3:]
         if word == "sus":
             degrees += [Degree(3, 0, "subtract"), Degree(int(number or 4), 0, "add")]
+        elif word in ("no", "omit"):
+            degrees.append(Degree(int(number), ALTERS[alter], "subtract"))
         else:
-            action = "subtract" if word in ("no", "omit") else "alter" if number == "5" and not word else "add"
-            degrees.append(Degree(int(number), ALTERS[alter], action))
+            degrees.append(Degree(int(number), ALTERS[alter], "alter" if number == "5" and not word else "add"))
     return Harmony(
-        (root, ALTERS[sign]), SPELLINGS[text], text, tuple(degrees), (bass, ALTERS[bass_sign]) if bass else None
+        Tone(root, ALTERS[sign]), SPELLINGS[text], text, tuple(degrees), Tone(bass, ALTERS[bass_sign]) if bass else None
     )

@@ -6,47 +6,41 @@ from functools import cache
 from typing import NamedTuple
 
 from notula.notation.graph import Box
-from notula.notation.vocabulary import VALUES
+from notula.notation.heads import LETTERS, Head, Pitch
+from notula.notation.marks import Mark, SlurEnd, Tremolo
+from notula.notation.signs import Sign
+from notula.notation.values import written_length
 
-LETTERS = "CDEFGAB"
-_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
+__all__ = [
+    "LETTERS",
+    "Bar",
+    "Chord",
+    "Clef",
+    "ClefChange",
+    "Direction",
+    "EndingStop",
+    "Head",
+    "Lyric",
+    "Measure",
+    "Metre",
+    "Part",
+    "Pitch",
+    "Tuplet",
+    "written_length",
+]
+
 _fraction = cache(Fraction)
 
 
-@cache
-def written_length(value: str, dots: int = 0) -> Fraction:
-    return Fraction(8, 2 ** VALUES.index(value)) * (2 - Fraction(1, 2**dots))
-
-
-class Pitch(NamedTuple):
-    degree: int  # white keys above C0
-    alter: int = 0
-
-    @property
-    def letter(self) -> str:
-        return LETTERS[self.degree % 7]
-
-    @property
-    def octave(self) -> int:
-        return self.degree // 7
-
-    @property
-    def midi(self) -> int:
-        return 12 * (self.octave + 1) + _SEMITONES[self.degree % 7] + self.alter
-
-    def __str__(self) -> str:
-        return f"{self.letter}{'#' * self.alter}{'b' * -self.alter}{self.octave}"
-
-
 class Clef(NamedTuple):
-    sign: str
+    sign: str  # "G", "F", "C", "percussion" or "TAB"
     line: int  # counted from the bottom
     octave: int = 0
 
     @property
     def middle(self) -> int:
         """The degree on the staff's middle line."""
-        if self.sign == "percussion":
+        if self.sign in ("percussion", "TAB"):
             return 34
         return {"G": 32, "F": 24, "C": 28}[self.sign] + 2 * (3 - self.line) + 7 * self.octave
 
@@ -67,18 +61,6 @@ class Tuplet(NamedTuple):
     start: Fraction
     end: Fraction
     marked: bool
-
-
-@dataclass(eq=False, slots=True)
-class Head:
-    symbol: int
-    staff: int  # within the part, from 0
-    pitch: Pitch
-    accidental: str | None = None  # as printed
-    shape: str = "normal"
-    unpitched: bool = False  # its pitch only says where it stands on the staff
-    tie_start: bool = False
-    tie_stop: bool = False
 
 
 class Lyric(NamedTuple):
@@ -107,10 +89,10 @@ class Chord:
     slashed: bool = False
     small: bool = False
     hidden: bool = False
-    tremolo: tuple[str, int] | None = None  # "single", "start" or "stop", and the strokes
-    marks: tuple[tuple[str, str], ...] = ()  # a symbol kind and its label
+    tremolo: Tremolo | None = None
+    marks: tuple[Mark, ...] = ()
     lyrics: tuple[Lyric, ...] = ()
-    slurs: tuple[tuple[str, int], ...] = ()  # "start" or "stop", and the slur's number
+    slurs: tuple[SlurEnd, ...] = ()
     name: str | None = None  # if given, its notes have the ids "name-0", "name-1" and so on
 
     @property
@@ -121,8 +103,7 @@ class Chord:
 class Direction(NamedTuple):
     onset: Fraction
     staff: int
-    kind: str
-    label: str
+    sign: Sign
     above: bool
 
 
@@ -150,6 +131,7 @@ class Part:
     lines: int = 5
     program: int = 1  # General MIDI, from 1; 0 for drums
     transposition: tuple[int, int] = (0, 0)  # from written to sounding pitch: degrees, semitones
+    tablature: dict[int, tuple[Pitch, ...]] = field(default_factory=dict)  # open strings from the lowest, by staff
 
     @property
     def sung(self) -> bool:
@@ -163,6 +145,12 @@ class Part:
         key = next(measure.key for measure in reversed([*earlier, first]) if measure.key is not None)
         opening = replace(first, key=key, clefs=[*clefs.values(), *(c for c in first.clefs if c.onset)])
         return [opening, *self.measures[start + 1 : stop]]
+
+
+@dataclass(frozen=True, slots=True)
+class EndingStop:
+    passes: tuple[int, ...]  # as at the ending's start
+    hooked: bool
 
 
 @dataclass(slots=True)
@@ -180,8 +168,9 @@ class Bar:
     movement: str | None = None  # the heading, possibly empty, where a new piece begins
     repeat_start: bool = False
     barline: str = "barline"  # on the right
-    ending_start: int | None = None
-    ending_stop: tuple[int, bool] | None = None  # its number, and whether it ends in a hook
+    repeat_times: int | None = None  # how often the passage that ends here is played, if the print says so
+    ending_start: tuple[int, ...] = ()  # the passes that take the ending that starts here: (1, 2) for "1, 2."
+    ending_stop: EndingStop | None = None
     rest_bars: int = 0  # the length of a multi-bar rest that starts here
     probability: float = 1.0  # that every note in it is right
     measures: dict[str, float] = field(default_factory=dict, repr=False)  # what that probability comes from

@@ -11,21 +11,21 @@ from lxml import etree
 
 from notula import __version__
 from notula.notation.gaps import filled
+from notula.notation.heads import Drum
 from notula.notation.music import Bar, Chord, ClefChange, Measure, Part
 from notula.notation.musicxml_directions import add_direction
 from notula.notation.musicxml_notes import Element, add, add_chord
-from notula.notation.score import Score
+from notula.notation.score_data import ScoreData
 
 _DOCTYPE = (
     '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
     '"http://www.musicxml.org/dtds/partwise.dtd">'
 )
 _BAR_STYLES = {"double_barline": "light-light", "final_barline": "light-heavy", "repeat_end": "light-heavy"}
-_SNARE = 39
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_musicxml(score: Score, file: IO[bytes]) -> None:
+def write_musicxml(score: ScoreData, file: IO[bytes]) -> None:
     with etree.xmlfile(file, encoding="UTF-8") as xml:
         xml.write_declaration()
         xml.write_doctype(_DOCTYPE)
@@ -34,12 +34,12 @@ def write_musicxml(score: Score, file: IO[bytes]) -> None:
             for number, part in enumerate(score.parts, 1):
                 with xml.element("part", id=f"P{number}"):
                     xml.write("\n")
-                    for measure in _measures(part, score.bars):
+                    for measure in _measures(part, score.bars, _drum_ids(part, number)):
                         xml.write(measure, pretty_print=True)
                 xml.write("\n")
 
 
-def _header(score: Score) -> Element:
+def _header(score: ScoreData) -> Element:
     header = etree.Element("header")
     if score.title:
         add(add(header, "work"), "work-title", _NOT_XML.sub(" ", score.title))
@@ -69,16 +69,29 @@ def _header(score: Score) -> Element:
 def _list_part(listing: Element, number: int, part: Part) -> None:
     entry, name = add(listing, "score-part", id=f"P{number}"), _NOT_XML.sub(" ", part.name)
     add(entry, "part-name", name)
-    add(add(entry, "score-instrument", id=f"P{number}-I1"), "instrument-name", name)
-    midi = add(entry, "midi-instrument", id=f"P{number}-I1")
+    instruments = _drum_ids(part, number) or {Drum(): f"P{number}-I1"}
+    for drum, instrument in instruments.items():
+        add(add(entry, "score-instrument", id=instrument), "instrument-name", _NOT_XML.sub(" ", drum.name) or name)
     melodic = (number - 1) % 15
-    add(midi, "midi-channel", melodic + 1 + (melodic >= 9) if part.program else 10)  # 10 is for drums
-    add(midi, "midi-program", part.program or 1)
-    if not part.program:
-        add(midi, "midi-unpitched", _SNARE)
+    for drum, instrument in instruments.items():
+        midi = add(entry, "midi-instrument", id=instrument)
+        add(midi, "midi-channel", melodic + 1 + (melodic >= 9) if part.program else 10)  # 10 is for drums
+        add(midi, "midi-program", part.program or 1)
+        if not part.program:
+            add(midi, "midi-unpitched", drum.key + 1)  # MusicXML counts from 1
 
 
-def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
+def _drum_ids(part: Part, number: int) -> dict[Drum, str]:
+    """An instrument for each drum of a part that is all percussion."""
+    if part.program:
+        return {}
+    sounds = (head.sound for measure in part.measures for chord in measure.chords for head in chord.heads)
+    drums = dict.fromkeys(sound for sound in sounds if isinstance(sound, Drum))
+    return {drum: f"P{number}-I{index}" for index, drum in enumerate(drums, 1)}
+
+
+def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[Element]:
+    kit = drums if len(drums) > 1 else {}
     divisions, metre = 0, None
     for index, (bar, measure) in enumerate(zip(bars, part.measures, strict=False)):
         element = etree.Element("measure", number=str(bar.number))
@@ -104,8 +117,8 @@ def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
         for change in measure.clefs:
             if not change.onset:
                 _clef(attributes, change)
-        if index == 0 and part.lines != 5:
-            add(add(attributes, "staff-details"), "staff-lines", part.lines)
+        if index == 0:
+            _staff_details(attributes, part)
         if index == 0 and any(part.transposition):
             _transpose(attributes, *part.transposition)
         if bar.rest_bars:
@@ -113,7 +126,7 @@ def _measures(part: Part, bars: list[Bar]) -> Iterator[Element]:
         if len(attributes):
             element.append(attributes)
 
-        _Timeline(element, measure, divisions).write(voices)
+        _Timeline(element, measure, divisions, kit).write(voices)
         _right_barline(element, bar)
         yield element
 
@@ -129,8 +142,8 @@ def _voices(measure: Measure, staves: int, length: Fraction) -> list[list[Chord]
 class _Timeline:
     """Writes a measure's voices one after the other, with clefs and directions at their times."""
 
-    def __init__(self, element: Element, measure: Measure, divisions: int) -> None:
-        self.element, self.divisions = element, divisions
+    def __init__(self, element: Element, measure: Measure, divisions: int, kit: dict[Drum, str]) -> None:
+        self.element, self.divisions, self.kit = element, divisions, kit
         self.clefs = [change for change in measure.clefs if change.onset]
         self.directions = sorted(measure.directions, key=lambda direction: direction.onset)
 
@@ -145,7 +158,7 @@ class _Timeline:
                     self._clefs(chord.onset, chord.staff)
                 if self.directions and not chord.grace:
                     self._directions(staff, chord.onset, chord.end)
-                add_chord(self.element, chord, self.divisions)
+                add_chord(self.element, chord, self.divisions, self.kit)
             end = voice[-1].end
             self._directions(staff, end, end + 1)
         while self.clefs:  # at a time when only another staff's voice has a note here
@@ -175,6 +188,20 @@ def _time(attributes: Element, bar: Bar) -> None:
     add(time, "beat-type", bar.metre.unit)
 
 
+def _staff_details(attributes: Element, part: Part) -> None:
+    if part.lines != 5 and not part.tablature:
+        add(add(attributes, "staff-details"), "staff-lines", part.lines)
+    for staff, strings in sorted(part.tablature.items()):
+        details = add(attributes, "staff-details", number=staff + 1)
+        add(details, "staff-lines", len(strings))
+        for line, pitch in enumerate(strings, 1):
+            tuning = add(details, "staff-tuning", line=line)
+            add(tuning, "tuning-step", pitch.letter)
+            if pitch.alter:
+                add(tuning, "tuning-alter", pitch.alter)
+            add(tuning, "tuning-octave", pitch.octave)
+
+
 def _transpose(attributes: Element, degrees: int, semitones: int) -> None:
     transpose, octaves = add(attributes, "transpose"), int(degrees / 7)
     add(transpose, "diatonic", degrees - 7 * octaves)
@@ -198,7 +225,8 @@ def _left_barline(measure: Element, bar: Bar) -> None:
         if bar.repeat_start:
             add(barline, "bar-style", "heavy-light")
         if bar.ending_start:
-            add(barline, "ending", f"{bar.ending_start}.", number=bar.ending_start, type="start")
+            passes = _listed(bar.ending_start)
+            add(barline, "ending", f"{passes}.", number=passes, type="start")
         if bar.repeat_start:
             add(barline, "repeat", direction="forward")
 
@@ -208,8 +236,11 @@ def _right_barline(measure: Element, bar: Bar) -> None:
         barline = add(measure, "barline", location="right")
         if bar.barline in _BAR_STYLES:
             add(barline, "bar-style", _BAR_STYLES[bar.barline])
-        if bar.ending_stop:
-            number, hooked = bar.ending_stop
-            add(barline, "ending", number=number, type="stop" if hooked else "discontinue")
+        if ending := bar.ending_stop:
+            add(barline, "ending", number=_listed(ending.passes), type="stop" if ending.hooked else "discontinue")
         if bar.barline == "repeat_end":
-            add(barline, "repeat", direction="backward")
+            add(barline, "repeat", direction="backward", times=bar.repeat_times)
+
+
+def _listed(passes: tuple[int, ...]) -> str:
+    return ", ".join(map(str, passes))

@@ -1,80 +1,100 @@
 """MusicXML `<direction>` and `<harmony>` elements."""
 
-import re
+from typing import assert_never
 
-from notula.notation.harmony import parse_harmony
-from notula.notation.music import Direction, written_length
+from notula.notation import signs
+from notula.notation.harmony import Harmony, Tone
+from notula.notation.jumps import Jump, jumps_in
+from notula.notation.music import Direction
 from notula.notation.musicxml_notes import Element, add
 
-# What words tell a player to do. A score's one segno and one coda are named after themselves.
-_JUMPS = {
-    r"\bD\. ?C\b|\bda capo\b": ("dacapo", "yes"),
-    r"\bD\. ?S\b|\bdal segno\b": ("dalsegno", "segno"),
-    r"^to coda": ("tocoda", "coda"),
-    r"^fine\b": ("fine", "yes"),
+# The attributes of `<sound>`. A score's one segno and one coda are named after themselves.
+_JUMP_SOUNDS = {
+    Jump.DA_CAPO: ("dacapo", "yes"),
+    Jump.DAL_SEGNO: ("dalsegno", "segno"),
+    Jump.TO_CODA: ("tocoda", "coda"),
+    Jump.FINE: ("fine", "yes"),
 }
 
 
 def add_direction(measure: Element, direction: Direction, offset: int) -> None:
     """`offset` is in divisions, from the place in the file to the direction's time."""
-    kind, label = direction.kind, direction.label
-    if kind == "harmony":
-        _harmony(measure, direction, offset)
-        return
-    element = add(measure, "direction", placement="above" if direction.above else "below")
-    content, sound = add(element, "direction-type"), {}
-    if kind == "dynamics":
-        add(add(content, kind), label)
-    elif kind == "octave-shift":
-        way, size = label.split()
-        add(content, kind, type=way, size=size, number=direction.staff + 1)
-    elif kind == "metronome":
-        value, dots, rate = label.split()
-        mark = add(content, kind)
-        add(mark, "beat-unit", value)
-        for _ in range(int(dots)):
-            add(mark, "beat-unit-dot")
-        add(mark, "per-minute", rate)
-        sound = {"tempo": f"{float(int(rate) * written_length(value, int(dots))):g}"}
-    elif kind in ("words", "rehearsal"):
-        add(content, kind, label)
-        sound = dict(jump for pattern, jump in _JUMPS.items() if re.search(pattern, label, re.IGNORECASE))
-    elif kind in ("segno", "coda"):
-        add(content, kind)
-        sound = {kind: kind}
-    elif kind == "pedal":
-        add(content, kind, type=label, line="no", sign="yes")
+    if isinstance(direction.sign, signs.ChordSymbol):
+        element = add(measure, "harmony")
+        _add_harmony(element, direction.sign.harmony)
     else:
-        add(content, kind, type=label, number=direction.staff + 1)
-    _position(element, direction, offset)
-    if sound:
-        add(element, "sound", **sound)
-
-
-def _position(element: Element, direction: Direction, offset: int) -> None:
+        element = add(measure, "direction", placement="above" if direction.above else "below")
+        _add_sign(add(element, "direction-type"), direction.sign, direction.staff + 1)
     if offset:
         add(element, "offset", offset, sound="yes")
     add(element, "staff", direction.staff + 1)
+    if sound := _sound(direction.sign):
+        add(element, "sound", **sound)
 
 
-def _harmony(measure: Element, direction: Direction, offset: int) -> None:
-    harmony = parse_harmony(direction.label)
-    if not harmony:
-        return
-    element = add(measure, "harmony")
+def _add_sign(parent: Element, sign: signs.Sign, number: int) -> None:
+    """`number` keeps apart the hairpins and octave lines of different staves."""
+    match sign:
+        case signs.Dynamic():
+            add(add(parent, "dynamics"), sign.letters)
+        case signs.HairpinStart():
+            add(parent, "wedge", type=sign.change, number=number)
+        case signs.HairpinStop():
+            add(parent, "wedge", type="stop", number=number)
+        case signs.OctaveLineStart():
+            way = "down" if sign.octaves > 0 else "up"  # MusicXML tells which way the print was moved
+            add(parent, "octave-shift", type=way, size=_line_size(sign.octaves), number=number)
+        case signs.OctaveLineStop():
+            add(parent, "octave-shift", type="stop", size=_line_size(sign.octaves), number=number)
+        case signs.Pedal():
+            add(parent, "pedal", type="start" if sign.down else "stop", line="no", sign="yes")
+        case signs.Metronome():
+            mark = add(parent, "metronome")
+            add(mark, "beat-unit", sign.value)
+            for _ in range(sign.dots):
+                add(mark, "beat-unit-dot")
+            add(mark, "per-minute", sign.per_minute)
+        case signs.Words() | signs.Rehearsal():
+            add(parent, sign.kind, sign.text)
+        case signs.Segno() | signs.Coda():
+            add(parent, sign.kind)
+        case signs.ChordSymbol():
+            raise ValueError("a chord symbol is written as <harmony>")
+        case _:
+            assert_never(sign)
 
-    def pitch(tag: str, letter: str, alter: int) -> None:
-        parent = add(element, tag)
-        add(parent, f"{tag}-step", letter)
-        if alter:
-            add(parent, f"{tag}-alter", alter)
 
-    pitch("root", *harmony.root)
+def _line_size(octaves: int) -> int:
+    """The figure on an octave line: 8 or 15."""
+    return 1 + 7 * abs(octaves)
+
+
+def _sound(sign: signs.Sign) -> dict[str, str]:
+    """What a sign tells a program that plays the file."""
+    match sign:
+        case signs.Metronome():
+            return {"tempo": f"{float(sign.quarters_per_minute):g}"}
+        case signs.Words():
+            return dict(_JUMP_SOUNDS[jump] for jump in jumps_in(sign.text))
+        case signs.Segno() | signs.Coda():
+            return {sign.kind: sign.kind}
+    return {}
+
+
+def _add_harmony(element: Element, harmony: Harmony) -> None:
+    _add_tone(element, "root", harmony.root)
     add(element, "kind", harmony.kind, text=harmony.text or None)
     if harmony.bass:
-        pitch("bass", *harmony.bass)
+        _add_tone(element, "bass", harmony.bass)
     for degree in harmony.degrees:
         parent = add(element, "degree")
-        for tag, value in zip(("value", "alter", "type"), degree, strict=True):
-            add(parent, f"degree-{tag}", value)
-    _position(element, direction, offset)
+        add(parent, "degree-value", degree.number)
+        add(parent, "degree-alter", degree.alter)
+        add(parent, "degree-type", degree.action)
+
+
+def _add_tone(harmony: Element, tag: str, tone: Tone) -> None:
+    parent = add(harmony, tag)
+    add(parent, f"{tag}-step", tone.letter)
+    if tone.alter:
+        add(parent, f"{tag}-alter", tone.alter)

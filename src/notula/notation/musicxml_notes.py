@@ -2,18 +2,17 @@
 
 from lxml import etree
 
-from notula.notation.music import Chord, Head, written_length
-from notula.notation.vocabulary import ARTICULATIONS, ORNAMENTS, TECHNIQUES, VALUES
+from notula.notation.heads import Drum, Fret, Head, Slash
+from notula.notation.marks import Arpeggio, Articulation, Fermata, Fingering, Mark, Ornament, Technique
+from notula.notation.music import Chord
+from notula.notation.values import written_length
+from notula.notation.vocabulary import VALUES
 
 Element = etree._Element
 
 _NAMES = {"double_flat": "flat-flat", "marcato": "strong-accent", "breath": "breath-mark", "trill": "trill-mark"}
 _VALUE_OF = {written_length(value): value for value in VALUES}
-_FAMILIES = {
-    "articulations": (*ARTICULATIONS, "breath"),
-    "ornaments": ORNAMENTS,
-    "technical": TECHNIQUES,
-}
+_FAMILIES = {"articulations": (Articulation,), "ornaments": (Ornament,), "technical": (Technique, Fingering)}
 
 
 def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
@@ -30,10 +29,14 @@ def _name(kind: str) -> str:
     return _NAMES.get(kind) or kind.replace("_", "-")
 
 
-def add_chord(measure: Element, chord: Chord, divisions: int) -> None:
+def add_chord(measure: Element, chord: Chord, divisions: int, kit: dict[Drum, str]) -> None:
+    """`kit` has the ids of the part's drums, if it has several."""
     heads: tuple[Head | None, ...] = chord.heads or (None,)
     for index, head in enumerate(heads):
+        sound = head.sound if head else None
         note = add(measure, "note", print_object="no" if chord.hidden else None)
+        if isinstance(sound, Slash):
+            note.set("dynamics", "0")  # or programs would play the line that it stands on
         if chord.name:
             note.set("id", f"{chord.name}-{index}")
         if chord.grace:
@@ -43,35 +46,38 @@ def add_chord(measure: Element, chord: Chord, divisions: int) -> None:
         _sound(note, chord, head)
         if not chord.grace:
             add(note, "duration", chord.duration.numerator * divisions // chord.duration.denominator)
-        ties = ["stop"] * head.tie_stop + ["start"] * head.tie_start if head else []
-        for end in ties:
+        for end in _ties(head):
             add(note, "tie", type=end)
+        if kit and isinstance(sound, Drum):
+            add(note, "instrument", id=kit[sound])
         add(note, "voice", chord.voice)
         _look(note, chord, head)
-        notations = etree.Element("notations")
-        for end in ties:
-            add(notations, "tied", type=end)
         if not index:
             for number, beam in enumerate(chord.beams, 1):
                 add(note, "beam", beam, number=number)
-            _notations(notations, chord)
-        if ("arpeggio", "") in chord.marks:
-            add(notations, "arpeggiate")
-        if len(notations):
-            note.append(notations)
-        for lyric in () if index else chord.lyrics:
-            element = add(note, "lyric", number=lyric.verse)
-            add(element, "syllabic", lyric.syllabic)
-            add(element, "text", lyric.text)
-            if lyric.extended:
-                add(element, "extend")
+        _notations(note, chord, head, first=not index)
+        if not index:
+            _lyrics(note, chord)
+
+
+def _ties(head: Head | None) -> list[str]:
+    return ["stop"] * head.tie_stop + ["start"] * head.tie_start if head else []
+
+
+def _lyrics(note: Element, chord: Chord) -> None:
+    for lyric in chord.lyrics:
+        element = add(note, "lyric", number=lyric.verse)
+        add(element, "syllabic", lyric.syllabic)
+        add(element, "text", lyric.text)
+        if lyric.extended:
+            add(element, "extend")
 
 
 def _sound(note: Element, chord: Chord, head: Head | None) -> None:
     if head is None:
         add(note, "rest", measure=None if chord.value else "yes")
         return
-    if head.unpitched:
+    if isinstance(head.sound, Drum):
         place = add(note, "unpitched")
         add(place, "display-step", head.pitch.letter)
         add(place, "display-octave", head.pitch.octave)
@@ -90,8 +96,8 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
         add(note, "dot")
     if head and head.accidental:
         add(note, "accidental", _name(head.accidental))
-    actual, normal = chord.tuplet[:2] if chord.tuplet else (1, 1)
-    if chord.tremolo and chord.tremolo[0] != "single":
+    actual, normal = (chord.tuplet.actual, chord.tuplet.normal) if chord.tuplet else (1, 1)
+    if chord.tremolo and chord.tremolo.role != "single":
         actual *= 2
     if actual > 1:
         ratio = add(note, "time-modification")
@@ -101,14 +107,35 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
             add(ratio, "normal-type", unit)
     if chord.stem:
         add(note, "stem", chord.stem)
-    if head and head.shape != "normal":
+    if head and isinstance(head.sound, Slash):
+        add(note, "notehead", "slash")
+    elif head and head.shape != "normal":
         add(note, "notehead", head.shape)
     add(note, "staff", (head or chord).staff + 1)
 
 
-def _notations(notations: Element, chord: Chord) -> None:
-    for end, number in chord.slurs:
-        add(notations, "slur", type=end, number=number)
+def _notations(note: Element, chord: Chord, head: Head | None, *, first: bool) -> None:
+    """What belongs to the whole chord goes on its first note."""
+    notations = etree.Element("notations")
+    for end in _ties(head):
+        add(notations, "tied", type=end)
+    if first:
+        _spans(notations, chord)
+        if chord.marks:
+            _marks(notations, chord.marks)
+    if head and isinstance(head.sound, Fret):
+        technical = add(notations, "technical")
+        add(technical, "string", head.sound.string)
+        add(technical, "fret", head.sound.fret)
+    if any(isinstance(mark, Arpeggio) for mark in chord.marks):
+        add(notations, "arpeggiate")
+    if len(notations):
+        note.append(notations)
+
+
+def _spans(notations: Element, chord: Chord) -> None:
+    for slur in chord.slurs:
+        add(notations, "slur", type=slur.side, number=slur.number)
     if tuplet := chord.tuplet:
         if chord.onset == tuplet.start:
             bracket = "yes" if tuplet.marked and not chord.beams else "no"
@@ -116,14 +143,18 @@ def _notations(notations: Element, chord: Chord) -> None:
         if chord.end == tuplet.end:
             add(notations, "tuplet", type="stop")
     if chord.tremolo:
-        add(add(notations, "ornaments"), "tremolo", chord.tremolo[1], type=chord.tremolo[0])
-    if not chord.marks:
-        return
-    for family, kinds in _FAMILIES.items():
-        if marks := [mark for mark in chord.marks if mark[0] in kinds]:
+        add(add(notations, "ornaments"), "tremolo", chord.tremolo.strokes, type=chord.tremolo.role)
+
+
+def _marks(notations: Element, marks: tuple[Mark, ...]) -> None:
+    for family, types in _FAMILIES.items():
+        if members := [mark for mark in marks if isinstance(mark, types)]:
             group = add(notations, family)
-            for kind, label in marks:
-                add(group, _name(kind), label or None)
-    for kind, label in chord.marks:
-        if kind == "fermata":
-            add(notations, "fermata", type=label)
+            for mark in members:
+                if isinstance(mark, Fingering):
+                    add(group, "fingering", mark.finger)
+                elif isinstance(mark, Articulation | Ornament | Technique):
+                    add(group, _name(mark.name))
+    for mark in marks:
+        if isinstance(mark, Fermata):
+            add(notations, "fermata", type="inverted" if mark.inverted else "upright")

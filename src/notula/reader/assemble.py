@@ -9,7 +9,7 @@ from itertools import combinations
 
 from notula.notation.graph import Edge, Graph
 from notula.notation.instruments import DRUMS
-from notula.notation.music import Bar, Chord, Clef, ClefChange, Measure, Part
+from notula.notation.music import Bar, Chord, Clef, ClefChange, EndingStop, Measure, Part
 from notula.reader.directions import Directions
 from notula.reader.doubts import judge, measure_bar
 from notula.reader.keys import BASS, TREBLE, decode_clefs, decode_keys
@@ -99,7 +99,7 @@ class Assembler:
             movement=slot.movement,
             repeat_start=slot.repeat_start,
             barline=seen.barline or "barline",
-            ending_start=seen.ending_start,
+            ending_start=(seen.ending_start,) if seen.ending_start else (),
             rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.reading.placed else 0,
             probability=probability,
             measures=measures,
@@ -111,16 +111,16 @@ class Assembler:
         bar, before = self.bars[-1], self.bars[-2] if len(self.bars) > 1 else None
         bracketed = bar.ending_start or slot.seen.ending_line
         if bracketed and before and before.ending_stop and before.barline == "repeat_end":
-            bar.ending_start = max(before.ending_stop[0] + 1, bar.ending_start or 0)
+            bar.ending_start = (max((before.ending_stop.passes[-1] + 1, *bar.ending_start)),)
 
-    def _close_ending(self, number: int, index: int) -> int | None:
-        """End the ending at this bar unless its bracket runs on. Returns its number if it does."""
+    def _close_ending(self, passes: tuple[int, ...], index: int) -> tuple[int, ...] | None:
+        """End the ending at this bar unless its bracket runs on. Returns its passes if it does."""
         seen = self.slots[index].seen
         after = self.slots[index + 1].seen if index + 1 < len(self.slots) else None
         closed = seen.ending_hook or seen.barline in ("repeat_end", "final_barline")
         if after and after.ending_line and not after.ending_start and not closed:
-            return number
-        self.bars[-1].ending_stop = number, closed
+            return passes
+        self.bars[-1].ending_stop = EndingStop(passes, closed)
         return None
 
     def _rest_on(self, count: int) -> None:

@@ -4,8 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from notula.notation import signs
+from notula.notation.marks import SlurEnd
 from notula.notation.music import Chord, Direction, Lyric, Measure
-from notula.reader.records import SeenBar, Syllable
+from notula.reader.records import SeenBar, SeenSign, Syllable
 from notula.reader.voices import Sounded
 
 _SPANS = ("wedge", "octave-shift")
@@ -42,7 +44,8 @@ class Directions:
                 onset = _beat_at(
                     sign.x, [(e.x, c.onset) for e, c in timed] or [(bar.left + 2, Fraction(0))], bar.right, length
                 )
-            self._place(measure, Direction(onset, staves[sign.staff], sign.kind, sign.label, sign.above), closing)
+            if typed := typed_sign(sign):
+                self._place(measure, Direction(onset, staves[sign.staff], typed, sign.above), sign.kind, closing)
 
     def new_system(self) -> None:
         """A slur left open goes on in the next line or not at all."""
@@ -55,12 +58,12 @@ class Directions:
         syllabic = ("single", "begin", "end", "middle")[syllable.hyphen + 2 * within]
         return Lyric(syllable.verse, syllable.text, syllabic, syllable.held)
 
-    def _place(self, measure: Measure, direction: Direction, closing: bool) -> None:
-        if direction.kind in _SPANS:
-            opened = self.spans.pop((direction.kind, direction.staff), None)
+    def _place(self, measure: Measure, direction: Direction, kind: str, closing: bool) -> None:
+        if kind in _SPANS:
+            opened = self.spans.pop((kind, direction.staff), None)
             if not closing:
                 self._drop(opened)
-                self.spans[direction.kind, direction.staff] = measure, direction
+                self.spans[kind, direction.staff] = measure, direction
             elif not opened or (opened[0] is measure and opened[1].onset >= direction.onset):
                 self._drop(opened)
                 return
@@ -80,12 +83,40 @@ class Directions:
             # Voices are written one after another, so slurs of different voices must not share a number.
             number = (number + 3 * (start.voice - 1) - 1) % _MOST_SLURS + 1
             if start is not chord:
-                start.slurs += (("start", number),)
-                chord.slurs = (("stop", number), *chord.slurs)
+                start.slurs += (SlurEnd("start", number),)
+                chord.slurs = (SlurEnd("stop", number), *chord.slurs)
 
     def finish(self) -> None:
         for opened in self.spans.values():
             self._drop(opened)
+
+
+def typed_sign(sign: SeenSign) -> signs.Sign | None:
+    match sign.kind, sign.label.split():
+        case "dynamics", _:
+            return signs.Dynamic(sign.label)
+        case "wedge", ["stop"]:
+            return signs.HairpinStop()
+        case "wedge", _:
+            return signs.HairpinStart("crescendo" if sign.label == "crescendo" else "diminuendo")
+        case "octave-shift", [way, size]:
+            octaves = int(size) // 7 * (1 if sign.above else -1)
+            return signs.OctaveLineStop(octaves) if way == "stop" else signs.OctaveLineStart(octaves)
+        case "pedal", _:
+            return signs.Pedal(down=sign.label == "start")
+        case "metronome", [value, dots, rate]:
+            return signs.Metronome(value, int(dots), int(rate))
+        case "words", _:
+            return signs.Words(sign.label)
+        case "rehearsal", _:
+            return signs.Rehearsal(sign.label)
+        case "segno", _:
+            return signs.Segno()
+        case "coda", _:
+            return signs.Coda()
+        case "harmony", _:
+            return signs.ChordSymbol.parse(sign.label)
+    raise ValueError(f"unknown sign: {sign.kind} {sign.label}")
 
 
 def _beat_at(x: float, notes: list[tuple[float, Fraction]], right: float, length: Fraction) -> Fraction:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from notula.notation.graph import Edge, Graph
-from notula.notation.music import Head, Pitch
+from notula.notation.heads import PITCHED, Drum, Head, Pitch
 from notula.notation.vocabulary import ACCIDENTALS
 from notula.reader.records import SeenHead
 from notula.reader.voices import Sounded
@@ -57,9 +57,8 @@ class Speller:
                 if seen.accidental:
                     altered[staff, own] = ACCIDENTALS[seen.accidental]
                 alter = altered.get((staff, own), key_alter(keys[staff], own))
-                head = Head(
-                    seen.symbol, staff, Pitch(own, 0 if unpitched else alter), seen.accidental, seen.shape, unpitched
-                )
+                pitch = Pitch(own, 0 if unpitched else alter)
+                head = Head(seen.symbol, staff, pitch, seen.accidental, seen.shape, Drum() if unpitched else PITCHED)
                 if not chord.grace:
                     self._tie(head, seen, chord.onset, chord.voice)
                     self.held.setdefault(own, []).append(_Held(head, seen, chord.end, chord.voice))

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import pairwise
 
+from notula.notation.marks import Mark, Tremolo, mark_named
 from notula.notation.music import Chord, Tuplet, written_length
 from notula.notation.vocabulary import VALUES
 from notula.reader.records import Event
@@ -23,7 +24,9 @@ def voice_part(
     chords = {p.event: _chord(p, staves) for p in placed}
     runs = _runs(placed, chords)
     for rest in rests:
-        chords[rest] = Chord(Fraction(0), length, None, staff=staves[rest.staff], symbol=rest.symbol, marks=rest.marks)
+        chords[rest] = Chord(
+            Fraction(0), length, None, staff=staves[rest.staff], symbol=rest.symbol, marks=_marks(rest)
+        )
         runs.append([rest])
     _number(runs, chords)
     _simplify_tuplets(list(chords.values()))
@@ -41,7 +44,7 @@ def voice_part(
                 stem=grace.stem,
                 grace=True,
                 slashed=grace.slashed,
-                marks=grace.marks,
+                marks=_marks(grace),
             )
             order[grace] = chords[grace].onset, -1, grace.x
     chords = {event: chords[event] for event in sorted(chords, key=order.__getitem__)}
@@ -64,9 +67,13 @@ def _chord(placed: Placed, staves: dict[int, int]) -> Chord:
         stem=event.stem,
         tuplet=placed.tuplet,
         small=event.smallness > 0,
-        tremolo=("single", event.tremolo) if isinstance(event.tremolo, int) and event.tremolo else None,
-        marks=event.marks,
+        tremolo=Tremolo("single", event.tremolo) if isinstance(event.tremolo, int) and event.tremolo else None,
+        marks=_marks(event),
     )
+
+
+def _marks(event: Event) -> tuple[Mark, ...]:
+    return tuple(mark_named(kind, label) for kind, label in event.marks)
 
 
 def _runs(placed: list[Placed], chords: Sounded) -> list[list[Event]]:
@@ -137,7 +144,7 @@ def _tremolos(voice: list[Chord]) -> None:
     halved = [c for c in voice if c.value and not c.tuplet and 2 * c.duration == written_length(c.value, c.dots)]
     for a, b in pairwise(halved):
         if not a.tremolo and a.end == b.onset and (a.value, a.dots, a.staff) == (b.value, b.dots, b.staff):
-            a.tremolo, b.tremolo = ("start", 2), ("stop", 2)
+            a.tremolo, b.tremolo = Tremolo("start", 2), Tremolo("stop", 2)
     for chord in halved:
         if not chord.tremolo:
             chord.value = VALUES[VALUES.index(chord.value or "") + 1]

@@ -11,7 +11,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from notula.notation.graph import Graph
-from notula.notation.music import Bar, Measure, Part
+from notula.notation.music import Bar, EndingStop, Measure, Part
 from notula.notation.score import Score
 from notula.reader.assemble import Assembler
 from notula.reader.metre import Memory
@@ -86,7 +86,7 @@ class Outline:
             for i, bar in enumerate(self.assembler.bars[start:stop], start)
         ]
         for bar in bars[: left - start] + bars[right - start :]:
-            bar.ending_start = bar.ending_stop = None
+            bar.ending_start, bar.ending_stop = (), None
         _close_endings(bars[left - start : right - start])
         present = sorted(set(self.assembler.timed[own.start].parts))
         shown = [replace(parts[p], name="", measures=parts[p].restated(start - first, stop - first)) for p in present]
@@ -96,7 +96,7 @@ class Outline:
             )  # a guessed one must be seen, to be checked
         if stop == right:  # without a single break to keep to, Verovio would choose its own
             bars.append(
-                replace(bars[-1], opens="page", rest_bars=0, ending_start=None, ending_stop=None, repeat_start=False)
+                replace(bars[-1], opens="page", rest_bars=0, ending_start=(), ending_stop=None, repeat_start=False)
             )
             for part in shown:
                 part.measures.append(Measure())
@@ -109,7 +109,7 @@ def _close_endings(bars: list[Bar]) -> None:
     for bar in bars:
         number = bar.ending_start or number
         if bar.ending_stop:
-            bars[0].ending_start = bars[0].ending_start if number else bar.ending_stop[0]
+            bars[0].ending_start = bars[0].ending_start if number else bar.ending_stop.passes
             number = None
     if number:
-        bars[-1].ending_stop = number, False
+        bars[-1].ending_stop = EndingStop(number, hooked=False)

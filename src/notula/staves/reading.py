@@ -7,6 +7,7 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.notation.graph import Graph, Page
+from notula.notation.marks import Fermata
 from notula.notation.music import Bar, Chord, Measure
 from notula.notation.score import Score
 from notula.notation.vocabulary import SPACE
@@ -88,10 +89,10 @@ def _entries(bar: Bar, measure: Measure) -> Iterator[Entry]:
 
 def _symbols(chord: Chord, bar: Bar) -> Iterator[Symbol]:
     length = LENGTH_OF_VALUE[chord.value or ("breve" if bar.metre.length >= 8 else "whole")]
-    rest = Symbol("rest", length, chord.dots, fermata=any(kind == "fermata" for kind, _ in chord.marks))
+    rest = Symbol("rest", length, chord.dots, fermata=any(isinstance(mark, Fermata) for mark in chord.marks))
     if not chord.heads and chord.symbol is not None:
         yield rest
-    ends = {end for end, _ in chord.slurs}
+    ends = {slur.side for slur in chord.slurs}
     for head in chord.heads:
         yield rest._replace(
             kind="gracenote" if chord.grace else "note",

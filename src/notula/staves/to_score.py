@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from notula.notation.graph import Graph
+from notula.notation.marks import Fermata
 from notula.notation.music import Bar, Chord, ClefChange, Head, Measure, Metre, Part, Pitch, written_length
 from notula.notation.score import Score
 from notula.notation.vocabulary import ACCIDENTALS, VALUES
@@ -109,7 +110,7 @@ class _Builder:
     def _chord(self, symbols: list[Symbol]) -> Chord:
         value = VALUES[max(symbols[0].halvings - 1, 0)]
         dots = min(symbols[0].dots, len(VALUES) - 1 - VALUES.index(value))  # nothing is finer than a 128th
-        marks = (("fermata", "upright"),) * any(symbol.fermata for symbol in symbols)
+        marks = (Fermata(),) * any(symbol.fermata for symbol in symbols)
         return Chord(self.now, written_length(value, dots), value, dots, heads=tuple(self._heads(symbols)), marks=marks)
 
     def _heads(self, symbols: list[Symbol]) -> Iterator[Head]:
