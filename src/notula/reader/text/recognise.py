@@ -1,8 +1,7 @@
-"""Turn a strip of pixels into characters, with the PP-OCR recogniser that the rapidocr package ships."""
+"""Turn a strip of pixels into characters, with PaddleOCR's recogniser."""
 
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from notula.reader.detect import open_session
 
 HEIGHT = 48
 FRAME = 8  # pixels for each column of the recogniser's output
-_WEIGHTS = "models/PP-OCRv6_rec_small.onnx"
+_WEIGHTS = Path(__file__).parents[2] / "models" / "paddleocr" / "PP-OCRv6_rec_small.onnx"
 _SIGNS = "\N{EN DASH}—‘’“”„«»♯♭♮°△Δ"  # noqa: RUF001
 
 
@@ -24,10 +23,7 @@ class Character(NamedTuple):
 
 class Recogniser:
     def __init__(self) -> None:
-        # Only the weights are wanted: importing the package would load its whole toolchain.
-        package = find_spec("rapidocr")
-        assert package and package.origin
-        self.session = open_session(Path(package.origin).parent / _WEIGHTS)
+        self.session = open_session(_WEIGHTS)
         known = ["", *self.session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
         # Left to choose from 18,000 characters, it sees Chinese in stems and slurs.
         self.columns = [
