@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import pillow_heif
 import pypdfium2
 from PIL import Image
 
@@ -27,13 +26,6 @@ def exif_rotated(page, folder):
 
 def transparent(image):
     return Image.merge("RGBA", [Image.new("L", image.size, 0)] * 3 + [image.point(lambda value: 255 - value)])
-
-
-def heic(page, folder):
-    pillow_heif.from_pillow(Image.fromarray(page)).save(
-        folder / "phone.heic", quality=60, enc_params={"preset": "ultrafast"}
-    )
-    return folder / "phone.heic"
 
 
 def pdf_of_size(inches):
@@ -85,7 +77,7 @@ def forms(space):
         "skewed by 10 degrees": turned(10),
         "skewed by -10 degrees": turned(-10),
         "EXIF rotation": exif_rotated,
-        "HEIC": heic,
+        "AVIF": saved("page.avif", quality=70, speed=10),
         "WebP": saved("page.webp", quality=80, method=0),
         "transparent": saved("clear.png", transparent),
         "16-bit": saved("deep.png", lambda image: Image.fromarray(np.asarray(image).astype(np.uint16) * 257)),

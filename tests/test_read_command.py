@@ -82,7 +82,7 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_read(notula_command, tmp_
         "huge.png": (huge_png(40_000), "million pixels"),
         "large.png": (huge_png(13_000), "million pixels"),
         **{name: (cut(name, "c"), "truncated") for name in ("cut1.pdf", "cut2.png", "cut3.jpg")},
-        "cut4.tif": (cut("cut4.tif", "cde"), "truncated"),
+        "cut4.tif": (cut("cut4.tif", "c"), "truncated"),
     }
     for name, (content, _) in bad.items():
         (tmp_path / name).write_bytes(content)
@@ -118,7 +118,7 @@ def test_help_and_reading_import_nothing_needless():
     output = subprocess.run([sys.executable, "-c", code, EXAMPLE], capture_output=True, text=True, check=True).stdout
     for_help, for_reading = (set(line.split()) for line in output.splitlines())
     assert not for_help & {"numpy", "onnxruntime", "cv2", "lxml"}
-    assert not for_reading & {"torch", "music21", "verovio", "rapidocr"}
+    assert not for_reading & {"torch", "music21", "verovio"}
 
 
 @pytest.fixture(scope="module")

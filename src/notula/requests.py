@@ -1,12 +1,35 @@
-"""Checks on what a user asks for that need nothing heavy imported."""
+"""What a user asks for, and the checks on it that need nothing heavy imported."""
+
+from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from notula.errors import UsageError
 
-INPUT_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
+if TYPE_CHECKING:
+    from numpy import ndarray
+
+# These choose the files in a folder or a zip. A file that is given by name is opened whatever it is called.
+INPUT_SUFFIXES = (
+    *(".pdf", ".zip", ".cbz"),
+    *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".jif", ".mpo", ".tif", ".tiff", ".gif", ".bmp", ".dib"),
+    *(".webp", ".avif", ".avifs", ".heic", ".heif", ".hif", ".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx"),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".pcx", ".dcx", ".tga", ".psd", ".qoi", ".sgi", ".ras", ".pcd"),
+    *(".xbm", ".xpm", ".msp", ".dds", ".fits"),
+)
 OUTPUT_SUFFIXES = (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".json")
+
+
+class PageSource(NamedTuple):
+    """Where to find a page that is yet to be read."""
+
+    source: Path | ndarray
+    place: int  # within its file, from 0
+    number: int  # through all the input, from 1
+    name: str = ""  # what the user calls the file, if it is kept under another name, as an upload is
+    damage: str = ""  # why the page cannot be read, if that is known already; it is then not opened
 
 
 def check_suffix(path: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notula.errors import InputError, UsageError
-from notula.files import natural_key
+from notula.files import natural_order
 from notula.requests import INPUT_SUFFIXES, OUTPUT_SUFFIXES, check_suffix
 
 OVERLAY = ".overlay"
@@ -20,10 +20,6 @@ class Job(NamedTuple):
 
     def in_the_way(self, path: Path) -> InputError:
         return InputError(self.sources[0], f"{path} exists already; --force replaces it")
-
-
-def natural_order(path: Path) -> list[list[str | int]]:
-    return [natural_key(part) for part in path.parts]
 
 
 def readable_files(folder: Path) -> list[Path]:

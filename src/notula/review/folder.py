@@ -16,13 +16,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from notula.errors import InputError
 from notula.files import replacing
-from notula.requests import INPUT_SUFFIXES
 from notula.review.codec import decoder, encode
 from notula.review.corrections import Correction
 from notula.review.scan import ReadPage
 
 VERSION = 1
 _DAMAGED = "the saved reading is damaged"
+# Stored files are found by these, so the list may not grow with the kinds of file that are read.
+_KEPT_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".heic", ".heif", ".bmp")
 
 
 class Sheet(NamedTuple):
@@ -58,7 +59,7 @@ class Folder:
     def source(self, index: int, name: str) -> Path:
         """Nothing of a user's name reaches the disk but a suffix that the reader knows."""
         suffix = PurePath(name).suffix.lower()
-        return self.path / "sources" / f"{index}{suffix if suffix in INPUT_SUFFIXES else ''}"
+        return self.path / "sources" / f"{index}{suffix if suffix in _KEPT_SUFFIXES else ''}"
 
     def page_file(self, number: int) -> Path:
         return self.path / "pages" / f"{number}.json"

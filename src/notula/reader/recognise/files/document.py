@@ -1,22 +1,32 @@
 """What every kind of file is to the reader: a number of pages, each of which gives pixels."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 MOST_PIXELS = 150_000_000
 MOST_PAGES = 5000
 TOO_LARGE = f"the image has more than {MOST_PIXELS // 10**6} million pixels"
+TOO_LONG = f"more than {MOST_PAGES} pages"
+NOT_PAGES = "not a PDF or an image"
 
 Source = Path | np.ndarray
 
 
-class Document(Protocol):
+class Document(ABC):
+    left_out: Sequence[str] = ()  # the names of what the file holds besides pages, as a zip may
+
+    @abstractmethod
     def __len__(self) -> int: ...
 
-    def pixels(self, index: int) -> np.ndarray: ...
+    @abstractmethod
+    def pixels(self, index: int) -> np.ndarray:
+        """A page in eight-bit grey. Raises `DamagedPageError` if it cannot be decoded whole."""
+
+    def close(self) -> None:  # noqa: B027 (most kinds hold nothing but their file, which its opener closes)
+        pass
 
 
 def name_of(sources: Sequence[Source]) -> str:

@@ -12,13 +12,16 @@ from notula.errors import DamagedPageError, InputError
 from notula.notation.graph import Page
 from notula.notation.warning import ScoreWarning
 from notula.reader.recognise.files.document import Document, name_of
-from notula.reader.recognise.files.listing import PageSource
 from notula.reader.recognise.files.opening import open_document
+from notula.requests import PageSource
+
+_MOST_CAUSES = 10  # in one message
 
 
 class LoadedPage(NamedTuple):
     page: Page
     pixels: np.ndarray  # eight-bit grey
+    warnings: Sequence[ScoreWarning] = ()  # of what its file holds besides pages
 
 
 class DamagedPage(NamedTuple):
@@ -38,20 +41,33 @@ def load_pages(pages: Iterable[PageSource]) -> Iterator[LoadedPage | DamagedPage
                 try:
                     if document is None:
                         document = stack.enter_context(open_document(wanted.source))
-                    pixels = document.pixels(wanted.place)
+                    loaded: LoadedPage | DamagedPage = _load(document, wanted)
                 except InputError as error:
-                    yield _damaged(wanted, error.cause)
-                else:
-                    height, width = pixels.shape
-                    yield LoadedPage(Page(wanted.number, _name(wanted), wanted.place, width, height), pixels)
+                    loaded = _damaged(wanted, error.cause)
+                yield loaded
+
+
+def _load(document: Document, wanted: PageSource) -> LoadedPage:
+    if wanted.place >= len(document):  # the file has changed since its pages were listed
+        raise DamagedPageError(_name(wanted), f"page {wanted.place + 1} is no longer there")
+    pixels = document.pixels(wanted.place)
+    height, width = pixels.shape
+    warnings = []
+    if document.left_out and wanted.place == 0:
+        message = f"{_name(wanted)}: left out, as not PDFs or images: {', '.join(document.left_out)}"
+        warnings.append(ScoreWarning("skipped_page", message))
+    return LoadedPage(Page(wanted.number, _name(wanted), wanted.place, width, height), pixels, warnings)
 
 
 def raise_damage(pages: Sequence[Page], warnings: Sequence[ScoreWarning]) -> None:
     """For an input that gave no music: if a page is damaged, that is the cause to tell."""
-    for warning in warnings:
-        if warning.is_error:
-            name = next(page.source for page in pages if page.number == warning.page)
-            raise DamagedPageError(name, warning.message.removeprefix(f"{name}: "))
+    damage = [warning for warning in warnings if warning.is_error]
+    if damage:
+        name = next(page.source for page in pages if page.number == damage[0].page)
+        causes = [warning.message.removeprefix(f"{name}: ") for warning in damage[:_MOST_CAUSES]]
+        if len(damage) > _MOST_CAUSES:
+            causes.append(f"{len(damage) - _MOST_CAUSES} more pages are damaged")
+        raise DamagedPageError(name, "; ".join(causes))
 
 
 def _file_identity(page: PageSource) -> Path | int:

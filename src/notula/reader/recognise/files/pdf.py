@@ -1,57 +1,106 @@
 """The pages of a PDF, drawn by PDFium."""
 
+import os
+import re
+import threading
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
+import pypdfium2
 
-from notula.errors import InputError
+from notula.errors import DamagedPageError, InputError
+from notula.reader.recognise.files.document import Document
+from notula.reader.recognise.files.pdf_damage import DamageFinder
 
-_PDF_DPI = 300
-_PDF_SIDE = (2400, 6000)  # bounds on the longer side of a drawn page, whatever size it claims
+# PDFium is not thread-safe, even between documents. Hold this for every call, and close each object while it is
+# held: one that is left to the garbage collector is closed in whichever thread that runs.
+PDFIUM_LOCK = threading.RLock()
+
+_DPI = 300
+_POINTS_AN_INCH = 72
+_SHORTEST_SIDE, _LONGEST_SIDE = 2400, 6000  # pixels: bounds on a drawn page's longer side, whatever size it claims
+_SCAN_SHARE = 0.9  # of the page's area, which an image covers if it is a scan of the page
+_PAGES_BETWEEN_REOPENINGS = 20  # PDFium keeps every stream that it has read until the document is closed
+_TAIL_BYTES = 1 << 16
+_END_MARKER = re.compile(rb"%%EOF|startxref\s+\d+\s")
+_OBJECT_START = re.compile(rb"\d \d{1,5} obj\b")
 
 
-class Pdf:
-    def __init__(self, path: Path, file: Any) -> None:
-        import pypdfium2  # takes a tenth of a second, which images need not wait for
-
-        self.path, self.file, self.pdfium, self.drawn = path, file, pypdfium2, 0
-        # PDFium would quietly give what is left of a file that was cut short.
-        size = file.seek(0, 2)
-        file.seek(max(0, size - min(max(4096, size // 10), 1 << 22)))  # some writers pad the end
-        if b"%%EOF" not in file.read():
+class Pdf(Document):
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file = path, file
+        self._pages_drawn = 0
+        self._damage_finder: DamageFinder | None = None
+        if _is_cut_short(file):  # PDFium would quietly give what is left
             raise InputError(path, "the PDF is truncated")
-        try:
-            self.pdf = pypdfium2.PdfDocument(file)
-        except pypdfium2.PdfiumError as error:
-            locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
-            raise InputError(path, "the PDF is password-protected" if locked else "the PDF is damaged") from None
+        with PDFIUM_LOCK:
+            self._pdf = self._open()
+            self._page_count = len(self._pdf)
 
     def __len__(self) -> int:
-        return len(self.pdf)
+        return self._page_count
 
     def pixels(self, index: int) -> np.ndarray:
-        self.drawn += 1
-        if self.drawn % 20 == 0:  # PDFium keeps every stream that it has read until it is closed
-            self.pdf.close()
-            self.pdf = self.pdfium.PdfDocument(self.file)
         try:
-            page = self.pdf[index]
-            bitmap = page.render(scale=self._scale(page), grayscale=True)
-        except (self.pdfium.PdfiumError, ValueError):
-            raise InputError(self.path, f"page {index + 1} of the PDF is damaged") from None
-        pixels = np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
-        bitmap.close()
-        page.close()
+            with PDFIUM_LOCK:
+                pixels = self._draw(index)
+        except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+            raise DamagedPageError(self._path, f"page {index + 1} is damaged") from None
+        if self._damage_finder is None:
+            self._damage_finder = DamageFinder(self._file, self._page_count)
+        if damage := self._damage_finder.find(index, drawn_blank=bool(pixels.min() == pixels.max())):
+            raise DamagedPageError(self._path, f"page {index + 1} is damaged: {damage}")
         return pixels
 
-    def _scale(self, page: Any) -> float:
-        """A scanned page is drawn at the scan's own resolution, so that boxes are in its pixels."""
-        width, height = page.get_size()
-        side = max(width, height)
-        for image in page.get_objects([self.pdfium.raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
-            left, bottom, right, top = image.get_bounds()
-            own = max(image.get_px_size()) / max(right - left, top - bottom, 1e-6)
-            if (right - left) * (top - bottom) > 0.9 * width * height and _PDF_SIDE[0] <= own * side <= _PDF_SIDE[1]:
-                return float(own * (1 - 1e-6))  # PDFium rounds the size up
-        return float(np.clip(side * _PDF_DPI / 72, *_PDF_SIDE) / side)
+    def close(self) -> None:
+        with PDFIUM_LOCK:
+            self._pdf.close()
+        if self._damage_finder:
+            self._damage_finder.close()
+
+    def _open(self) -> pypdfium2.PdfDocument:
+        try:
+            pdf = pypdfium2.PdfDocument(self._file)
+        except pypdfium2.PdfiumError as error:
+            locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
+            raise InputError(self._path, "the PDF is password-protected" if locked else "the PDF is damaged") from None
+        pdf.init_forms()  # or else what stands in form fields is not drawn
+        return pdf
+
+    def _draw(self, index: int) -> np.ndarray:
+        self._pages_drawn += 1
+        if self._pages_drawn % _PAGES_BETWEEN_REOPENINGS == 0:
+            self._pdf.close()
+            self._pdf = self._open()
+        with closing(self._pdf[index]) as page, closing(page.render(scale=_scale(page), grayscale=True)) as bitmap:
+            return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+
+
+def _scale(page: pypdfium2.PdfPage) -> float:
+    """Pixels a point. A scanned page is drawn at the scan's own resolution, so that boxes are in its pixels."""
+    width, height = page.get_size()
+    side = max(width, height)
+    for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
+        left, bottom, right, top = image.get_bounds()
+        own_scale = max(image.get_px_size()) / max(right - left, top - bottom, 1e-6)
+        is_scan = (right - left) * (top - bottom) > _SCAN_SHARE * width * height
+        if is_scan and _SHORTEST_SIDE <= own_scale * side <= _LONGEST_SIDE:
+            return float(own_scale * (1 - 1e-6))  # PDFium rounds the size up
+    return float(np.clip(side * _DPI / _POINTS_AN_INCH, _SHORTEST_SIDE, _LONGEST_SIDE) / side)
+
+
+def _is_cut_short(file: BinaryIO) -> bool:
+    """A whole PDF has no object after its last end marker. Padding or a web page may follow, of any length."""
+    end = file.seek(0, os.SEEK_END)
+    while end > 0:
+        start = file.seek(max(0, end - _TAIL_BYTES))
+        tail = file.read(end - start + 32)  # overlaps the block after it, where a marker may end
+        *before, after_last_marker = _END_MARKER.split(tail)
+        if _OBJECT_START.search(after_last_marker):
+            return True
+        if before:
+            return False
+        end = start
+    return True
