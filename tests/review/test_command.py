@@ -66,3 +66,11 @@ def test_a_graph_leads_to_its_pages(tmp_path, pdf):
             graph(*arguments)
     with pytest.raises(InputError, match="newer Notula"):
         graph("book.pdf", 0, version=99)
+
+
+def test_two_pdfs_open_as_two_scores(start_server, pdf, tmp_path):
+    for name, pages in {"march.pdf": 1, "waltz.pdf": 2}.items():
+        (tmp_path / name).write_bytes(pdf(pages))
+    _, link = start_server(tmp_path / "work", "review", tmp_path / "march.pdf", tmp_path / "waltz.pdf")
+    scores = httpx.get(f"{link}api/scores", timeout=60, trust_env=False).json()
+    assert {score["name"]: score["pages"] for score in scores} == {"march.pdf": 1, "waltz.pdf": 2}

@@ -195,6 +195,22 @@ def test_a_stale_window_cannot_correct(client, score):
     assert client.post(f"{score}/undo?revision=2").status_code == 409
 
 
+def test_a_list_of_corrections_is_made_whole_or_not_at_all(client, score):
+    assert client.post(f"{score}/corrections?revision=0", json=[UP, UP | {"event": 99}]).status_code == 422
+    assert client.get(f"{score}/standing").json()["revision"] == 0
+    change = client.post(f"{score}/corrections?revision=0", json=[UP, UP]).json()
+    assert change["view"]["bars"][0]["notes"][0]["pitch"] == "E4"
+    assert first_step(client.get(f"{score}/download")) == "E"
+
+
+def test_a_tagged_request_that_comes_twice_is_met_once(client, score):
+    for _ in range(2):
+        change = client.post(f"{score}/corrections?revision=0&tag=a", json=UP).json()
+        assert (change["revision"], change["undo_tag"]) == (1, "a")
+    client.post(f"{score}/undo?revision=1")
+    assert client.post(f"{score}/corrections?revision=2", json=UP).json()["undo_tag"] == ""
+
+
 def test_a_saved_reading_opens_with_its_corrections_and_writes_nowhere_else(client, score, workspace):
     client.post(f"{score}/corrections?revision=0", json=UP)
     saved = io.BytesIO(client.get(f"{score}/download?format=notula").content)

@@ -65,27 +65,40 @@ class Draft:
     def systems(self) -> list[SeenSystem]:
         return [system for page in self.pages.values() for system in page.sighting.systems]
 
-    def correct(self, correction: Correction) -> Focus:
-        return self._advance([*self.history.corrections[: self.history.done], correction])
+    def correct(self, *corrections: Correction, tag: str = "") -> Focus:
+        """Make all of them or none. A request whose `tag` is known has been met already, and is not met again."""
+        history = self.history
+        if known := [place for place, own in history.tags.items() if own == tag]:
+            return _focus(history.corrections[known[-1]], None)
+        done = history.done + len(corrections)
+        tags = {place: own for place, own in history.tags.items() if place < history.done}
+        if tag:
+            tags |= dict.fromkeys(range(history.done, done), tag)
+        return self._advance([*history.corrections[: history.done], *corrections], done, tags)
 
     def redo(self) -> Focus:
         if self.history.done >= len(self.history.corrections):
             raise Refusal(409, "there is nothing to redo")
-        return self._advance(self.history.corrections)
+        return self._advance(self.history.corrections, self.history.done + 1, self.history.tags)
 
     def undo(self) -> Focus:
         if not self._earlier:
             raise Refusal(409, "there is nothing to undo")
-        self._save(self.history.corrections, len(self._earlier) - 1)
+        self._save(self.history.corrections, len(self._earlier) - 1, self.history.tags)
         correction = self.history.corrections[self.history.done]
         self.pages[self.places[correction.system][0]] = self._earlier.pop()
         return _focus(correction, None)
 
-    def _advance(self, corrections: list[Correction]) -> Focus:
-        correction = corrections[self.history.done]
-        page, focus = self._apply(correction)
-        self._save(corrections, self.history.done + 1)  # first, so that nothing is shown that was not saved
-        self._adopt(correction, page)
+    def _advance(self, corrections: list[Correction], done: int, tags: dict[int, str]) -> Focus:
+        before = dict(self.pages), list(self._earlier)
+        try:
+            for correction in corrections[self.history.done : done]:
+                page, focus = self._apply(correction)
+                self._adopt(correction, page)
+            self._save(corrections, done, tags)
+        except BaseException:  # nothing is shown that was not saved
+            self.pages, self._earlier = before
+            raise
         return focus
 
     def _apply(self, correction: Correction) -> tuple[ReadPage, Focus]:
@@ -98,8 +111,9 @@ class Draft:
         self._earlier.append(self.pages[number])
         self.pages[number] = page
 
-    def _save(self, corrections: list[Correction], done: int) -> None:
-        history = History.model_construct(revision=self.history.revision + 1, done=done, corrections=corrections)
+    def _save(self, corrections: list[Correction], done: int, tags: dict[int, str]) -> None:
+        revision = self.history.revision + 1
+        history = History.model_construct(revision=revision, done=done, corrections=corrections, tags=tags)
         self.folder.save(history)
         self.history = history
 

@@ -5,6 +5,7 @@ corrections.json  every correction in order, and how many are in force
 sources/0.pdf     the files as they came
 pages/1.json      what was seen on a page; written once, and never changed
 pages/1-0.jpg     a picture of each of its systems
+pages/1.warnings  its warnings again, for quick answers; made afresh if it is missing
 """
 
 import json
@@ -38,6 +39,7 @@ class Manifest(BaseModel):
     names: list[str] = Field(min_length=1)
     sheets: list[Sheet] = Field(min_length=1)
     stopped: str | None = None  # why the reading ended before its last page
+    scan: str | None = None  # made from the content of the sources
 
 
 class History(BaseModel):
@@ -46,6 +48,7 @@ class History(BaseModel):
     revision: int = 0  # counts undoing and redoing too
     done: int = Field(default=0, ge=0)  # those after it have been undone
     corrections: list[Correction] = []
+    tags: dict[int, str] = {}  # by place among the corrections: the name that a window gave its request
 
 
 Record = TypeVar("Record", Manifest, History)
@@ -56,6 +59,11 @@ class Folder:
         self.path = path
         self.manifest_file, self.history_file = path / "reading.json", path / "corrections.json"
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether it came as a `.notula` file."""
+        return not (self.path / "sources").exists()
+
     def source(self, index: int, name: str) -> Path:
         """Nothing of a user's name reaches the disk but a suffix that the reader knows."""
         suffix = PurePath(name).suffix.lower()
@@ -63,6 +71,9 @@ class Folder:
 
     def page_file(self, number: int) -> Path:
         return self.path / "pages" / f"{number}.json"
+
+    def warnings_file(self, number: int) -> Path:
+        return self.path / "pages" / f"{number}.warnings"
 
     def picture_file(self, number: int, system: int) -> Path:
         return self.path / "pages" / f"{number}-{system}.jpg"

@@ -5,8 +5,12 @@ import shutil
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from pydantic import Field
 
 from notula.errors import InputError
+from notula.review.copies import furthest_copy
 from notula.review.draft import Draft
 from notula.review.folder import Folder
 from notula.review.limits import Refusal
@@ -18,6 +22,14 @@ _MOST_OPEN = 3
 _ID = re.compile("[0-9a-f]{32}")
 
 
+class Entry(Progress):
+    """A score in the list, with what tells it from another of the same name."""
+
+    changed: datetime
+    corrections: int | None = Field(description="Those in force; null if they are damaged.")
+    imported: bool = Field(description="It came as a `.notula` file.")
+
+
 class Library:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.readings = workspace, workspace.readings
@@ -25,7 +37,7 @@ class Library:
         self._lock = threading.Lock()
 
     def add(self, uploads: Iterable[Upload], pages: str | None) -> Progress:
-        """The same files always lead to the same score, so bringing them again finds its corrections."""
+        """Bringing files again finds their corrections, even those that came back in a saved reading."""
         self.readings.check_room()
         with self.workspace.receive(uploads, pages) as (new, name), self._lock:
             folder = Folder(self.workspace.scores / name)
@@ -33,11 +45,14 @@ class Library:
                 shutil.rmtree(new.path)
             else:
                 new.path.rename(folder.path)
-        return self.resume(name)
+        progress = self.resume(name)
+        if folder.is_imported:
+            return progress
+        return self.readings.progress(furthest_copy(name, folder, map(Folder, self.workspace.scores.iterdir())))
 
     def resume(self, name: str) -> Progress:
         folder = self.find(name)
-        if (folder.path / "sources").exists() and self.readings.progress(folder).state != "done":
+        if not folder.is_imported and self.readings.progress(folder).state != "done":
             folder.save(folder.manifest().model_copy(update={"stopped": None}))
             self.readings.start(folder, pictures=True)
         return self.readings.progress(folder)
@@ -47,13 +62,24 @@ class Library:
             raise Refusal(404, "there is no such score")
         return Folder(self.workspace.scores / name)
 
-    def listing(self) -> list[Progress]:
+    def listing(self) -> list[Entry]:
         """The last changed first."""
         found = []
         for path in self.workspace.scores.iterdir():
             with suppress(Refusal, InputError, OSError):  # one damaged score must not hide the others
-                found.append((path.stat().st_mtime, self.readings.progress(self.find(path.name))))
-        return [progress for _, progress in sorted(found, key=lambda item: -item[0])]
+                found.append(self._entry(self.find(path.name)))
+        return sorted(found, key=lambda entry: entry.changed, reverse=True)
+
+    def _entry(self, folder: Folder) -> Entry:
+        corrections = None
+        with suppress(InputError):
+            corrections = folder.history().done
+        return Entry(
+            **dict(self.readings.progress(folder)),
+            changed=datetime.fromtimestamp(folder.path.stat().st_mtime, UTC),
+            corrections=corrections,
+            imported=folder.is_imported,
+        )
 
     def progress(self, name: str) -> Progress:
         """Also takes up a reading that a stopped server left unfinished."""

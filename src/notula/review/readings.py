@@ -14,6 +14,7 @@ from notula.errors import NotulaError
 from notula.review import tasks
 from notula.review.folder import Folder, Manifest
 from notula.review.limits import Limits, Refusal
+from notula.review.page_warnings import WarningView, reading_warnings
 from notula.review.workers import Workers
 
 CANCELLED = "the reading was stopped"
@@ -26,6 +27,7 @@ class Progress(BaseModel):
     pages_read: int
     pages: int
     error: str | None
+    warnings: list[WarningView]  # of the pages read so far
 
 
 class Readings:
@@ -103,6 +105,7 @@ class Readings:
             pages_read=read,
             pages=len(manifest.sheets),
             error=None if unfinished else stopped,
+            warnings=reading_warnings(folder, manifest, read),
         )
 
     def close(self) -> None:

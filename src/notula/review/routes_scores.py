@@ -6,12 +6,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
+from notula.files import natural_key
 from notula.review import tasks
 from notula.review.corrections import Correction
 from notula.review.draft import Draft, Focus
-from notula.review.library import Library
+from notula.review.folder import History
+from notula.review.library import Entry, Library
 from notula.review.limits import Refusal
 from notula.review.readings import Progress
 from notula.review.scan import Area
@@ -21,12 +23,23 @@ from notula.review.views import SystemView, view_system
 _SURVEY_SECONDS = 0.05  # short, since a correction may be waiting
 
 Revision = Annotated[int, Query(description="The revision that the change was made on. Any but the latest gets 409.")]
+Tag = Annotated[
+    str, Query(max_length=64, description="A name for the request. Sent again under it, the request is not met twice.")
+]
+Corrections = Annotated[
+    list[Correction],
+    BeforeValidator(
+        lambda body: body if isinstance(body, list) else [body], json_schema_input_type=Correction | list[Correction]
+    ),
+    Body(min_length=1),
+]
 
 
 class Standing(BaseModel):
     revision: int
     can_undo: bool
     can_redo: bool
+    undo_tag: str = Field(description="The tag of the correction that undo would take back, if it has one.")
 
 
 class SystemPlace(BaseModel):
@@ -59,12 +72,12 @@ class Change(Standing):
     view: SystemView
 
 
-def _standing(draft: Draft) -> dict[str, int]:
-    history = draft.history
+def _standing(history: History) -> dict[str, int | str]:
     return {
         "revision": history.revision,
         "can_undo": history.done > 0,
         "can_redo": history.done < len(history.corrections),
+        "undo_tag": history.tags.get(history.done - 1, ""),
     }
 
 
@@ -84,25 +97,29 @@ def score_routes(library: Library) -> APIRouter:
         except Refusal:  # Verovio crashed, and the bar can still be corrected on the scan
             return ""
 
-    def change(score: str, revision: int, act: Callable[[Draft], Focus]) -> Change:
+    def change(score: str, revision: int, act: Callable[[Draft], Focus], tag: str = "") -> Change:
         with library.opened(score) as outline:
-            if revision != outline.draft.history.revision:
+            history = outline.draft.history
+            if revision != history.revision and tag not in history.tags.values():
                 raise Refusal(409, "the score was changed in another window")
             focus = act(outline.draft)
-            standing = _standing(outline.draft)
+            standing = _standing(outline.draft.history)
             view, music = view_system(outline, focus.system)
         view.svg = engraved(*music)
         return Change.model_validate(standing | {"focus": focus, "view": view})
 
     @router.get("")
-    def list_scores() -> list[Progress]:
+    def list_scores() -> list[Entry]:
         """The scores in the working folder, the last changed first."""
         return library.listing()
 
     @router.post("", status_code=201)
-    def add_score(incoming: Incoming) -> Progress:
+    def add_score(incoming: Incoming, order: Literal["sent", "name"] = "sent") -> Progress:
         """Keep and read a scan, or take in a `.notula` file. Files that came before lead to the same score."""
-        return library.add(*incoming)
+        uploads, pages = incoming
+        if order == "name":
+            uploads = sorted(uploads, key=lambda upload: natural_key(upload[0]))
+        return library.add(uploads, pages)
 
     @router.get("/{score}")
     def layout(score: str) -> Layout:
@@ -113,8 +130,13 @@ def score_routes(library: Library) -> APIRouter:
             systems = [SystemPlace(page=page, crop=draft.pages[page].crops[i]) for page, i in draft.places]
             title = draft.systems[0].title if systems else ""
             return Layout.model_validate(
-                progress.model_dump() | _standing(draft) | {"title": title, "systems": systems}
+                progress.model_dump() | _standing(draft.history) | {"title": title, "systems": systems}
             )
+
+    @router.get("/{score}/standing")
+    def standing(score: str) -> Standing:
+        """A quick way to learn whether another window has changed the score."""
+        return Standing.model_validate(_standing(library.find(score).history()))
 
     @router.delete("/{score}", status_code=204)
     def delete_score(score: str) -> None:
@@ -171,15 +193,15 @@ def score_routes(library: Library) -> APIRouter:
         return FileResponse(path)
 
     @router.post("/{score}/corrections")
-    def correct(score: str, revision: Revision, correction: Annotated[Correction, Body()]) -> Change:
-        """Make a correction. It is on disk before the answer comes."""
+    def correct(score: str, revision: Revision, corrections: Corrections, tag: Tag = "") -> Change:
+        """Make a correction, or all of a list or none. It is on disk before the answer comes."""
 
         def act(draft: Draft) -> Focus:
-            if draft.history.done >= workspace.limits.corrections:
+            if draft.history.done + len(corrections) > workspace.limits.corrections:
                 raise Refusal(413, f"a score can have {workspace.limits.corrections} corrections at most")
-            return draft.correct(correction)
+            return draft.correct(*corrections, tag=tag)
 
-        return change(score, revision, act)
+        return change(score, revision, act, tag)
 
     @router.post("/{score}/undo")
     def undo(score: str, revision: Revision) -> Change:

@@ -21,6 +21,7 @@ from notula.review.limits import Limits
 from notula.review.workspace import Upload, Workspace
 
 _SHORTEST_TOKEN = 16
+_DOCUMENTS = (".pdf", ".zip", ".cbz", ".notula")  # each is a whole score; static/upload.js has the same list
 
 
 def run(files: list[Path], *, folder: Path, host: str, port: int, browser: bool, say: Callable[[str], None]) -> None:
@@ -28,10 +29,13 @@ def run(files: list[Path], *, folder: Path, host: str, port: int, browser: bool,
     token = os.environ.get("NOTULA_TOKEN") or (None if is_loopback(host) else secrets.token_urlsafe(24))
     if token and len(token) < _SHORTEST_TOKEN:
         raise UsageError(f"NOTULA_TOKEN needs at least {_SHORTEST_TOKEN} characters")
-    files, pages = sources_of(files[0]) if len(files) == 1 and files[0].suffix.lower() == ".json" else (files, None)
+    graph = len(files) == 1 and files[0].suffix.lower() == ".json"
+    files, pages = sources_of(files[0]) if graph else (files, None)
     with closing(Workspace(folder, Limits())) as workspace, _listen(host, port) as listener:
         library = Library(workspace)
-        score = f"#{library.add(_opened(files), pages).id}" if files else ""
+        groups = [files] if graph else _scores_among(files)
+        added = [library.add(_opened(group), pages) for group in groups]
+        score = f"#{added[0].id}" if len(added) == 1 else ""
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         link = f"http://{name}:{listener.getsockname()[1]}/{f'?token={quote(token)}' if token else ''}{score}"
         app = create_app(library, Access(host, token))
@@ -41,6 +45,13 @@ def run(files: list[Path], *, folder: Path, host: str, port: int, browser: bool,
         config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=3)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _scores_among(files: list[Path]) -> list[list[Path]]:
+    """Each document is a score, and the pictures together are one."""
+    documents = [[path] for path in files if path.suffix.lower() in _DOCUMENTS]
+    pictures = [path for path in files if path.suffix.lower() not in _DOCUMENTS]
+    return [*documents, pictures] if pictures else documents
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,12 @@ import verovio
 from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.score import Score
+from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
 from notula.reader.recognise.files import PageSource, list_pages, open_document
 from notula.review.draft import Draft
 from notula.review.folder import Folder, Sheet
+from notula.review.page_warnings import summarise, warnings_of
 from notula.review.scan import picture, place_on_scan
 
 _UNITS = 18  # Verovio's in a staff space
@@ -58,8 +61,7 @@ def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[She
 
 def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool) -> None:
     with _named(folder, names) as paths:
-        (sighting,) = pipeline.see([PageSource(paths[sheet.source], sheet.place, sheet.number)])
-        sighting.graph.pages = [page._replace(source=names[sheet.source]) for page in sighting.graph.pages]
+        (sighting,) = pipeline.see([PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source])])
         sighting.thumbnails.clear()
         page = place_on_scan(sighting)
         folder.page_file(sheet.number).parent.mkdir(exist_ok=True)
@@ -69,16 +71,24 @@ def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool) -
             for system, crop in enumerate(page.crops):
                 with replacing(folder.picture_file(sheet.number, system)) as file:
                     file.write(picture(pixels, page.frame, crop))
+    summarise(folder, page, names, sheet)
     folder.save_page(sheet.number, page)  # last, because its presence says that the page is done
 
 
 def whole_score(folder: Folder) -> Score:
-    sightings = [page.sighting for page in Draft(folder).pages.values()]
-    return pipeline.assemble(pipeline.join(sightings), [Path(name) for name in folder.manifest().names])
+    manifest, sightings = folder.manifest(), []
+    for sheet, page in zip(manifest.sheets, Draft(folder).pages.values(), strict=False):  # it may have been stopped
+        sightings.append(replace(page.sighting, warnings=warnings_of(page, manifest.names, sheet)))
+    if sightings and (unread := manifest.sheets[len(sightings) :]):
+        message = f"the reading ended before page {unread[0].number}; {len(unread)} of its pages are not in the score"
+        sightings[-1].warnings.append(ScoreWarning("skipped_page", message, unread[0].number))
+    return pipeline.assemble(pipeline.join(sightings), [Path(name) for name in manifest.names])
 
 
-def write_score(folder: Folder, target: Path) -> None:
-    whole_score(folder).write(target)
+def write_score(folder: Folder, target: Path) -> list[ScoreWarning]:
+    score = whole_score(folder)
+    score.write(target)
+    return score.warnings
 
 
 @cache

@@ -10,9 +10,11 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
+from notula.notation.warning import ScoreWarning
 from notula.review import archive, tasks
 from notula.review.folder import Folder
 from notula.review.limits import Refusal
+from notula.review.page_warnings import warning_headers
 from notula.review.workspace import Upload, Workspace
 
 
@@ -34,7 +36,14 @@ _MEDIA = {
     "json": "application/json",
 }
 SCORE_RESPONSE: dict[int | str, dict[str, Any]] = {
-    200: {"description": "The score.", "content": {media: {} for media in _MEDIA.values()}}
+    200: {
+        "description": "The score.",
+        "content": {media: {} for media in _MEDIA.values()},
+        "headers": {
+            "Notula-Warning-Count": {"description": "How many warnings it has.", "schema": {"type": "integer"}},
+            "Notula-Warnings": {"description": "A JSON list of as many as fit.", "schema": {"type": "string"}},
+        },
+    }
 }
 
 
@@ -57,8 +66,12 @@ async def download(workspace: Workspace, folder: Folder, kind: str, *, partial: 
     if progress.error and not partial:
         raise Refusal(422, progress.error)
     target = workspace.temporary(f".{kind}")
-    task = archive.pack if target.suffix == archive.SUFFIX else tasks.write_score
-    await asyncio.wrap_future(workspace.writer.submit(task, folder, target))
+    if target.suffix == archive.SUFFIX:
+        await asyncio.wrap_future(workspace.writer.submit(archive.pack, folder, target))
+        warnings = [ScoreWarning(**warning.model_dump()) for warning in progress.warnings]
+    else:
+        warnings = await asyncio.wrap_future(workspace.writer.submit(tasks.write_score, folder, target))
     name = "".join(filter(str.isprintable, PurePath(progress.name).stem)) + target.suffix
     media = _MEDIA.get(kind, "application/zip")
-    return FileResponse(target, media_type=media, filename=name, background=BackgroundTask(target.unlink))
+    headers = warning_headers(warnings)
+    return FileResponse(target, 200, headers, media, filename=name, background=BackgroundTask(target.unlink))

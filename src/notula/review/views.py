@@ -1,5 +1,6 @@
 """What the page is told about one system. Places are in staff spaces, and times in quarter notes."""
 
+import hashlib
 from io import BytesIO
 
 from pydantic import BaseModel, Field
@@ -58,6 +59,7 @@ class StaffView(BaseModel):
 class BarView(BaseModel):
     bar: int = Field(description="Its place in the system, as corrections name it.")
     number: int
+    stamp: str = Field("", description="The same for as long as the bar's music is, wherever the bar comes to stand.")
     area: Area
     length: float
     metre: Metre
@@ -73,6 +75,7 @@ class BarView(BaseModel):
 
 class SystemView(BaseModel):
     system: int
+    revision: int
     bars: list[BarView]
     svg: str = ""
 
@@ -84,11 +87,12 @@ def view_system(outline: Outline, system: int) -> tuple[SystemView, tuple[str, i
     parts, first = outline.spell(system)
     bars = [_bar(outline, page, slot, parts, first) for slot in outline.slots(system)]
     left, _, right, _ = page.crops[place]
+    view = SystemView(system=system, revision=outline.draft.history.revision, bars=bars)
     if not bars:
-        return SystemView(system=system, bars=[]), ("", 0, 0.0)
+        return view, ("", 0, 0.0)
     score, own = outline.excerpt(system, parts, first)
     write_musicxml(score, buffer := BytesIO())
-    return SystemView(system=system, bars=bars), (buffer.getvalue().decode(), own, right - left)
+    return view, (buffer.getvalue().decode(), own, right - left)
 
 
 def _bar(outline: Outline, page: ReadPage, index: int, parts: list[Part], first: int) -> BarView:
@@ -126,7 +130,7 @@ def _bar(outline: Outline, page: ReadPage, index: int, parts: list[Part], first:
         for chord in part.measures[assembler.starts[index] - first].chords
         for head in chord.heads
     ]
-    return BarView(
+    view = BarView(
         bar=place,
         number=bar.number,
         area=page.frame.bar_area(seen),
@@ -141,6 +145,16 @@ def _bar(outline: Outline, page: ReadPage, index: int, parts: list[Part], first:
         notes=notes,
         sounds=sounds,
     )
+    view.stamp = _stamp(view, [event.symbol for event in seen.events])
+    return view
+
+
+def _stamp(bar: BarView, symbols: list[int]) -> str:
+    """`symbols` stand for the notes that were passed over, which a suggestion can bring back."""
+    notes = [note.model_dump(exclude={"id"}) for note in bar.notes]
+    signatures = [(staff.clef, staff.key) for staff in bar.staves]
+    music = bar.area, bar.metre, bar.barline, bar.repeat_start, signatures, notes, symbols
+    return hashlib.sha256(repr(music).encode()).hexdigest()[:16]
 
 
 def _notes(page: ReadPage, event: Event, chord: Chord, number: int, clef: Clef) -> list[NoteView]:

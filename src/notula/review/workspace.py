@@ -56,13 +56,14 @@ class Workspace:
                     shutil.copyfileobj(content, file)
                     file.seek(0)
                     digest.update(hashlib.file_digest(file, "sha256").digest())
-            self._describe(folder, names, pages)
-            yield folder, digest.hexdigest()[:32]
+            scan = digest.hexdigest()[:32]
+            self._describe(folder, names, pages, scan)
+            yield folder, scan
         except BaseException:
             shutil.rmtree(folder.path, ignore_errors=True)
             raise
 
-    def _describe(self, folder: Folder, names: list[str], pages: str | None) -> None:
+    def _describe(self, folder: Folder, names: list[str], pages: str | None, scan: str) -> None:
         if any(name.lower().endswith(archive.SUFFIX) for name in names):
             if len(names) > 1 or pages:
                 raise UsageError("a saved reading is opened whole and by itself")
@@ -72,7 +73,7 @@ class Workspace:
         sheets = self.clerk.submit(tasks.list_sheets, folder, names, pages).result()
         if len(sheets) > self.limits.pages:
             raise Refusal(413, f"{names[0]}: {len(sheets)} pages, and the limit is {self.limits.pages}")
-        folder.save(Manifest(names=names, sheets=sheets))
+        folder.save(Manifest(names=names, sheets=sheets, scan=scan))
 
     def close(self) -> None:
         self.readings.close()
