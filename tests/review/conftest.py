@@ -1,18 +1,24 @@
 import io
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 
 import pytest
-from engraved import kern, page, sheets
+from engraved import kern, sheets
+from engraved import page as engrave
 from PIL import Image
+from playwright.sync_api import expect, sync_playwright
 
 from notula.notation.graph import Page
 from notula.reader.pipeline import see_findings
 from notula.review.folder import Folder, Manifest, Sheet
 from notula.review.scan import place_on_scan
 from notula.training.truth import true_findings
+
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+QUIET += ["--disable-component-update", "--disable-sync"]
 
 # The third bar is too short for the reader to mend.
 SHORT_BAR = kern("=1;4c;4e;4g;4e;=2;4d;4f;4a;4f;=3;4e;8g;=4;4f;4a;4g;4d;=5;4e;4g;4f;4d;=6;2e;2c;==")
@@ -21,7 +27,7 @@ SHORT_BAR = kern("=1;4c;4e;4g;4e;=2;4d;4f;4a;4f;=3;4e;8g;=4;4f;4a;4g;4d;=5;4e;4g
 @pytest.fixture(scope="session")
 def scan(tmp_path_factory):
     path = tmp_path_factory.mktemp("scans") / "tune.png"
-    Image.fromarray(page(SHORT_BAR, space=18.0)).save(path)
+    Image.fromarray(engrave(SHORT_BAR, space=18.0)).save(path)
     return path
 
 
@@ -72,3 +78,55 @@ def start_server():
     for process in running:
         process.terminate()
         process.communicate(timeout=30)
+
+
+@pytest.fixture(scope="module")
+def server(start_server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("work")
+    return folder, start_server(folder, "serve")[1]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def new_window(browser):
+    """Opens windows. The test fails on any script error, and on any request to another machine."""
+    pages, faults = [], []
+
+    def open_window(address=None, **options):
+        pages.append(
+            page := browser.new_page(**{"viewport": {"width": 1200, "height": 800}, "has_touch": True} | options)
+        )
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: "http://127.0.0.1:" in request.url or faults.append(request.url))
+        if address:
+            page.goto(address)
+            expect(page.locator(".engraving .note").first).to_be_visible()
+        return page
+
+    yield open_window
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_window):
+    return new_window()
+
+
+@pytest.fixture
+def show(page, server, save_reading):
+    def open_score(music, **options):
+        folder = save_reading(server[0] / "scores", music, **options)
+        page.goto(f"{server[1]}#{folder.path.name}")
+        expect(page.locator(".engraving .note").first).to_be_visible()
+        return folder
+
+    return open_score

@@ -1,72 +1,11 @@
 """The page, in headless Chromium."""
 
 import re
-import shutil
-from pathlib import Path
 
 import pytest
+from browsing import SCALE, answer, downloaded, press
 from engraved import kern
-from lxml import etree
-from playwright.sync_api import expect, sync_playwright
-
-CHROMIUM = shutil.which("chromium")
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-QUIET += ["--disable-component-update", "--disable-sync"]
-TUNE = kern("=1;4c;4d;4e;4f;=2;4f;4g;4a;4b;=3;4cc;4b;4a;4g;=4;1c;==")
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
-expect.set_options(timeout=45_000)
-
-
-@pytest.fixture(scope="module")
-def server(start_server, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("work")
-    return folder, start_server(folder, "serve")[1]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, server):
-    """Fails the test on any script error, and on any request to another server."""
-    page, faults = browser.new_page(viewport={"width": 1200, "height": 800}, has_touch=True), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: server[1][:-1] in request.url or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture
-def show(page, server, save_reading):
-    def open_score(music, **options):
-        page.goto(f"{server[1]}#{save_reading(server[0] / 'scores', music, **options).path.name}")
-        expect(page.locator(".engraving .note").first).to_be_visible()
-
-    return open_score
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def answer(page, key, keys):
-    press(page, key)
-    expect(page.locator("dialog")).to_be_visible()
-    press(page, keys)
-    expect(page.locator("dialog")).to_have_count(0)
-
-
-def downloaded(page):
-    page.get_by_text("Download", exact=True).click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="MusicXML").click()
-    return etree.parse(Path(download.value.path()))
+from playwright.sync_api import expect
 
 
 def test_upload_find_the_doubt_correct_reload_and_download(page, server, scan):
@@ -97,7 +36,7 @@ def test_upload_find_the_doubt_correct_reload_and_download(page, server, scan):
 
 
 def test_a_click_in_one_marks_the_note_in_the_other(page, show):
-    show(TUNE)
+    show(SCALE)
     page.locator(".engraving .notehead").nth(5).click(force=True)
     expect(page.locator("#where")).to_have_text("Bar 2 · G4, quarter")
     place = page.locator(".scan .mark").bounding_box()
@@ -114,7 +53,7 @@ def test_a_click_in_one_marks_the_note_in_the_other(page, show):
 
 
 def test_every_kind_of_correction_by_keyboard_alone(page, show):
-    show(TUNE)
+    show(SCALE)
     press(page, "ArrowRight ArrowUp ArrowUp Control+z Control+z Control+y - . ArrowRight 4")
     expect(page.locator("#where")).to_have_text("Bar 1 · D♭4, eighth")
     answer(page, "l", "< i > - Enter")
@@ -152,7 +91,7 @@ def test_playing_from_a_bar_moves_a_cursor_and_sounds_its_notes(page, show):
             heard.push([Math.round(69 + 12 * Math.log2(this.frequency.value / 440)), time]);
             start.call(this, time);
         };""")
-    show(TUNE)
+    show(SCALE)
     page.fill("#tempo", "240")
     page.locator(".engraving .notehead").nth(8).click(force=True)
     press(page, "Space")

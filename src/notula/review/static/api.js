@@ -1,18 +1,21 @@
 // Talking to the server.
 
-export async function request(method, path, body) {
+const PATIENCE = 60000; // milliseconds; a file on its way in or out may take longer
+
+export async function request(method, path, body, signal) {
   const json = body && !(body instanceof FormData);
   const options = json ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
-  const response = await fetch(`/api/scores${path}`, { method, ...options }).catch(() => {
-    throw new Error("Notula is not answering. Start it again; your earlier corrections are saved.");
+  const response = await fetch(`/api/scores${path}`, { method, signal, ...options }).catch(() => {
+    throw new Error("Notula is not answering. Start it again.");
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: "something went wrong in Notula" }));
+  const problem = await response.json().catch(() => null);
+  const detail = String(problem?.detail || "something went wrong in Notula");
   throw Object.assign(new Error(sentence(detail)), { status: response.status });
 }
 
 export async function call(method, path, body) {
-  const response = await request(method, path, body);
+  const response = await request(method, path, body, body instanceof FormData ? null : AbortSignal.timeout(PATIENCE));
   return response.status === 204 ? null : response.json();
 }
 

@@ -10,11 +10,8 @@ const lasting = new Map();
 // A click leaves the focus where it was, so that Space and Enter keep their meaning.
 export function button(command, attributes, ...content) {
   const title = `${command.title} (${command.key})`;
-  return html(
-    "button",
-    { title, onclick: () => perform(command), onmousedown: (event) => event.preventDefault(), ...attributes },
-    ...content,
-  );
+  const events = { onclick: () => perform(command), onmousedown: (event) => event.preventDefault() };
+  return html("button", { title, "data-repeats": command.repeats, ...events, ...attributes }, ...content);
 }
 
 export function toolButton(command) {
@@ -23,7 +20,7 @@ export function toolButton(command) {
   return element;
 }
 
-on("selection view layout", () => {
+on("selection view layout outbox", () => {
   const { note } = current();
   for (const [element, command] of lasting) {
     element.disabled = !possible(command);

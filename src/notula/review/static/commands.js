@@ -1,29 +1,37 @@
 // Everything that a key or a button can do. `needs` names the selection that a command works on.
+// One that `repeats` does so while its key is down, and on every click of a quick run. A `form` opens a dialog.
 
 import { addBeside, correctNote, toggleTie } from "./corrections.js";
 import { ask } from "./dialog.js";
-import { html } from "./dom.js";
+import { html, notify } from "./dom.js";
 import * as forms from "./forms.js";
+import { redo, undo } from "./history.js";
 import { across, along, toDoubt, toNumber } from "./moves.js";
+import { outbox } from "./outbox.js";
 import { togglePlay } from "./player.js";
-import { change, correct, current, enqueue, select, store } from "./store.js";
+import { enqueue } from "./queue.js";
+import { correct } from "./saving.js";
+import { current, select, store } from "./store.js";
 import { toggleZoom } from "./systems.js";
+import { holdKeys, isCharacter, takeHeld } from "./typeahead.js";
 
 const NEEDS = {
   bar: ({ bar }) => bar,
   event: ({ note }) => note,
   note: ({ note }) => note?.pitch,
   doubt: ({ bar }) => bar?.doubts.length,
-  undo: () => store.layout.can_undo,
-  redo: () => store.layout.can_redo,
+  undo: () => store.layout?.can_undo || outbox.length,
+  redo: () => store.layout?.can_redo,
 };
+const NEEDED = { bar: "a bar", event: "a note or rest", note: "a note" };
 
 const pitch = (title, key, steps, icon) => ({
   title,
   key,
   icon,
   needs: "note",
-  run: () => correctNote("pitch", { steps }),
+  repeats: true,
+  run: (at) => correctNote(at, "pitch", { steps }),
 });
 
 const accidental = (title, key, icon) => ({
@@ -32,7 +40,7 @@ const accidental = (title, key, icon) => ({
   icon,
   needs: "note",
   pressed: (note) => note.accidental === icon,
-  run: ({ note }) => correctNote("accidental", { accidental: note.accidental === icon ? null : icon }),
+  run: (at) => correctNote(at, "accidental", { accidental: at.note.accidental === icon ? null : icon }),
 });
 
 const value = (name, key) => ({
@@ -41,18 +49,23 @@ const value = (name, key) => ({
   icon: name,
   needs: "event",
   pressed: (note) => note.value === name,
-  run: () => correctNote("value", { value: name, dots: 0 }),
+  run: (at) => correctNote(at, "value", { value: name, dots: 0 }),
 });
 
 const suggestion = (index, key) => ({
   title: `Take suggestion ${index + 1}`,
   key,
   needs: "doubt",
-  run: ({ bar }) => bar.suggestions[index] && change("corrections", bar.suggestions[index].correction),
+  run: (at) => at.bar.suggestions[index] && take(at, at.bar.suggestions[index].correction),
 });
 
-async function accept() {
-  await correct({ action: "check" });
+function take(at, correction) {
+  const note = at.bar.notes.find((own) => own.event === correction.event && own.head === correction.head);
+  return correct({ ...at, note }, correction);
+}
+
+async function accept(at) {
+  await correct(at, { action: "check" });
   await toDoubt(1);
 }
 
@@ -71,24 +84,24 @@ function showKeys() {
 }
 
 export const COMMANDS = {
-  next: { title: "Next bar to check", key: "N", run: () => toDoubt(1) },
-  previous: { title: "Previous bar to check", key: "Shift+N", run: () => toDoubt(-1) },
+  next: { title: "Next bar to check", key: "N", repeats: true, run: () => toDoubt(1) },
+  previous: { title: "Previous bar to check", key: "Shift+N", repeats: true, run: () => toDoubt(-1) },
   accept: { title: "This bar is right", key: "Enter", needs: "doubt", run: accept },
   first: suggestion(0, "Q"),
   second: suggestion(1, "W"),
   third: suggestion(2, "E"),
-  right: { title: "Next note", key: "→", run: () => along(1) },
-  left: { title: "Previous note", key: "←", run: () => along(-1) },
-  nextBar: { title: "Next bar", key: "Shift+→", run: () => along(1, true) },
-  previousBar: { title: "Previous bar", key: "Shift+←", run: () => along(-1, true) },
-  above: { title: "Note or staff above", key: "Alt+↑", run: () => across(-1) },
-  below: { title: "Note or staff below", key: "Alt+↓", run: () => across(1) },
-  jump: { title: "Go to a bar", key: "J", run: toNumber },
+  right: { title: "Next note", key: "→", repeats: true, run: () => along(1) },
+  left: { title: "Previous note", key: "←", repeats: true, run: () => along(-1) },
+  nextBar: { title: "Next bar", key: "Shift+→", repeats: true, run: () => along(1, true) },
+  previousBar: { title: "Previous bar", key: "Shift+←", repeats: true, run: () => along(-1, true) },
+  above: { title: "Note or staff above", key: "Alt+↑", repeats: true, run: () => across(-1) },
+  below: { title: "Note or staff below", key: "Alt+↓", repeats: true, run: () => across(1) },
+  jump: { title: "Go to a bar", key: "J", form: toNumber },
   clear: { title: "Select nothing", key: "Escape", needs: "bar", run: () => select(0, null) },
   zoom: { title: "Enlarge, or fit again", key: "Z", icon: "zoom", run: toggleZoom },
   play: { title: "Play from here, or stop", key: "Space", icon: "play", run: togglePlay },
-  undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", run: () => change("undo") },
-  redo: { title: "Redo", key: "Ctrl+Shift+Z", also: "Ctrl+Y", icon: "redo", needs: "redo", run: () => change("redo") },
+  undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", repeats: true, run: undo },
+  redo: { title: "Redo", key: "Ctrl+Shift+Z", also: "Ctrl+Y", icon: "redo", needs: "redo", repeats: true, run: redo },
   up: pitch("Step up", "↑", 1, "up"),
   down: pitch("Step down", "↓", -1, "down"),
   octaveUp: pitch("Octave up", "Shift+↑", 7),
@@ -111,9 +124,9 @@ export const COMMANDS = {
     icon: "dot",
     needs: "event",
     pressed: (note) => note.dots > 0,
-    run: ({ note }) => correctNote("value", { value: note.value, dots: note.dots ? 0 : 1 }),
+    run: (at) => correctNote(at, "value", { value: at.note.value, dots: at.note.dots ? 0 : 1 }),
   },
-  length: { title: "Any other length", key: "O", label: "…", needs: "event", run: forms.lengthForm },
+  length: { title: "Any other length", key: "O", label: "…", needs: "event", form: forms.lengthForm },
   tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied, run: toggleTie },
   grace: {
     title: "Grace note",
@@ -121,7 +134,7 @@ export const COMMANDS = {
     icon: "grace",
     needs: "note",
     pressed: (note) => note.grace,
-    run: ({ note }) => correctNote("grace", { grace: !note.grace }),
+    run: (at) => correctNote(at, "grace", { grace: !at.note.grace }),
   },
   tuplet: {
     title: "Tuplet",
@@ -129,20 +142,20 @@ export const COMMANDS = {
     label: "Tuplet",
     needs: "event",
     pressed: (note) => note.tuplet,
-    run: forms.tupletForm,
+    form: forms.tupletForm,
   },
-  voice: { title: "Voice", key: "V", label: "Voice", needs: "event", run: forms.voiceForm },
-  syllable: { title: "Syllable", key: "L", label: "Lyric", needs: "note", run: forms.syllableForm },
-  addNote: { title: "Add a note after", key: "A", label: "Note", needs: "bar", run: () => addBeside(1, false) },
-  addNoteBefore: { title: "Add a note before", key: "Shift+A", needs: "bar", run: () => addBeside(-1, false) },
-  addRest: { title: "Add a rest after", key: "R", label: "Rest", needs: "bar", run: () => addBeside(1, true) },
-  addRestBefore: { title: "Add a rest before", key: "Shift+R", needs: "bar", run: () => addBeside(-1, true) },
+  voice: { title: "Voice", key: "V", label: "Voice", needs: "event", form: forms.voiceForm },
+  syllable: { title: "Syllable", key: "L", label: "Lyric", needs: "note", form: forms.syllableForm },
+  addNote: { title: "Add a note after", key: "A", label: "Note", needs: "bar", run: (at) => addBeside(at, 1, false) },
+  addNoteBefore: { title: "Add a note before", key: "Shift+A", needs: "bar", run: (at) => addBeside(at, -1, false) },
+  addRest: { title: "Add a rest after", key: "R", label: "Rest", needs: "bar", run: (at) => addBeside(at, 1, true) },
+  addRestBefore: { title: "Add a rest before", key: "Shift+R", needs: "bar", run: (at) => addBeside(at, -1, true) },
   addHead: {
     title: "Add a note to the chord",
     key: "H",
     label: "Chord",
     needs: "note",
-    run: () => correctNote("add_head"),
+    run: (at) => correctNote(at, "add_head"),
   },
   remove: {
     title: "Delete the note or rest",
@@ -150,29 +163,45 @@ export const COMMANDS = {
     also: "Backspace",
     icon: "bin",
     needs: "event",
-    run: () => correctNote("delete"),
+    run: (at) => correctNote(at, "delete"),
   },
   split: {
     title: "Add a barline after the note",
     key: "B",
     label: "Split",
     needs: "event",
-    run: () => correctNote("add_barline"),
+    run: (at) => correctNote(at, "add_barline"),
   },
   join: {
     title: "Delete the bar’s barline",
     key: "Shift+B",
     label: "Join",
     needs: "bar",
-    run: () => correct({ action: "delete_barline" }),
+    run: (at) => correct(at, { action: "delete_barline" }),
   },
-  barline: { title: "Repeats and double bars", key: "D", label: "Ends", needs: "bar", run: forms.barlineForm },
-  clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", run: forms.clefForm },
-  key: { title: "Key signature", key: "K", label: "Key", needs: "bar", run: forms.keyForm },
-  metre: { title: "Time signature", key: "M", label: "Time", needs: "bar", run: forms.metreForm },
-  help: { title: "Show the keys", key: "?", label: "?", run: showKeys },
+  barline: { title: "Repeats and double bars", key: "D", label: "Ends", needs: "bar", form: forms.barlineForm },
+  clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },
+  key: { title: "Key signature", key: "K", label: "Key", needs: "bar", form: forms.keyForm },
+  metre: { title: "Time signature", key: "M", label: "Time", needs: "bar", form: forms.metreForm },
+  help: { title: "Show the keys", key: "?", label: "?", form: showKeys },
 };
 
 export const possible = (command) => !command.needs || Boolean(NEEDS[command.needs](current()));
 
-export const perform = (command) => enqueue(() => possible(command) && command.run(current()));
+// Where the form cannot open, another dialog does, so that the words typed for it are not taken for commands.
+function openForm(command) {
+  if (possible(command)) return command.form(current());
+  return ask(command.title, [html("p", {}, `Select ${NEEDED[command.needs]} first.`)], null);
+}
+
+function dropHeldKeys() {
+  const text = takeHeld().map((event) => (isCharacter(event) ? event.key : " "));
+  if (text.length) notify(`That did not work, so what you typed after it was not entered: ${text.join("")}`);
+}
+
+// With `meant`, the command is left out if that no longer holds when its turn comes.
+export function perform(command, meant = () => true) {
+  if (!command.form) return enqueue(() => meant() && possible(command) && command.run(current()));
+  holdKeys();
+  return enqueue(() => openForm(command), dropHeldKeys);
+}

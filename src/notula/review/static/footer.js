@@ -1,7 +1,8 @@
 // The tools, and above them what is selected, why its bar is doubtful and what else it might be.
 
 import { button, toolButton } from "./buttons.js";
-import { COMMANDS } from "./commands.js";
+import { COMMANDS, perform } from "./commands.js";
+import { describeNote } from "./describe.js";
 import { byId, html } from "./dom.js";
 import { current, on, store } from "./store.js";
 import { systems } from "./systems.js";
@@ -22,15 +23,13 @@ for (const [name, commands] of Object.entries(TOOLS)) {
   );
 }
 
-function describe(note) {
-  const length = `${["", "dotted ", "double-dotted "][note.dots]}${note.value}`;
-  const name = note.pitch ? `${note.pitch.replaceAll("#", "♯").replaceAll("b", "♭")}, ${length}` : `${length} rest`;
-  return note.voice > 1 ? `${name}, voice ${note.voice}` : name;
-}
-
 function options(system, bar) {
-  const offer = (command, label, attributes) =>
-    button(command, attributes, label, html("kbd", { "aria-hidden": "true" }, command.key));
+  // A button speaks of the bar as it was shown, however late the last answer comes.
+  const meant = () => current().bar?.stamp === bar.stamp;
+  const offer = (command, label, attributes) => {
+    const key = html("kbd", { "aria-hidden": "true" }, command.key);
+    return button(command, { ...attributes, onclick: () => perform(command, meant) }, label, key);
+  };
   const suggested = bar.suggestions.map((suggestion, i) => {
     const [show, hide] = [() => systems[system].hint(suggestion), () => systems[system].hint(null)];
     const hints = { onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide };
@@ -49,10 +48,10 @@ on("selection view survey", () => {
     ? ["", `Click a note in the scan or in the reading${further}.`]
     : [
         `Bar ${bar.number}`,
-        (note ? ` · ${describe(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
+        (note ? ` · ${describeNote(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
       ];
   // Drawing the same again would take the focus off a suggestion, and be read out twice.
-  if (shown === (shown = JSON.stringify([system, place, text, bar?.suggestions]))) return;
+  if (shown === (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions]))) return;
   byId("advice").classList.toggle("doubt", doubtful);
   byId("where").replaceChildren(html("strong", {}, place), text);
   byId("options").replaceChildren(...(doubtful ? options(system, bar) : []));

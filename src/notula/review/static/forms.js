@@ -1,8 +1,8 @@
 // The corrections that need a choice or some text.
 
-import { correctNote, setTuplet, setVoice, VALUES } from "./corrections.js";
+import { correctNote, onNote, setTuplet, setVoice, VALUES } from "./corrections.js";
 import { ask, choice, field } from "./dialog.js";
-import { correct, current } from "./store.js";
+import { correct } from "./saving.js";
 import { counted } from "./dom.js";
 
 const CLEFS = {
@@ -24,8 +24,8 @@ const UNITS = [1, 2, 4, 8, 16, 32];
 const BARLINES = { barline: "Single", double_barline: "Double", final_barline: "Final", repeat_end: "End of a repeat" };
 const TUPLETS = { None: 0, "3, a triplet": 3, "2, a duplet": 2, 4: 4, 5: 5, 6: 6, 7: 7, 9: 9 };
 
-export async function clefForm() {
-  const { bar, note, staff } = current();
+export async function clefForm(at) {
+  const { bar, note, staff } = at;
   const now = Object.values(CLEFS).findIndex((clef) => `${clef}` === `${note?.clef ?? bar.staves[staff].clef}`);
   const inside = note && bar.notes.some((other) => other.staff === staff && other.column < note.column - 0.6);
   const rows = [choice("Clef", "clef", Object.keys(CLEFS), now)];
@@ -33,11 +33,11 @@ export async function clefForm() {
   const answer = await ask(`Clef in bar ${bar.number}`, rows);
   if (!answer) return;
   const [sign, line, octave] = Object.values(CLEFS)[answer.clef];
-  await correct({ action: "clef", staff, before: answer.from === "1" ? note.event : null, sign, line, octave });
+  await correct(at, { action: "clef", staff, before: answer.from === "1" ? note.event : null, sign, line, octave });
 }
 
-export async function keyForm() {
-  const { bar, staff } = current();
+export async function keyForm(at) {
+  const { bar, staff } = at;
   const { key, part } = bar.staves[staff];
   const names = FIFTHS.slice(0, 15).map((major, i) => {
     const signs = i === 7 ? "No sharps or flats" : counted(Math.abs(i - 7), i < 7 ? "flat" : "sharp");
@@ -51,11 +51,11 @@ export async function keyForm() {
   }
   const answer = await ask(`Key from bar ${bar.number}`, rows);
   const staves = bar.staves.flatMap((own, i) => (own.part === part ? [i] : []));
-  if (answer) await correct({ action: "key", fifths: answer.key - 7, staves: answer.alone === "1" ? staves : null });
+  if (answer) await correct(at, { action: "key", fifths: answer.key - 7, staves: answer.alone === "1" ? staves : null });
 }
 
-export async function metreForm() {
-  const { bar } = current();
+export async function metreForm(at) {
+  const { bar } = at;
   const [beats, unit, symbol] = bar.metre;
   const answer = await ask(`Time signature from bar ${bar.number}`, [
     field("Beats", "beats", { type: "number", min: 1, max: 32, value: beats, required: true }),
@@ -65,35 +65,35 @@ export async function metreForm() {
   if (!answer) return;
   const metre = { beats: Number(answer.beats), unit: UNITS[answer.unit] };
   const sign = answer.sign && { "4/4": "common", "2/2": "cut" }[`${metre.beats}/${metre.unit}`];
-  await correct({ action: "metre", ...metre, symbol: sign });
+  await correct(at, { action: "metre", ...metre, symbol: sign });
 }
 
-export async function barlineForm() {
-  const { bar } = current();
+export async function barlineForm(at) {
+  const { bar } = at;
   const answer = await ask(`Barlines of bar ${bar.number}`, [
     choice("At its end", "style", Object.values(BARLINES), Object.keys(BARLINES).indexOf(bar.barline)),
     field("A repeat starts here", "repeat", { type: "checkbox", checked: bar.repeat_start }),
   ]);
   if (answer)
-    await correct({
+    await correct(at, {
       action: "barline",
       style: Object.keys(BARLINES)[answer.style],
       repeat_start: Boolean(answer.repeat),
     });
 }
 
-export async function lengthForm() {
-  const { value, dots } = current().note;
+export async function lengthForm(at) {
+  const { value, dots } = at.note;
   const answer = await ask("Length", [
     choice("Value", "value", VALUES, VALUES.indexOf(value)),
     choice("Dots", "dots", ["0", "1", "2"], dots),
   ]);
-  if (answer) await correctNote("value", { value: VALUES[answer.value], dots: Number(answer.dots) });
+  if (answer) await correctNote(at, "value", { value: VALUES[answer.value], dots: Number(answer.dots) });
 }
 
-export async function tupletForm() {
+export async function tupletForm(at) {
   const tuplets = Object.entries(TUPLETS).sort((a, b) => a[1] - b[1]);
-  const offered = tuplets.findIndex(([, number]) => number === (current().note.tuplet ? 0 : 3));
+  const offered = tuplets.findIndex(([, number]) => number === (at.note.tuplet ? 0 : 3));
   const answer = await ask("Tuplet from this note", [
     choice(
       "Number",
@@ -102,26 +102,28 @@ export async function tupletForm() {
       offered,
     ),
   ]);
-  if (answer) await setTuplet(tuplets[answer.number][1]);
+  if (answer) await setTuplet(at, tuplets[answer.number][1]);
 }
 
-export async function voiceForm() {
-  const offered = current().note.voice === 1 ? 1 : 0;
+export async function voiceForm(at) {
+  const offered = at.note.voice === 1 ? 1 : 0;
   const answer = await ask("Move to another voice", [choice("Voice", "voice", ["1", "2", "3", "4"], offered)]);
-  if (answer) await setVoice(Number(answer.voice) + 1);
+  if (answer) await setVoice(at, Number(answer.voice) + 1);
 }
 
 // A hyphen at a syllable's end says that its word goes on.
-export async function syllableForm() {
-  const sung = new Map(current().note.syllables.map(([verse, text, hyphen]) => [verse, text + (hyphen ? "-" : "")]));
+export async function syllableForm(at) {
+  const sung = new Map(at.note.syllables.map(([verse, text, hyphen]) => [verse, text + (hyphen ? "-" : "")]));
   const verses = Array.from({ length: Math.max(0, ...sung.keys()) + 1 }, (_, i) => i + 1);
   const rows = verses.map((verse) =>
     field(`Verse ${verse}`, verse, { type: "text", maxlength: 100, value: sung.get(verse), autocomplete: "off" }),
   );
   const answer = await ask("Syllable, with a hyphen if the word goes on", rows);
-  for (const verse of answer ? verses : []) {
+  if (!answer) return;
+  const corrections = verses.flatMap((verse) => {
     const text = answer[verse].trim();
-    if (text !== (sung.get(verse) ?? ""))
-      await correctNote("syllable", { verse, text: text.replace(/-$/, ""), hyphen: text.endsWith("-") });
-  }
+    if (text === (sung.get(verse) ?? "")) return [];
+    return onNote(at, "syllable", { verse, text: text.replace(/-$/, ""), hyphen: text.endsWith("-") });
+  });
+  if (corrections.length) await correct(at, ...corrections);
 }

@@ -3,11 +3,16 @@
 import { call, request, sentence } from "./api.js";
 import { button, toolButton } from "./buttons.js";
 import { COMMANDS } from "./commands.js";
+import { confirm } from "./dialog.js";
 import { byId, counted, html } from "./dom.js";
 import { ICONS } from "./icons.js";
+import { outbox } from "./outbox.js";
 import { player } from "./player.js";
-import { enqueue, follow, on, store } from "./store.js";
+import { inTurn } from "./queue.js";
+import { sendWaiting } from "./saving.js";
+import { on, refresh, store } from "./store.js";
 import { setMuted } from "./synth.js";
+import { unsaved } from "./unsaved.js";
 
 const FORMATS = [
   ["musicxml", "MusicXML", "For MuseScore, Dorico, Sibelius or Finale"],
@@ -20,7 +25,9 @@ const FORMATS = [
 async function download(format) {
   byId("downloads").parentElement.open = false;
   byId("systems").focus();
-  await enqueue(() => {}); // so that the last correction is in it
+  await inTurn(sendWaiting); // so that the last correction is in it
+  const question = `The download will lack ${counted(unsaved().length, "correction")} that could not be saved.`;
+  if (unsaved().length && !(await confirm(question, "Download anyway"))) return;
   byId("status").textContent = "Preparing the download…";
   const response = await request("GET", `/${store.id}/download?format=${format}`).finally(showStatus);
   const link = URL.createObjectURL(await response.blob());
@@ -28,30 +35,55 @@ async function download(format) {
   setTimeout(() => URL.revokeObjectURL(link), 60000);
 }
 
+function savingStatus() {
+  if (unsaved().length) return `${counted(unsaved().length, "correction")} not saved`;
+  if (outbox.length) return "saving…";
+  if (store.trouble) return "not connected";
+  return store.layout.revision > 0 && "corrections saved";
+}
+
+function pagesStatus() {
+  const { state, pages, systems } = store.layout;
+  const withMusic = new Set(systems.map((system) => system.page)).size;
+  if (state === "reading" || withMusic === pages) return counted(pages, "page");
+  return `music from ${withMusic} of ${counted(pages, "page")}`;
+}
+
+// No bar is doubtful, which is not to say that all is well.
+function withoutDoubts({ warnings, pages_read: read, pages, error }) {
+  if (warnings.length) return `See ${counted(warnings.length, "warning")}`;
+  return error || read < pages ? "Not all was read" : "Nothing to check";
+}
+
 function showStatus() {
   const { layout, survey } = store;
-  const facts = [counted(layout.pages, "page"), layout.revision > 0 && "corrections saved"];
+  if (!layout) return;
+  const facts = [savingStatus(), pagesStatus()];
+  byId("status").classList.toggle("failed", unsaved().length > 0);
   byId("status").textContent = facts.filter(Boolean).join(" · ");
   if (survey.stale || !survey.complete) return;
   const count = survey.doubts.length;
   const next = byId("next").firstChild;
   if (count || layout.state !== "reading")
-    next.firstChild.data = count ? `${counted(count, "bar")} to check` : "Nothing to check";
+    next.firstChild.data = count ? `${counted(count, "bar")} to check` : withoutDoubts(layout);
   next.classList.toggle("primary", count > 0);
 }
 
 function showProgress() {
   const { state, pages, pages_read: read, error } = store.layout;
   const banner = byId("reading");
-  banner.hidden = state === "done";
-  if (banner.dataset.shown === (banner.dataset.shown = `${state} ${read}`)) return;
-  const act = (label, path, after) =>
-    html("button", { onclick: () => call("POST", `/${store.id}/${path}`).then(after) }, label);
-  if (state === "reading") {
+  const trouble = unsaved().length ? null : store.trouble; // their list says it already
+  banner.hidden = !trouble && (state === "done" || Boolean(store.trouble));
+  if (banner.dataset.shown === (banner.dataset.shown = `${state} ${read} ${trouble}`)) return;
+  const act = (label, path) =>
+    html("button", { onclick: () => call("POST", `/${store.id}/${path}`).then(() => inTurn(refresh)) }, label);
+  if (trouble) {
+    banner.replaceChildren(trouble);
+  } else if (state === "reading") {
     const bar = html("progress", { max: pages, value: read || null, "aria-label": "Pages read" });
     banner.replaceChildren(`Reading page ${Math.min(read + 1, pages)} of ${pages}`, bar, act("Stop", "stop"));
   } else if (error) {
-    const rest = read < pages ? [` ${read} of ${counted(pages, "page")} read.`, act("Go on", "resume", follow)] : [];
+    const rest = read < pages ? [` ${read} of ${counted(pages, "page")} read.`, act("Go on", "resume")] : [];
     banner.replaceChildren(sentence(error), ...rest);
   }
 }
@@ -86,8 +118,8 @@ export function buildHeader() {
   on("layout", () => {
     byId("title").textContent = store.layout.title || store.layout.name;
     document.title = `${byId("title").textContent} – Notula`;
-    showProgress();
   });
-  on("layout survey", showStatus);
+  on("layout outbox trouble", () => store.layout && showProgress());
+  on("layout survey outbox trouble", showStatus);
   on("survey", showParts);
 }

@@ -1,57 +1,51 @@
-// Bringing files in, and the list of scores.
+// The list of scores.
 
-import { call } from "./api.js";
+import { call, sentence } from "./api.js";
 import { ask } from "./dialog.js";
-import { byId, counted, html, notify } from "./dom.js";
+import { byId, counted, html } from "./dom.js";
 
-async function upload(files) {
-  if (!files.length) return;
-  const form = new FormData();
-  for (const file of files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })))
-    form.append("file", file);
-  const title = byId("drop-title");
-  const before = title.textContent;
-  title.textContent = `Opening ${files.length > 1 ? counted(files.length, "file") : files[0].name}…`;
-  if (byId("home").hidden) notify(title.textContent);
-  try {
-    location.hash = (await call("POST", "", form)).id;
-  } finally {
-    title.textContent = before;
-    byId("files").value = "";
-  }
-}
-
-export function acceptDrops() {
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    addEventListener(type, (event) => {
-      event.preventDefault();
-      document.body.classList.toggle("dragging", type === "dragover");
-      if (type === "drop") upload([...event.dataTransfer.files]);
-    });
-  }
-  byId("files").addEventListener("change", (event) => upload([...event.target.files]));
-}
+const WHILE_READING = 1500; // milliseconds between looks at the list
+const WARNINGS_SHOWN = 2; // in a row; the score's page has them all
 
 async function remove(score) {
-  if (!(await ask(`Remove ${score.name} and its corrections?`, [], "Remove"))) return;
+  if (!(await ask(`Remove ${score.name} and its corrections?`, [html("p", {}, facts(score))], "Remove"))) return;
   await call("DELETE", `/${score.id}`);
   await showHome();
 }
+
+function facts(score) {
+  const pages = counted(score.pages, "page");
+  const extent = { done: pages, failed: "could not be read" }[score.state] ?? `${score.pages_read} of ${pages}`;
+  const changed = new Date(score.changed).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const corrections = score.corrections && counted(score.corrections, "correction");
+  return [extent, corrections, score.imported && "from a saved reading", changed].filter(Boolean).join(" · ");
+}
+
+function row(score) {
+  const warnings = score.warnings.slice(0, WARNINGS_SHOWN).map(({ message }) => sentence(message));
+  const more = score.warnings.length - warnings.length;
+  if (more) warnings.push(`${counted(more, "more warning")}.`);
+  return html(
+    "li",
+    {},
+    html(
+      "div",
+      {},
+      html("a", { href: `#${score.id}` }, score.name),
+      html("small", {}, facts(score)),
+      warnings.length > 0 && html("small", { class: "warning" }, warnings.join(" ")),
+    ),
+    html("button", { class: "quiet", "aria-label": `Remove ${score.name}`, onclick: () => remove(score) }, "Remove"),
+  );
+}
+
+let [shown, timer] = [];
 
 export async function showHome() {
   byId("home").hidden = false;
   const scores = await call("GET", "");
   byId("library").hidden = !scores.length;
-  const row = (score) => {
-    const pages = counted(score.pages, "page");
-    const extent = score.state === "failed" ? "could not be read" : `${score.pages_read} of ${pages}`;
-    return html(
-      "li",
-      {},
-      html("a", { href: `#${score.id}` }, score.name),
-      score.state === "done" ? pages : extent,
-      html("button", { class: "quiet", "aria-label": `Remove ${score.name}`, onclick: () => remove(score) }, "Remove"),
-    );
-  };
-  byId("scores").replaceChildren(...scores.map(row));
+  if (shown !== (shown = JSON.stringify(scores))) byId("scores").replaceChildren(...scores.map(row));
+  clearTimeout(timer);
+  if (scores.some((score) => score.state === "reading")) timer = setTimeout(showHome, WHILE_READING);
 }

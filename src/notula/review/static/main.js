@@ -1,7 +1,9 @@
 // The address says what to show: the list of scores, or after "#" one score.
 
+import "./clicks.js";
 import { notify } from "./dom.js";
-import { acceptDrops, showHome } from "./home.js";
+import { showHome } from "./home.js";
+import { acceptDrops } from "./upload.js";
 
 addEventListener("unhandledrejection", (event) => notify(event.reason.message));
 addEventListener("hashchange", () => location.reload());

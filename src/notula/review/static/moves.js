@@ -1,7 +1,7 @@
 // Moving the selection: from note to note, and to the bars that need checking.
 
 import { ask, field } from "./dialog.js";
-import { notify } from "./dom.js";
+import { byId, notify } from "./dom.js";
 import { current, load, select, store, surveyed } from "./store.js";
 
 const onStaff = (bar, staff) => bar.notes.filter((note) => note.staff === staff);
@@ -62,7 +62,11 @@ export async function toDoubt(way) {
   const doubts = way > 0 ? store.survey.doubts : store.survey.doubts.toReversed();
   const doubt = doubts.find(beyond) ?? doubts[0];
   if (doubt) await goTo(doubt.system, doubt.bar);
-  else notify("No bar is left to check.");
+  else if (!store.layout.warnings.length) notify("No bar is left to check.");
+  else {
+    byId("warnings").open = true;
+    notify("No bar is doubtful, but see the warnings above the music.");
+  }
 }
 
 export async function toNumber() {

@@ -1,11 +1,15 @@
 // Put the page for one score together.
 
 import { byId } from "./dom.js";
+import { follow } from "./follow.js";
 import "./footer.js";
 import { buildHeader } from "./header.js";
 import { showHome } from "./home.js";
 import "./keyboard.js";
-import { follow, store } from "./store.js";
+import { restoreOutbox } from "./outbox.js";
+import { inTurn } from "./queue.js";
+import { refresh, store } from "./store.js";
+import "./warnings.js";
 
 export async function showScore(id) {
   store.id = id;
@@ -13,10 +17,12 @@ export async function showScore(id) {
   byId("score").hidden = false;
   byId("systems").focus();
   try {
-    await follow();
+    await inTurn(refresh);
   } catch (error) {
     byId("score").hidden = true;
     showHome();
     throw error;
   }
+  restoreOutbox();
+  follow();
 }

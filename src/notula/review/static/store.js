@@ -1,4 +1,4 @@
-// What the page knows of its score, kept in step with the server.
+// What the page knows of its score.
 
 import { call } from "./api.js";
 
@@ -8,19 +8,23 @@ export const store = {
   survey: { complete: false, parts: [], numbers: [], doubts: [] },
   views: new Map(), // by system; they may be out of date until `load` is called
   selection: null, // system, bar, staff, and on a note or rest its event and head
+  trouble: null, // why the server cannot be asked about the score just now
+  savedAt: Date.now(), // when the user made the newest correction that was saved, or opened the score
+  shared: false, // whether another window has changed the score since this one opened it
 };
 
 const bus = new EventTarget();
 export const on = (types, listener) =>
   types.split(" ").forEach((type) => bus.addEventListener(type, (event) => listener(event.detail)));
-const tell = (type, detail) => bus.dispatchEvent(new CustomEvent(type, { detail }));
+export const tell = (type, detail) => bus.dispatchEvent(new CustomEvent(type, { detail }));
 
 const loads = new Map();
 const version = () => `${store.layout.revision} ${store.layout.systems.length}`;
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function keep(view) {
+  const before = current();
   store.views.set(view.system, view);
+  if (before.system === view.system) store.selection = selectionOf(findAgain(before));
   tell("view", view.system);
   return view;
 }
@@ -36,6 +40,22 @@ export function load(system) {
     );
   }
   return loads.get(system);
+}
+
+export function reload(system) {
+  loads.delete(system);
+  return load(system);
+}
+
+export function reportTrouble(error) {
+  store.trouble = error.message;
+  tell("trouble");
+}
+
+// For what the page fetches unasked. If the server is away, it is fetched again on its return.
+export function awaitServer(error) {
+  if (error.status) throw error;
+  reportTrouble(error);
 }
 
 let surveying = null;
@@ -54,81 +74,64 @@ export async function surveyed(enough = () => false) {
   }
 }
 
-function adopt(layout, view) {
+export function adopt(layout, view) {
   const before = store.layout && version();
+  const interrupted = store.trouble;
   store.layout = { ...store.layout, ...layout };
-  if (before !== version()) {
+  store.trouble = null;
+  if (before !== version() || interrupted) {
     loads.clear();
     store.survey.stale = true;
     // Held back a moment, so that the server is free for a quick run of corrections.
     const now = version();
-    setTimeout(() => now === version() && surveyed(), view ? 250 : 0);
+    setTimeout(() => now === version() && surveyed().catch(awaitServer), view ? 250 : 0);
   }
   if (view) loads.set(view.system, Promise.resolve(keep(view)));
   tell("layout");
 }
 
-let queue = Promise.resolve();
-
-// Commands run one after another, each seeing what the last one left.
-export function enqueue(task) {
-  const result = queue.then(task);
-  queue = result.catch(() => {});
-  return result;
+export async function refresh() {
+  const layout = await call("GET", `/${store.id}`);
+  if (store.layout && layout.revision !== store.layout.revision) store.shared = true;
+  adopt(layout);
 }
 
-async function refresh() {
-  adopt(await call("GET", `/${store.id}`));
-}
-
-export async function follow() {
-  await enqueue(refresh);
-  while (store.layout.state === "reading") {
-    await pause(600);
-    await enqueue(refresh).catch(() => pause(2000));
-  }
-}
-
+// The selection, as the page shows it now. `revision` is that of its view.
 export function current() {
   const selection = store.selection;
-  const bar = selection && store.views.get(selection.system)?.bars.find((own) => own.bar === selection.bar);
-  const note = bar?.notes.find((own) => own.event === selection.event && own.head === selection.head);
-  return bar ? { system: selection.system, bar, note, staff: note?.staff ?? selection.staff } : {};
+  const view = selection && store.views.get(selection.system);
+  const bar = view?.bars.find((own) => own.bar === selection.bar);
+  if (!bar) return {};
+  const note = bar.notes.find((own) => own.event === selection.event && own.head === selection.head);
+  return { system: selection.system, revision: view.revision, bar, note, staff: note?.staff ?? selection.staff };
 }
 
+// The same note or bar in the newest view. A change can renumber them, but they keep their places on the scan.
+export function findAgain({ system, bar, note, staff }) {
+  const { bars } = store.views.get(system);
+  const there = (own) => note && own.x === note.x && own.y === note.y && own.staff === note.staff;
+  const found = bars.find((own) => own.notes.some(there));
+  if (!found) return { system, bar: bars.findLast((own) => own.area[0] <= bar.area[0]), staff };
+  // Several may share a place: a head with two stems, or one added where another stood before it was moved.
+  const unlike = (own) => (own.voice !== note.voice) + (own.step !== note.step);
+  return { system, bar: found, note: found.notes.filter(there).sort((a, b) => unlike(a) - unlike(b))[0], staff };
+}
+
+const selectionOf = ({ system, bar, note, staff }) =>
+  bar && { system, bar: bar.bar, event: note?.event, head: note?.head, staff: note?.staff ?? staff };
+
 export function select(system, bar, note, staff = 0) {
-  store.selection = bar && { system, bar: bar.bar, event: note?.event, head: note?.head, staff: note?.staff ?? staff };
+  store.selection = selectionOf({ system, bar, note, staff });
   tell("selection");
 }
 
-// `path` is "corrections", "undo" or "redo".
-export async function change(path, correction) {
-  const before = current();
-  const { view, focus, ...standing } = await call(
-    "POST",
-    `/${store.id}/${path}?revision=${store.layout.revision}`,
-    correction,
-  ).catch(async (error) => {
-    if (error.status === 409) await refresh();
-    throw error;
-  });
-  adopt(standing, view);
-  const [system, place, event, head] = focus;
+// Select what the server says that a change concerned or, if that note is gone, the one nearest to the last selection.
+export function selectChanged({ view, focus: [system, place, event, head] }, before, deleted) {
   const bar = view.bars.find((own) => own.bar === place) ?? view.bars[0];
   let note = bar?.notes.find((own) => own.event === event && own.head === head);
-  if (
-    (!note || correction?.action === "delete") &&
-    before.note &&
-    before.system === system &&
-    before.bar.bar === place
-  ) {
+  if ((!note || deleted) && before.note && before.system === system && before.bar.area[0] === bar?.area[0]) {
     const distance = (own) => Math.hypot(own.x - before.note.x, own.y - before.note.y);
-    note = bar?.notes.filter((own) => own.staff === before.staff).sort((a, b) => distance(a) - distance(b))[0];
+    note = bar.notes.filter((own) => own.staff === before.staff).sort((a, b) => distance(a) - distance(b))[0];
   }
   select(system, bar, note, Math.min(before.staff ?? 0, (bar?.staves.length ?? 1) - 1));
-}
-
-export function correct(correction) {
-  const { system, bar } = current();
-  return change("corrections", { system, bar: bar.bar, ...correction });
 }

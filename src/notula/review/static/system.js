@@ -1,8 +1,10 @@
 // One system: its scan with marks on it, and its engraving.
 
+import { isSecond } from "./clicks.js";
 import { addNoteAt } from "./corrections.js";
 import { html, svg } from "./dom.js";
-import { current, enqueue, select, store } from "./store.js";
+import { enqueue } from "./queue.js";
+import { current, findAgain, load, select, store } from "./store.js";
 
 const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
 
@@ -40,9 +42,27 @@ export class System {
       html("div", { class: "pair" }, this.scan, this.engraving),
     );
     this.element.style.cssText = `--width: ${this.width}; --height: ${this.height}`;
-    this.scan.addEventListener("click", (event) => enqueue(() => this.pickOnScan(event)));
-    this.scan.addEventListener("dblclick", (event) => enqueue(() => this.addOnScan(event)));
-    this.engraving.addEventListener("click", (event) => enqueue(() => this.pickOnEngraving(event)));
+    this.element.addEventListener("pointerdown", (event) => (this.byMouse = event.pointerType === "mouse"));
+    this.scan.addEventListener("click", (event) => this.clicked(event, () => this.pickOnScan(event)));
+    this.engraving.addEventListener("click", (event) => this.clicked(event, () => this.pickOnEngraving(event)));
+    this.scan.addEventListener("dblclick", () => this.byMouse && this.addOnScan());
+  }
+
+  // A double tap enlarges, as it does everywhere else. Only a mouse's double click adds a note.
+  clicked(event, pick) {
+    const second = this.byMouse ? event.detail === 2 : isSecond(event, this.firstClick);
+    this.firstClick = second ? null : event;
+    if (!second) pick();
+    else if (!this.byMouse) this.element.dispatchEvent(new Event("doubletap", { bubbles: true }));
+  }
+
+  // What a click hit is settled at once, since the page may scroll or be drawn again before its turn comes.
+  choose(bar, note, staff) {
+    enqueue(async () => {
+      await load(this.index).catch(() => {}); // without the server, the view at hand will do
+      const now = findAgain({ system: this.index, bar, note, staff });
+      select(now.system, now.bar, now.note, staff);
+    });
   }
 
   showScan() {
@@ -133,15 +153,18 @@ export class System {
   }
 
   pickOnScan(event) {
-    const { bar, staff, note, away } = this.under(event);
-    if (bar) select(this.index, bar, away < 2.5 ? note : null, staff);
+    this.picked = this.under(event);
+    const { bar, staff, note, away } = this.picked;
+    if (bar) this.choose(bar, away < 2.5 ? note : null, staff);
   }
 
-  addOnScan(event) {
-    const { x, y, bar, staff, away } = this.under(event);
+  // At the place of the first click, which may have scrolled the page.
+  addOnScan() {
+    const { x, y, bar, staff, away } = this.picked ?? {};
     if (!bar || away < 0.7) return;
-    select(this.index, bar, null, staff);
-    return addNoteAt(x, Math.round(2 * (bar.staves[staff].y - y)));
+    this.picked = null;
+    this.choose(bar, null, staff);
+    enqueue(() => addNoteAt(current(), x, Math.round(2 * (bar.staves[staff].y - y))));
   }
 
   pickOnEngraving({ clientX: x, clientY: y }) {
@@ -155,7 +178,7 @@ export class System {
       bar.notes.map((note) => ({ bar, note, away: distance(this.engraved(note)) })),
     );
     const nearest = least(notes, (own) => own.away);
-    if (nearest?.away < 22) return select(this.index, nearest.bar, nearest.note);
+    if (nearest?.away < 22) return this.choose(nearest.bar, nearest.note, nearest.note.staff);
     const lines = [...this.engraving.querySelectorAll("g.measure")].flatMap((measure, i) =>
       [...measure.querySelectorAll("g.staff")].map((staff, number) => ({
         bar: this.view.bars[i],
@@ -164,6 +187,6 @@ export class System {
       })),
     );
     const { bar, number } = least(lines, (own) => own.away) ?? {};
-    if (bar) select(this.index, bar, null, Math.min(number, bar.staves.length - 1));
+    if (bar) this.choose(bar, null, Math.min(number, bar.staves.length - 1));
   }
 }

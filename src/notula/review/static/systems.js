@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { System } from "./system.js";
-import { current, load, on, store } from "./store.js";
+import { awaitServer, current, load, on, store } from "./store.js";
 
 const column = byId("systems");
 export const systems = [];
@@ -31,7 +31,7 @@ function refreshSoon() {
     for (const system of near) {
       if (run !== timer) return;
       system.showScan();
-      await load(system.index);
+      await load(system.index).catch(awaitServer);
       if (near.has(system)) system.draw();
     }
   }, 60);
@@ -85,4 +85,5 @@ on("selection", () => {
   for (const own of near) own.mark();
 });
 
+column.addEventListener("doubletap", toggleZoom);
 addEventListener("resize", fit);
