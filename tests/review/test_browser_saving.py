@@ -1,5 +1,6 @@
 """No work is lost or changed unasked: when replies are late or fail, in two windows, and by touch."""
 
+import random
 from urllib.parse import urlsplit
 
 import pytest
@@ -84,6 +85,45 @@ def test_a_correction_whose_answer_is_lost_is_made_once(page, show):
     press(page, "ArrowRight ArrowUp")
     expect_saved(page)
     assert saved(folder) == FIRST_RAISED
+
+
+def test_the_list_tells_of_unsaved_corrections_and_removing_their_score_forgets_them(page, show):
+    folder = show(SCALE)
+    page.route(CORRECTIONS, lambda route: route.abort())
+    press(page, "ArrowRight ArrowUp")
+    expect_unsaved(page, "move up")
+    settle(page)
+    page.get_by_role("link", name="All scores").click()
+    row = page.locator("#scores li", has=page.locator(f"[href='#{folder.path.name}']"))
+    expect(row).to_contain_text("1 correction not saved")
+    row.get_by_role("button").click()
+    expect(page.locator("dialog")).to_be_visible()
+    press(page, "Enter")
+    expect(row).to_have_count(0)
+    assert page.evaluate("localStorage.length") == 0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_over_a_line_that_loses_requests_and_answers_each_correction_is_made_once(page, show, seed):
+    folder, chance = show(SCALE), random.Random(seed)
+    fates = iter([chance.choice(["request lost", "answer lost", "fine", "fine"]) for _ in range(16)])
+
+    def carry(route):
+        fate = next(fates, "fine")
+        if fate == "answer lost":
+            route.fetch()
+        route.continue_() if fate == "fine" else route.abort()
+
+    page.route(CORRECTIONS, carry)
+    moves = [[chance.choice([-1, 1, 1]) for _ in range(2)] for _ in range(8)]
+    for number, steps in enumerate(moves):
+        press(
+            page, f"ArrowRight l {number} Enter " + " ".join("ArrowUp" if step > 0 else "ArrowDown" for step in steps)
+        )
+    expect_saved(page)
+    names = [f"{letter}{octave}" for octave in (3, 4, 5) for letter in "CDEFGAB"]
+    expected = [names[names.index(old) + sum(steps)] for old, steps in zip(AS_READ.split(), moves, strict=False)]
+    assert (saved(folder).split()[:8], sung(folder)) == (expected, list("01234567"))
 
 
 def test_keys_meant_for_a_note_that_was_not_added_reach_no_other_and_a_download_warns(page, show):

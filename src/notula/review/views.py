@@ -59,7 +59,7 @@ class StaffView(BaseModel):
 class BarView(BaseModel):
     bar: int = Field(description="Its place in the system, as corrections name it.")
     number: int
-    stamp: str = Field("", description="The same for as long as the bar's music is, wherever the bar comes to stand.")
+    stamp: str = Field(default="", description="It changes with the bar's music, and not with its place.")
     area: Area
     length: float
     metre: Metre

@@ -51,7 +51,8 @@ export async function keyForm(at) {
   }
   const answer = await ask(`Key from bar ${bar.number}`, rows);
   const staves = bar.staves.flatMap((own, i) => (own.part === part ? [i] : []));
-  if (answer) await correct(at, { action: "key", fifths: answer.key - 7, staves: answer.alone === "1" ? staves : null });
+  if (!answer) return;
+  await correct(at, { action: "key", fifths: answer.key - 7, staves: answer.alone === "1" ? staves : null });
 }
 
 export async function metreForm(at) {

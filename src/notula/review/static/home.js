@@ -3,6 +3,7 @@
 import { call, sentence } from "./api.js";
 import { ask } from "./dialog.js";
 import { byId, counted, html } from "./dom.js";
+import { countUnsaved, forgetUnsaved } from "./outbox.js";
 
 const WHILE_READING = 1500; // milliseconds between looks at the list
 const WARNINGS_SHOWN = 2; // in a row; the score's page has them all
@@ -10,6 +11,7 @@ const WARNINGS_SHOWN = 2; // in a row; the score's page has them all
 async function remove(score) {
   if (!(await ask(`Remove ${score.name} and its corrections?`, [html("p", {}, facts(score))], "Remove"))) return;
   await call("DELETE", `/${score.id}`);
+  forgetUnsaved(score.id);
   await showHome();
 }
 
@@ -25,6 +27,8 @@ function row(score) {
   const warnings = score.warnings.slice(0, WARNINGS_SHOWN).map(({ message }) => sentence(message));
   const more = score.warnings.length - warnings.length;
   if (more) warnings.push(`${counted(more, "more warning")}.`);
+  const unsaved = countUnsaved(score.id);
+  if (unsaved) warnings.unshift(`${counted(unsaved, "correction")} not saved.`);
   return html(
     "li",
     {},

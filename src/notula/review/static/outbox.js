@@ -7,7 +7,7 @@ import { store, tell } from "./store.js";
 
 export const outbox = []; // oldest first
 
-const prefix = () => `notula-unsaved ${store.id} `;
+const prefix = (score = store.id) => `notula-unsaved ${score} `;
 
 // The browser may refuse storage. The entry is then still on the page.
 function stored(action) {
@@ -31,9 +31,15 @@ export function release(entry) {
   tell("outbox");
 }
 
+const keysOf = (score) => stored(Object.keys)?.filter((key) => key.startsWith(prefix(score))) ?? [];
+
+export const countUnsaved = (score) => keysOf(score).length;
+
+// Or they would be made when the same scan is next read.
+export const forgetUnsaved = (score) => keysOf(score).forEach((key) => localStorage.removeItem(key));
+
 export function restoreOutbox() {
-  const ours = (storage) => Object.keys(storage).filter((key) => key.startsWith(prefix()));
-  const entries = stored((storage) => ours(storage).map((key) => JSON.parse(storage.getItem(key)))) ?? [];
+  const entries = stored((storage) => keysOf(store.id).map((key) => JSON.parse(storage.getItem(key)))) ?? [];
   for (const entry of entries.sort((a, b) => a.time - b.time)) {
     outbox.push(entry.state === "sending" ? { ...entry, state: "waiting", reason: "The page was closed." } : entry);
   }

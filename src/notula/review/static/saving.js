@@ -14,7 +14,8 @@ const MOVES_SELECTION = ["add", "add_head", "delete", "check"];
 const shapeOf = (bar) => JSON.stringify([bar.area, bar.notes.map(({ event, head, x, y }) => [event, head, x, y])]);
 
 // `at` is the selection as the user saw it. The corrections are made together or not at all.
-// Resolves to whether they were saved. If the selection should have moved, it fails, and so stops the commands behind it.
+// Resolves to whether they were saved. If unsaved ones should have moved the selection, it fails instead, which
+// stops the commands behind it.
 export async function correct(at, ...corrections) {
   const { system, bar } = at;
   const entry = {

@@ -1,4 +1,4 @@
-// Each request to correct has a tag. By it the server knows a request that comes twice, and a window knows its own work.
+// Each request to correct has a tag, by which the server knows one that comes twice, and a window its own work.
 
 const KEY = "notula-windows";
 const random = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
@@ -7,7 +7,7 @@ const windowOf = (tag) => tag.split("-")[0];
 const name = random();
 const own = new Set([name]);
 
-// The names pass on to the reloaded page. They are stored only for that moment, or a duplicated tab would have them too.
+// The names pass on to the reloaded page. They are stored only for that moment, or a duplicated tab would get them.
 try {
   for (const earlier of JSON.parse(sessionStorage.getItem(KEY)) ?? []) own.add(earlier);
   addEventListener("pagehide", () => sessionStorage.setItem(KEY, JSON.stringify([...own])));

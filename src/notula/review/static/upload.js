@@ -35,7 +35,13 @@ async function add(files) {
 async function upload(files) {
   const groups = await scoresAmong(files);
   const [added, refusals] = [[], []];
-  for (const group of groups) await add(group).then(added.push.bind(added), (error) => refusals.push(error.message));
+  for (const group of groups) {
+    try {
+      added.push(await add(group));
+    } catch (error) {
+      refusals.push(error.message);
+    }
+  }
   if (groups.length === 1 && refusals.length) return notify(refusals[0]);
   const lines = refusals.map((refusal) => html("p", {}, refusal));
   if (lines.length) await ask("Not read", lines, null);
@@ -56,5 +62,7 @@ export function acceptDrops() {
       else upload([...event.dataTransfer.files]);
     });
   }
-  byId("files").addEventListener("change", ({ target }) => upload([...target.files]).finally(() => (target.value = "")));
+  byId("files").addEventListener("change", ({ target }) => {
+    upload([...target.files]).finally(() => (target.value = ""));
+  });
 }
