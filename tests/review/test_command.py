@@ -60,7 +60,7 @@ def test_a_graph_leads_to_its_pages(tmp_path, pdf):
     for arguments, cause in {
         ("gone.pdf", 0): "not to be found",
         ("book.pdf", 7): "no longer has",
-        ("book.pdf", "x"): "not a graph",
+        ("book.pdf", "x"): "not a Notula graph",
     }.items():
         with pytest.raises(InputError, match=cause):
             graph(*arguments)

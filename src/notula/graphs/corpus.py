@@ -9,7 +9,7 @@ import numpy as np
 from notula.errors import InputError
 from notula.files import natural_key
 from notula.notation.mung import Node
-from notula.notation.xml_input import read_xml
+from notula.xml_input import read_xml
 
 WEIGHTS = Path(__file__).parent.parent / "models" / "muscima"
 # For the card of every model trained on MUSCIMA++.

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from notula.files import replacing
+from notula.notation.engraver import Engraver
 from notula.notation.musicxml import write_musicxml
 from notula.notation.score_data import ScoreData
 from notula.requests import check_suffix
+from notula.versions import StoredFormat
 
-GRAPH_FORMAT = 1
+GRAPH_FORMAT = StoredFormat("graph", version=1, name="notula-graph")
 _MIME = "application/vnd.recordare.musicxml"
 _CONTAINER = f"""<?xml version="1.0" encoding="UTF-8"?>
 <container><rootfiles><rootfile full-path="score.musicxml" media-type="{_MIME}+xml"/></rootfiles></container>
@@ -31,16 +33,9 @@ def _write_mxl(score: ScoreData, file: IO[bytes]) -> None:
 
 
 def _verovio(score: ScoreData, **options: Any) -> Any:
-    import verovio
-
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit, buffer = verovio.toolkit(False), BytesIO()
-    toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))  # its default is set for one thread only
-    toolkit.setOptions(options)
+    buffer = BytesIO()
     write_musicxml(score, buffer)
-    if not toolkit.loadData(buffer.getvalue().decode()):
-        raise RuntimeError("Verovio refused the MusicXML")
-    return toolkit
+    return Engraver(**options).load(buffer.getvalue().decode())
 
 
 def _write_midi(score: ScoreData, file: IO[bytes]) -> None:
@@ -82,7 +77,7 @@ def _write_json(score: ScoreData, file: IO[bytes]) -> None:
         "warnings": (warning._asdict() for warning in score.warnings),
     }
     encode = json.JSONEncoder(default=float).encode
-    header = {"format": "notula-graph", "version": GRAPH_FORMAT, "title": score.title, "composer": score.composer}
+    header = GRAPH_FORMAT.stamp({"title": score.title, "composer": score.composer})
     file.write(encode(header).removesuffix("}").encode())
     for name, rows in tables.items():
         file.write(f',\n"{name}": ['.encode())

@@ -15,7 +15,7 @@ from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.graph import Box
 from notula.notation.mung_names import VERSION_1
-from notula.notation.xml_input import read_xml
+from notula.xml_input import read_xml
 
 STAFF_OBJECTS = ("staff", "staffLine", "staffSpace")
 MOST_NODES = 200_000  # a full page has about 1,000

@@ -7,7 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from notula.errors import InputError
-from notula.notation.xml_input import check_size, parse_xml, read_xml
+from notula.xml_input import check_size, parse_xml, read_xml
 
 SUFFIXES = (".musicxml", ".xml", ".mxl")
 

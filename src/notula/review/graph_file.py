@@ -1,6 +1,5 @@
 """Find the scans that a graph written by `notula read` came from."""
 
-import json
 from pathlib import Path
 
 from notula.errors import InputError
@@ -15,15 +14,11 @@ def sources_of(path: Path) -> tuple[list[Path], str | None]:
     try:
         if path.stat().st_size > _LARGEST:
             raise InputError(path, "the file is larger than 1 GB")
-        graph = json.loads(path.read_bytes())
-        if graph["format"] != "notula-graph":
-            raise ValueError
-        if graph["version"] > GRAPH_FORMAT:
-            raise InputError(path, "the graph needs a newer Notula")
+        graph = GRAPH_FORMAT.parse(path, path.read_bytes())
         pages = [(str(page["source"]), int(page["place"])) for page in graph["pages"]]
         found = {name: _find(Path(name), path) for name in dict.fromkeys(name for name, _ in pages)}
     except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
-        raise InputError(path, "not a graph written by Notula") from None
+        raise GRAPH_FORMAT.damaged(path) from None
     if not found:
         raise InputError(path, "the graph has no pages")
     sources = list(found.values())

@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Any
-
-import verovio
 
 from notula.errors import InputError
 from notula.files import replacing
+from notula.notation.engraver import Engraver, EngravingError
 from notula.notation.score import Score
 from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
@@ -40,6 +37,7 @@ _ENGRAVING = {
     "svgFormatRaw": True,
     "xmlIdChecksum": True,  # the same music gives the same SVG
 }
+_ENGRAVER = Engraver(**_ENGRAVING)
 
 
 @contextmanager
@@ -91,14 +89,10 @@ def write_score(folder: Folder, target: Path) -> list[ScoreWarning]:
     return score.warnings
 
 
-@cache
-def _toolkit() -> Any:
-    verovio.enableLog(verovio.LOG_OFF)
-    return verovio.toolkit()
-
-
 def engrave(musicxml: str, page: int, width: float) -> str:
     """One page of this music as SVG, `width` staff spaces wide."""
-    toolkit = _toolkit()
-    toolkit.setOptions(_ENGRAVING | {"pageWidth": round(max(width, 40) * _UNITS)})
-    return str(toolkit.renderToSVG(page)) if toolkit.loadData(musicxml) else ""
+    try:
+        toolkit = _ENGRAVER.load(musicxml, pageWidth=round(max(width, 40) * _UNITS))
+    except EngravingError:
+        return ""
+    return str(toolkit.renderToSVG(page))

@@ -5,38 +5,31 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-import verovio
 from lxml import etree
 
 from notula.errors import InputError
+from notula.notation.engraver import Engraver, EngravingError
 from notula.notation.musicxml_input import read_musicxml
-from notula.notation.xml_input import check_size
+from notula.xml_input import check_size
 
 KERN, MUSESCORE = (".krn", ".kern"), (".mscz", ".mscx")
 SUFFIXES = (".musicxml", ".xml", ".mxl", ".mei", *KERN, *MUSESCORE)
 MEI = "http://www.music-encoding.org/ns/mei"
 _MUSESCORE_COMMANDS = ("mscore", "musescore", "mscore4portable", "MuseScore4", "musescore3", "MuseScore3")
 _MUSESCORE_SECONDS = 120
-
-
-@cache
-def _converter() -> Any:
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
-    toolkit.setOptions({"breaks": "none", "expandNever": True, "outputFormatRaw": True})
-    return toolkit
+_CONVERTER = Engraver(breaks="none", expandNever=True, outputFormatRaw=True)
 
 
 def open_score(path: Path) -> etree._Element:
     """The `music` element, without its namespace."""
-    if not _converter().loadData(_text(path)):
-        raise InputError(path, "Verovio cannot read this score")
+    try:
+        mei = _CONVERTER.load(_text(path)).getMEI()
+    except EngravingError:
+        raise InputError(path, "Verovio cannot read this score") from None
     parser = etree.XMLParser(collect_ids=False, remove_comments=True, recover=True)  # Verovio repeats some attributes
-    music = etree.fromstring(_converter().getMEI().replace(f' xmlns="{MEI}"', "").encode(), parser).find("music")
+    music = etree.fromstring(mei.replace(f' xmlns="{MEI}"', "").encode(), parser).find("music")
     if music is None or music.find(".//note") is None:
         raise InputError(path, "no notes in this score")
     return music

@@ -1,11 +1,10 @@
 """Engrave music with Verovio, in a random house style, into labelled sheets."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
-import verovio
 
+from notula.notation.engraver import Engraver
 from notula.training.synthesis.draft import SheetDraft
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.frame import engrave_frame
@@ -17,14 +16,7 @@ _ATTRIBUTES = [
     *(f"{element}@{name}" for element in ("note", "chord") for name in ("dur", "dots", "staff")),
     *("rest@staff", "staff@n", "tie@startid", "tie@endid"),
 ]
-
-
-@cache
-def _toolkit() -> Any:
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit()
-    toolkit.setOptions({"svgAdditionalAttribute": _ATTRIBUTES, "svgFormatRaw": True, "footer": "none"})
-    return toolkit
+_ENGRAVER = Engraver(svgAdditionalAttribute=_ATTRIBUTES, svgFormatRaw=True, footer="none")
 
 
 def house_style(rng: np.random.Generator) -> dict[str, Any]:
@@ -61,11 +53,7 @@ def house_style(rng: np.random.Generator) -> dict[str, Any]:
 
 def lay_out(music: str, style: dict[str, Any]) -> Any:
     """Verovio's toolkit, holding this music until the next call."""
-    toolkit = _toolkit()
-    toolkit.setOptions(style)
-    if not toolkit.loadData(music):
-        raise ValueError("Verovio cannot read the score")
-    return toolkit
+    return _ENGRAVER.load(music, **style)
 
 
 def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[SheetDraft]:

@@ -3,19 +3,18 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from pathlib import Path
 
 import numpy as np
 from lxml import etree
 
+from notula.notation.engraver import font_folder
 from notula.training.synthesis.sheet import Box, Point
 
 Element = etree._Element
 
 UNITS = 180.0  # SVG units in a staff space, at Verovio's default size
 FONT_UNITS = 250.0  # font units in a staff space
-FONTS = Path(str(files("verovio") / "data"))
+FONTS = font_folder()
 _NUMBER = re.compile(r"-?\d+\.?\d*")
 
 

@@ -2,8 +2,7 @@ import zipfile
 
 import pytest
 
-from notula import InputError
-from notula.notation import xml_input
+from notula import InputError, xml_input
 from notula.notation.musicxml_input import read_musicxml
 
 
