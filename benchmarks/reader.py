@@ -20,7 +20,7 @@ import psutil
 import pypdfium2
 from PIL import Image
 
-from notula.batch.jobs import readable_files
+from notula.batch.inputs import readable_files
 from notula.reader.recognise.files import open_document
 
 NOTULA = [sys.executable, "-m", "notula"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import notula
-from notula.batch.jobs import readable_files
+from notula.batch.inputs import readable_files
 from notula.notation.musicxml_input import read_musicxml
 from notula.training.compare import as_xml, right_bars, timed_elements
 

@@ -54,6 +54,14 @@ def test_split_writes_each_piece(notula_command, tmp_path):
     assert [(len(p.findall("part")), len(p.findall("part[1]/measure"))) for p in pieces] == [(2, 17), (1, 3)]
 
 
+def test_a_damaged_file_among_merged_ones_costs_its_page(notula_command, tmp_path):
+    names = [save(tmp_path / f"{letter}.png", letter).name for letter in "cde"]
+    (tmp_path / "d.png").write_bytes(b"")
+    run = notula_command("read", *names, "--merge", "-o", "all.musicxml")
+    assert (run.returncode, letters_in(tmp_path / "all.musicxml")) == (1, "ce")
+    assert run.stderr.endswith("to check; d.png: the file is empty (page 2 of the input)\n")
+
+
 def huge_png(side):
     def chunk(kind, body):
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))

@@ -1,14 +1,15 @@
 """OMR-NED: the symbol edits between two scores over the symbols in both, as musicdiff counts them."""
 
-import os
+import math
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lxml import etree
 
+from notula.batch.pool import WorkerPool, cores
+from notula.batch.worker import WorkerError
 from notula.errors import InputError
 from notula.notation.musicxml_input import SUFFIXES, read_musicxml
 
@@ -84,8 +85,13 @@ def _annotated(path: Path, details: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def compare_all(pairs: list[tuple[Path, Path | None]]) -> Iterator[Result]:
-    with ProcessPoolExecutor(min(len(pairs), os.cpu_count() or 1)) as workers:
-        yield from workers.map(compare, *zip(*pairs, strict=True))
+    with WorkerPool(cores()) as pool:
+        comparisons = [pool.submit(compare, truth, reading, seconds=math.inf) for truth, reading in pairs]
+        for (truth, _), comparison in zip(pairs, comparisons, strict=True):
+            try:
+                yield comparison.result()
+            except WorkerError as error:
+                raise InputError(truth, f"cannot be compared: {error}") from None
 
 
 def table(results: list[Result], root: Path, *, each: bool = False) -> dict[str, dict[str, float]]:

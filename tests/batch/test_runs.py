@@ -1,21 +1,25 @@
 """Batches that are interrupted, repeated, or meet a file that fights back."""
 
 import errno
+import html
 import json
 import os
 import signal
 import subprocess
 import sys
 import time
+import zipfile
+from pathlib import Path
 
 import pytest
 from pictures import letters_in, save
 
-from notula.batch import executors, runner
-from notula.batch.jobs import plan
-from notula.batch.manifest import Manifest
-from notula.batch.tasks import Options
-from notula.batch.worker import WorkerError, isolated, stop_all
+from notula.batch import runner
+from notula.batch.jobs import make_plan
+from notula.batch.manifest import Manifest, sole_use
+from notula.batch.pool import WorkerPool
+from notula.batch.reading import InputReader
+from notula.batch.results import Options
 
 COLLECTION = {"a.png": "c", "box 1/b.png": "d", "box 1/deep/c.pdf": "efgab", "<i>é.png": "a"}
 
@@ -101,21 +105,73 @@ def test_a_full_disk_loses_nothing(notula_command, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device", str(path))
 
     monkeypatch.setattr(runner, "replacing", full)
-    with executors.local(1) as pool:
-        batch = runner.Runner(*pool, Options(), Manifest(out, Options()), False, 60, lambda *_: None)
-        (outcome,) = batch.run(plan([source.parent], out, merge=False, suffix=".musicxml")[0])
-    assert "no space left" in outcome.failure
+    jobs = make_plan([source.parent], out, merge=False, suffix=".musicxml").jobs
+    with WorkerPool(1) as pool:
+        reader = InputReader(pool, Options(), 60, lambda *_: None, len(jobs))
+        (outcome,) = runner.Runner(jobs, reader, Manifest(out, Options()), force=False).run()
+    assert "no space left" in outcome.message
     assert results(out) == {"a": "c"}
     assert (notula_command("read", source.parent, "-o", out).returncode, results(out)) == (0, {"a": "d"})
 
 
-def test_a_crash_or_a_hang_costs_one_task():
-    with pytest.raises(WorkerError, match="crashed"):
-        isolated(60, os._exit, 9)
-    with pytest.raises(WorkerError, match="given up"):
-        isolated(0.3, time.sleep, 600)
-    assert isolated(60, abs, -2) == 2
-    stop_all()
+def test_another_inputs_result_is_never_replaced(notula_command, tmp_path):
+    save(tmp_path / "a/page.png", "c")
+    save(tmp_path / "b/page.png", "d")
+    for folder in "ab":
+        assert notula_command("read", folder, "-o", "out").returncode == 0
+    assert results(tmp_path / "out") == {"page": "c", "page-b": "d"}
+    assert "2 done before" in notula_command("read", "a", "b", "-o", "out").stderr
+    (tmp_path / "a").rename(tmp_path / "moved")
+    assert "1 done before" in notula_command("read", "moved", "-o", "out").stderr
+    save(tmp_path / "b/page.png", "e")
+    assert notula_command("read", "b", "-o", "out").returncode == 0
+    assert results(tmp_path / "out") == {"page": "c", "page-b": "e"}
+
+
+def test_a_second_batch_waits_for_the_first(tmp_path):
+    source, out = save(tmp_path / "in/a.png", "c"), tmp_path / "out"
+    with sole_use(out, on_waiting=pytest.fail):
+        command = [sys.executable, "-m", "notula", "read", source.parent, "-o", out]
+        second = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        assert "waiting for another batch" in second.stderr.readline()
+        assert results(out) == {}
+    second.communicate()
+    assert (second.returncode, results(out)) == (0, {"a": "c"})
+
+
+def test_an_overlay_is_replaced_only_while_it_is_unedited(notula_command, tmp_path):
+    source, overlay = save(tmp_path / "in/a.png", "c"), tmp_path / "out/a.overlay.png"
+    notula_command("read", "in", "-o", "out", "--overlay")
+    first = overlay.read_bytes()
+    save(source, "d")
+    assert notula_command("read", "in", "-o", "out", "--overlay").returncode == 0
+    assert overlay.read_bytes() != first
+    overlay.write_bytes(b"my marks")
+    run = notula_command("read", "in", "-o", "out", "--overlay", "--pages", "1")
+    assert (run.returncode, overlay.read_bytes()) == (1, b"my marks")
+    assert not list(overlay.parent.glob("*.part"))
+
+
+def test_damage_is_an_error_in_every_run_and_is_told_everywhere(notula_command, tmp_path):
+    out = tmp_path / "out"
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/notes.txt").touch()
+    with zipfile.ZipFile(tmp_path / "in/book.zip", "w") as book:
+        book.write(save(tmp_path / "1.png", "c"), "1.png")
+        book.writestr("2<b>.png", b"junk")
+        book.write(save(tmp_path / "3.png", "e"), "3.png")
+    message = f"{Path('in/book.zip')}: page 2, 2<b>.png: the file is truncated or damaged"
+    for edited in False, False, True:
+        if edited:
+            (out / "book.musicxml").write_bytes((out / "book.musicxml").read_bytes() + b"\n")
+        run = notula_command("read", "in", "-o", "out")
+        assert (run.returncode, results(out)) == (1, {"book": "ce"})
+        assert all(words in run.stderr for words in (message, "1 with damaged pages", "notes.txt"))
+        assert ("done before" in run.stderr) == edited
+        warning = {"kind": "damaged_page", "message": message, "page": 2, "bar": None}
+        assert manifest(out)["book.musicxml"]["warnings"] == [warning]
+        summary = (out / "notula-summary.html").read_text(encoding="utf-8")
+        assert html.escape(message) in summary and "notes.txt" in summary
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

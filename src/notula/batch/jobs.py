@@ -1,16 +1,16 @@
 """From the paths that a user gives to a list of things to read, each with a result name of its own."""
 
-import unicodedata
-from collections import Counter
-from itertools import count
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from notula.batch.inputs import OVERLAY, Contents, LeftOut, folder_contents
+from notula.batch.names import distinct_stems, name_key
 from notula.errors import InputError, UsageError
-from notula.files import natural_order
-from notula.requests import INPUT_SUFFIXES, OUTPUT_SUFFIXES, check_suffix
+from notula.files import natural_order, real_path
+from notula.requests import OUTPUT_SUFFIXES, check_suffix
 
-OVERLAY = ".overlay"
+MUNG = ".mung.xml"
 
 
 class Job(NamedTuple):
@@ -18,70 +18,83 @@ class Job(NamedTuple):
     target: Path
     named: bool = False  # the user spelled out this very file, and so means to replace it
 
-    def in_the_way(self, path: Path) -> InputError:
-        return InputError(self.sources[0], f"{path} exists already; --force replaces it")
+
+@dataclass
+class Plan:
+    jobs: list[Job] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    failures: list[InputError] = field(default_factory=list)  # folders that cannot be opened, or hold nothing to read
 
 
-def readable_files(folder: Path) -> list[Path]:
-    found = [
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in INPUT_SUFFIXES and not path.stem.endswith(OVERLAY) and not path.is_dir()
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    return sorted(found, key=natural_order)
+class _Found(NamedTuple):
+    file: Path
+    subfolder: Path  # of the folder that was given; the result goes in the same one
 
 
-def plan(inputs: list[Path], output: Path | None, *, merge: bool, suffix: str) -> tuple[list[Job], list[InputError]]:
-    """The jobs, and the folders that hold nothing to read."""
-    places: dict[Path, tuple[Path, Path]] = {}  # real path -> the file, and its subfolder in the output
-    empty = []
+def location(path: Path) -> Path:
+    """The same for every way of spelling a path. A link to a file is an input of its own, so it is not followed."""
+    return real_path(path.parent) / path.name
+
+
+def make_plan(inputs: list[Path], output: Path | None, *, merge: bool, suffix: str, numbered: bool = False) -> Plan:
+    """`numbered` says that results may come with a file for each piece or page."""
+    plan, found = Plan(), list[_Found]()
     for given in inputs:
-        files = readable_files(given) if given.is_dir() else [given]
-        if not files:
-            empty.append(InputError(given, "no PDFs or images in this folder"))
-        for file in files:
-            places.setdefault(file.resolve(), (file, file.parent.relative_to(given) if file != given else Path()))
-    sources = [file for file, _ in places.values()]
-    if not sources:
-        return [], empty
+        if given.is_dir():
+            contents = folder_contents(given)
+            found += [_Found(file, file.parent.relative_to(given)) for file in contents.files]
+            plan.left_out += contents.left_out
+            plan.failures += _failures(given, contents)
+        else:
+            found.append(_Found(given, Path()))
+    if not found:
+        return plan
     if merge or (len(inputs) == 1 and not inputs[0].is_dir()):
-        sources.sort(key=natural_order)
-        name = inputs[0].resolve() if len(inputs) == 1 and inputs[0].is_dir() else sources[0].with_suffix("")
-        return [_one_job(sources, name, output, suffix)], empty
-    if output and (output.is_file() or (output.suffix.lower() in OUTPUT_SUFFIXES and not output.is_dir())):
-        raise UsageError(f"{output}: several inputs need a folder for -o; --merge joins them into one file")
-    folders = [output / inner if output else file.parent for file, inner in places.values()]
-    names = _distinct_names(sources, folders)
-    return [Job([file], name.with_name(name.name + suffix)) for file, name in zip(sources, names, strict=True)], empty
+        plan.jobs = [_one_job(inputs, [own.file for own in found], output, suffix)]
+    else:
+        plan.jobs = _job_for_each(found, output, suffix, numbered)
+    results = {name_key(job.target.with_suffix("")) for job in plan.jobs}
+    plan.left_out = [own for own in plan.left_out if not _is_result(own.path, results, suffix)]
+    return plan
 
 
-def _one_job(sources: list[Path], name: Path, output: Path | None, suffix: str) -> Job:
+def _failures(folder: Path, contents: Contents) -> list[InputError]:
+    if contents.files or contents.failures:
+        return contents.failures
+    return [InputError(folder, "no PDFs or images in this folder")]
+
+
+def _one_job(inputs: list[Path], sources: list[Path], output: Path | None, suffix: str) -> Job:
+    # A shell's wildcard gives page10 before page2, but never a file twice: that is an order which someone meant.
+    if len(set(map(location, inputs))) == len(inputs):
+        once_each = {location(source): source for source in sources}  # a file may also be in a folder that is given
+        sources = sorted(once_each.values(), key=natural_order)
     if output is None or output.is_dir():
-        return Job(sources, (output or name.parent) / (name.name + suffix))
+        is_one_folder = len(inputs) == 1 and inputs[0].is_dir()
+        stem = inputs[0].resolve() if is_one_folder else sources[0].with_suffix("")
+        return Job(sources, (output or stem.parent) / (stem.name + suffix))
     check_suffix(output)
-    if any(output.resolve() == source.resolve() for source in sources):
+    if real_path(output) in map(real_path, sources):
         raise UsageError(f"{output}: the result would replace an input")
     return Job(sources, output, named=True)
 
 
-def _distinct_names(sources: list[Path], folders: list[Path]) -> list[Path]:
-    """Each file's stem, lengthened by its type, its folder or a number where stems clash."""
-    names = [folder / source.stem for source, folder in zip(sources, folders, strict=True)]
-    uses = Counter(map(_key, names))
-    kinds = Counter((_key(name), source.suffix.lower()) for name, source in zip(names, sources, strict=True))
-    taken = set(uses)
-    for i, (name, source) in enumerate(zip(names, sources, strict=True)):
-        if uses[_key(name)] > 1:
-            detail = (
-                source.suffix[1:] if kinds[_key(name), source.suffix.lower()] == 1 else source.resolve().parent.name
-            )
-            options = (name.with_name(f"{name.name}-{detail}" + f"-{n}" * (n > 1)) for n in count(1))
-            names[i] = next(option for option in options if _key(option) not in taken)
-            taken.add(_key(names[i]))
-    return names
+def _job_for_each(found: list[_Found], output: Path | None, suffix: str, numbered: bool) -> list[Job]:
+    if output and (output.is_file() or (output.suffix.lower() in OUTPUT_SUFFIXES and not output.is_dir())):
+        raise UsageError(f"{output}: several inputs need a folder for -o; --merge joins them into one file")
+    once_each: dict[Path, _Found] = {}
+    for own in found:
+        once_each.setdefault(location(own.file), own)
+    sources = [own.file for own in once_each.values()]
+    folders = [output / own.subfolder if output else own.file.parent for own in once_each.values()]
+    stems = distinct_stems(sources, folders, numbered=numbered)
+    return [Job([source], stem.with_name(stem.name + suffix)) for source, stem in zip(sources, stems, strict=True)]
 
 
-def _key(path: Path) -> str:
-    """Some file systems do not tell case, or the two ways to write an accent, apart."""
-    return unicodedata.normalize("NFC", str(path.absolute())).casefold()
+def _is_result(path: Path, results: set[str], suffix: str) -> bool:
+    """Whether this is what an earlier run of the same command wrote among its inputs, which needs no mention."""
+    for ending in OVERLAY, MUNG, suffix:
+        if path.name.endswith(ending):
+            stem = name_key(path).removesuffix(ending)
+            return stem in results or stem.rpartition(".")[0] in results
+    return False

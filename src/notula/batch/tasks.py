@@ -1,4 +1,4 @@
-"""The pieces of work that a batch hands out. They are the same here, in a child process and on a cluster."""
+"""What a worker does for `notula read`. Only workers import the reader, so that the parent stays small."""
 
 from __future__ import annotations
 
@@ -7,81 +7,70 @@ import os
 import pickle
 import time
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from notula.batch.jobs import OVERLAY, Job
+from notula.batch.inputs import OVERLAY
+from notula.batch.jobs import MUNG, Job
+from notula.batch.results import Facts, Options, Result
+from notula.requests import PageSource
 
 if TYPE_CHECKING:
     from notula.notation.score import Score
 
 PAGES_A_TASK = 3
-MUNG = ".mung.xml"
-
-Leaves = list[tuple[Path, int, int]]  # plain tuples, so that the parent need not import the reader
-
-
-@dataclass(frozen=True)
-class Options:
-    pages: str | None = None
-    model: Path | None = None
-    split: bool = False
-    overlay: bool = False
-    handwritten: bool = False
-    mung: bool = False
 
 
 @dataclass
-class Seen:
-    """Some pages' sighting, packed: the parent only passes them on."""
+class ReadPages:
+    """What was seen on some pages, packed: the parent only passes it on."""
 
     packed: bytes
-    seconds: float
-
-
-@dataclass
-class Result:
-    files: dict[Path, bytes]
-    pages: int
-    bars: int
-    doubtful_bars: list[int]
-    skipped_pages: list[int]
-    tablature_pages: list[int]
-    hard_pages: list[int]  # read as print, with most of their bars doubtful
-    expected_wrong_bars: float
     seconds: float  # of processor time
-    thumbnail: bytes = field(repr=False, default=b"")  # of the page with the most doubt
 
 
-def begin(job: Job, options: Options, keep_overlays: bool, threads: int) -> Result | Leaves:
+def list_pages(job: Job, options: Options) -> list[PageSource]:
+    from notula.reader.recognise import files
+
+    return files.list_pages(job.sources, options.pages)
+
+
+def read_or_list(job: Job, options: Options, threads: int) -> Result | list[PageSource]:
     """Read a short input whole. For a long one, only list the pages, so that they can be shared out."""
-    from notula.reader.recognise.files import list_pages
-
-    leaves = [(Path(str(page.source)), page.place, page.number) for page in list_pages(job.sources, options.pages)]
-    if len(leaves) > PAGES_A_TASK:
-        return leaves
+    pages = list_pages(job, options)
+    if len(pages) > PAGES_A_TASK:
+        return pages
     os.environ["NOTULA_THREADS"] = str(threads)
-    return finish(job, options, keep_overlays, [see(leaves, options)])
+    return make_result(job, options, [read_pages(pages, "", options=options)])
 
 
-def see(leaves: Leaves, options: Options, rehearse: bool = False) -> Seen:
+def read_pages(pages: list[PageSource], damage: str, *, options: Options, time_bars: bool = False) -> ReadPages:
+    """`time_bars` works out the rhythms here too, which spares the one worker that joins all the pages."""
     from notula.reader import pipeline
 
     start = time.process_time()
-    sighting = pipeline.join(
-        list(pipeline.see([pipeline.PageSource(*leaf) for leaf in leaves], options.model, options.handwritten))
-    )
-    if rehearse:
+    pages = [page._replace(damage=page.damage or damage) for page in pages]
+    sighting = pipeline.join(list(pipeline.see(pages, options.model, options.handwritten)))
+    if time_bars:
         pipeline.rehearse(sighting)
-    return Seen(zlib.compress(pickle.dumps(sighting), 1), time.process_time() - start)
+    return ReadPages(zlib.compress(pickle.dumps(sighting), 1), time.process_time() - start)
+
+
+def _join(job: Job, parts: list[ReadPages]) -> tuple[Score, dict[int, bytes]]:
+    """The score, and the thumbnail of each page with music."""
+    from notula.reader import pipeline
+
+    sighting = pipeline.join([pickle.loads(zlib.decompress(part.packed)) for part in parts])
+    return pipeline.assemble(sighting, job.sources), sighting.thumbnails
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
+def _no_garbage_collection() -> Iterator[None]:
     """A score is millions of small objects that all stay in use; searching them for garbage takes half the time."""
     gc.disable()
     try:
@@ -90,60 +79,91 @@ def _uncollected() -> Iterator[None]:
         gc.enable()
 
 
-@_uncollected()
-def finish(job: Job, options: Options, keep_overlays: bool, parts: list[Seen]) -> Result:
-    from notula.notation.formats import WRITERS
-    from notula.notation.mung import write_mung
-    from notula.reader import pipeline
-
+@_no_garbage_collection()
+def make_result(job: Job, options: Options, parts: list[ReadPages]) -> Result:
     start = time.process_time() - sum(part.seconds for part in parts)
-    sighting = pipeline.join([pickle.loads(zlib.decompress(part.packed)) for part in parts])
-    thumbnails, score = sighting.thumbnails, pipeline.assemble(sighting, job.sources)
-    del sighting
-    pieces = {job.target: score}
-    if options.split and len(movements := score.movements) > 1:
-        pieces = {job.target.with_stem(f"{job.target.stem}.{n}"): piece for n, piece in enumerate(movements, 1)}
-    files = {}
-    for path, piece in pieces.items():
-        WRITERS[path.suffix.lower()](piece, buffer := BytesIO())
-        files[path] = buffer.getvalue()
+    score, thumbnails = _join(job, parts)
+    files = _score_files(score, job, options.split)
     if options.mung:
-        for number, path in _page_files(score, job, MUNG).items():
-            write_mung(score.mung[number], buffer := BytesIO())
-            files[path] = buffer.getvalue()
-    if options.overlay:
-        _overlays(score, job, keep_overlays)
-    doubt = dict.fromkeys(thumbnails, 0.0)
-    lead = dict.fromkeys(thumbnails, 0)  # of doubtful bars over sure ones
-    for bar in score.bars:
-        lead[bar.page] += 1 if bar.doubts else -1
-        doubt[bar.page] += 1 - bar.probability
-    return Result(
-        files=files,
+        files |= _mung_files(score, job)
+    overlays = _draw_overlays(score, job) if options.overlay else {}
+    wrong_bars = _expected_wrong_bars(score)
+    facts = Facts(
         pages=len(score.graph.pages) - len(score.skipped_pages),
         bars=len(score.bars),
         doubtful_bars=[bar.number for bar in score.doubtful_bars],
         skipped_pages=score.skipped_pages,
         tablature_pages=score.tablature_pages,
-        hard_pages=[] if options.handwritten else [page for page, own in lead.items() if own > 0],
-        expected_wrong_bars=round(sum(doubt.values()), 2),
+        hard_pages=[] if options.handwritten else _mostly_doubtful_pages(score),
+        expected_wrong_bars=round(sum(wrong_bars.values()), 2),
         seconds=round(time.process_time() - start, 2),
-        thumbnail=thumbnails[max(doubt, key=doubt.__getitem__)],
+        warnings=score.warnings,
     )
+    worst_page = max(wrong_bars, key=wrong_bars.__getitem__)
+    return Result(files, overlays, facts, thumbnails[worst_page])
 
 
-def _page_files(score: Score, job: Job, ending: str) -> dict[int, Path]:
-    numbers = [page.number for page in score.graph.pages if page.number not in score.skipped_pages]
-    single = len(score.graph.pages) == 1 and numbers == [1]
-    return {n: job.target.with_name(f"{job.target.stem}{'' if single else f'.p{n}'}{ending}") for n in numbers}
+def _score_files(score: Score, job: Job, split: bool) -> dict[Path, bytes]:
+    from notula.notation.formats import WRITERS
+
+    pieces = {job.target: score}
+    if split and len(movements := score.movements) > 1:
+        pieces = {job.target.with_stem(f"{job.target.stem}.{n}"): piece for n, piece in enumerate(movements, 1)}
+    files = {}
+    for path, piece in pieces.items():
+        buffer = BytesIO()
+        WRITERS[path.suffix.lower()](piece, buffer)
+        files[path] = buffer.getvalue()
+    return files
 
 
-def _overlays(score: Score, job: Job, keep: bool) -> None:
-    from notula.reader.overlay import write_overlays
+def _mung_files(score: Score, job: Job) -> dict[Path, bytes]:
+    from notula.notation.mung import write_mung
 
-    paths = _page_files(score, job, f"{OVERLAY}.png")
-    for path in paths.values():
-        if keep and path.exists():
-            raise job.in_the_way(path)
+    files = {}
+    for number, path in _page_paths(score, job, MUNG).items():
+        buffer = BytesIO()
+        write_mung(score.mung[number], buffer)
+        files[path] = buffer.getvalue()
+    return files
+
+
+def _draw_overlays(score: Score, job: Job) -> dict[Path, Path]:
+    """A book's overlays are too large to hand back, so each waits in a hidden file beside its place."""
+    from notula.files import partial_beside, writing_partial
+    from notula.reader.overlay import draw_overlays
+
+    paths = _page_paths(score, job, OVERLAY)
     job.target.parent.mkdir(parents=True, exist_ok=True)
-    write_overlays(score, paths)
+    partials = {path: partial_beside(path) for path in paths.values()}
+    try:
+        for number, png in draw_overlays(score, set(paths)):
+            with writing_partial(partials[paths[number]], paths[number]) as file:
+                file.write(png)
+    except BaseException:
+        for partial in partials.values():
+            partial.unlink(missing_ok=True)
+        raise
+    return partials
+
+
+def _page_paths(score: Score, job: Job, ending: str) -> dict[int, Path]:
+    """A file for each page with music, by its number."""
+    skipped = set(score.skipped_pages)
+    numbers = [page.number for page in score.graph.pages if page.number not in skipped]
+    if len(score.graph.pages) == 1 and numbers == [1]:
+        return {1: job.target.with_name(job.target.stem + ending)}
+    return {number: job.target.with_name(f"{job.target.stem}.p{number}{ending}") for number in numbers}
+
+
+def _expected_wrong_bars(score: Score) -> dict[int, float]:
+    by_page: dict[int, float] = {}
+    for bar in score.bars:
+        by_page[bar.page] = by_page.get(bar.page, 0) + 1 - bar.probability
+    return by_page
+
+
+def _mostly_doubtful_pages(score: Score) -> list[int]:
+    bars = Counter(bar.page for bar in score.bars)
+    doubtful = Counter(bar.page for bar in score.doubtful_bars)
+    return [page for page, count in doubtful.items() if 2 * count > bars[page]]

@@ -1,10 +1,9 @@
-"""Run a function in a child process, so that a file that crashes or hangs it costs nothing else.
+"""Run functions in a child process, so that a file that crashes or hangs it costs nothing else.
 
-Each calling thread keeps one child, and the child keeps its models. It is a plain subprocess because a
-cluster's workers may not start `multiprocessing` children.
+The child lives on between calls, and so keeps its models. It is a plain subprocess because a cluster's workers may
+not start `multiprocessing` children. Calls and replies are pickled through its standard input and output.
 """
 
-import atexit
 import os
 import pickle
 import signal
@@ -12,83 +11,102 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, BinaryIO, TypeVar
+
+from notula.errors import NotulaError
+
+Value = TypeVar("Value")
 
 _ONE_THREAD = dict.fromkeys(("NOTULA_THREADS", "OPENCV_FOR_THREADS_NUM", "OPENBLAS_NUM_THREADS"), "1")
-_own = threading.local()
-_children: set["subprocess.Popen[bytes]"] = set()
 
 
 class WorkerError(Exception):
-    """The child died, or was stopped for taking too long."""
+    """The child died, was stopped for taking too long, or ran out of memory."""
 
 
-def isolated(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
-    child = getattr(_own, "child", None)
-    if child is None or child.poll() is not None:
-        command = [sys.executable, "-P", "-m", __name__]
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ONE_THREAD)
-        _own.child = child
-        _children.add(child)
-    assert child.stdin and child.stdout
-    late = threading.Event()
-
-    def give_up() -> None:
-        late.set()
-        child.kill()
-
-    timer = threading.Timer(seconds, give_up)
-    timer.daemon = True
-    timer.start()
-    try:
-        pickle.dump((function, arguments), child.stdin)
-        child.stdin.flush()
-        failed, result = pickle.load(child.stdout)
-    except (EOFError, OSError, pickle.UnpicklingError):
-        _stop(child)
-        raise WorkerError(
-            f"given up after {seconds:.0f} seconds" if late.is_set() else "it crashed the reader"
-        ) from None
-    finally:
-        timer.cancel()
-    if failed:
-        raise result
-    return result
+class WorkerBug(WorkerError):
+    """The function raised an error that nobody expected."""
 
 
-def _stop(child: "subprocess.Popen[bytes]") -> None:
-    child.kill()
-    child.wait()
-    _children.discard(child)
+class Worker:
+    """One child process, for one caller at a time."""
+
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        pipe = subprocess.PIPE
+        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | _ONE_THREAD)
+        self._overdue = False
+        self.calls = 0
+
+    @property
+    def alive(self) -> bool:
+        return self._child.poll() is None and not self._overdue
+
+    def call(self, function: Callable[..., Value], arguments: tuple[Any, ...], seconds: float) -> Value:
+        """Raises the function's own `NotulaError` or `OSError`, and for anything else a `WorkerError`."""
+        assert self._child.stdin and self._child.stdout
+        self.calls += 1
+        request = pickle.dumps((function, arguments))
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self._give_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            self._child.stdin.write(request)
+            self._child.stdin.flush()
+            del request
+            value, error = pickle.load(self._child.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.stop()
+            cause = f"given up after {seconds:.0f} seconds" if self._overdue else "it crashed the reader"
+            raise WorkerError(cause) from None
+        finally:
+            timer.cancel()
+        if error:
+            raise error
+        return value
+
+    def _give_up(self) -> None:
+        self._overdue = True
+        self._child.kill()
+
+    def stop(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        for pipe in self._child.stdin, self._child.stdout:
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
 
 
-@atexit.register
-def stop_all() -> None:
-    for child in list(_children):
-        _stop(child)
-
-
-def _serve() -> None:
-    from notula.errors import NotulaError
-
+def serve() -> None:
+    """The child's side. It ends when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library that prints must not garble the replies
+    replies = _silence_libraries()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        function, arguments = pickle.load(sys.stdin.buffer)
         try:
-            reply = False, function(*arguments)
-        except (NotulaError, OSError, MemoryError) as error:
-            reply = True, error
-        except Exception as error:
-            reply = True, RuntimeError(f"{type(error).__name__}: {error}")
-        try:
-            pickle.dump(reply, replies)
+            pickle.dump(_answer(sys.stdin.buffer), replies)
             replies.flush()
-        except BrokenPipeError:  # the parent is gone
+        except BrokenPipeError:
             os._exit(0)
-        del function, arguments, reply
 
 
-if __name__ == "__main__":
-    _serve()
+def _silence_libraries() -> BinaryIO:
+    """Verovio and libtiff print, which would garble the replies and the user's messages. Gives the real output."""
+    replies = os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in 1, 2:
+        os.dup2(nowhere, stream)
+    return replies
+
+
+def _answer(requests: BinaryIO) -> tuple[Any, Exception | None]:
+    function, arguments = pickle.load(requests)
+    try:
+        return function(*arguments), None
+    except (NotulaError, OSError) as error:
+        return None, error
+    except MemoryError:
+        return None, WorkerError("not enough memory")
+    except Exception as error:  # its class may not survive pickling
+        return None, WorkerBug(f"a fault in Notula ({type(error).__name__}: {error})")

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from notula.cli.common import counted, progress_bar, require, say
+from notula.cli.common import progress_bar, require, say
 from notula.errors import UsageError
 from notula.requests import parse_pages
 
 if TYPE_CHECKING:
-    from notula.batch.runner import Outcome
-    from notula.batch.tasks import Result
-
-_MOST_LISTED = 20
-_ADVICE = "if it is handwriting, try --handwritten"
+    from notula.batch.jobs import Job, Plan
+    from notula.batch.manifest import Manifest
+    from notula.batch.results import Options
+    from notula.cli.read_report import Report
 
 
 class Format(StrEnum):
@@ -54,15 +52,12 @@ def read(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
-    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds a page after which an input is given up.")] = 60,
+    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds a page after which it is given up.")] = 60,
 ) -> None:
     """Read sheet music from scans, photos or PDFs, and write MusicXML."""
-    from notula.batch import executors
-    from notula.batch.jobs import plan
-    from notula.batch.manifest import Manifest
-    from notula.batch.runner import Runner
-    from notula.batch.summary import write_summary
-    from notula.batch.tasks import MUNG, Options
+    from notula.batch.jobs import MUNG, make_plan
+    from notula.batch.results import Options
+    from notula.cli.read_report import Report
 
     if pages is not None:
         parse_pages(pages)
@@ -74,61 +69,54 @@ def read(
         require("cluster", "distributed")
         # Its workers have other working folders.
         inputs, output, model = [p.absolute() for p in inputs], output and output.absolute(), model and model.absolute()
-    planned, empty_folders = plan(inputs, output, merge=merge, suffix=f".{kind}")
-    for failure in empty_folders:
-        say(f"notula: {failure}")
     options = Options(pages, model, split, overlay, handwritten, mung)
-    spare = (jobs or executors.cores()) if len(planned) == 1 and not cluster else 1
-    batch = not merge and (len(inputs) > 1 or inputs[0].is_dir())
-    manifest = Manifest(output, options) if batch and output and planned else None
-    tally = Counter(failed=len(empty_folders))
-    pool = executors.cluster(cluster, jobs) if cluster else executors.local(jobs or executors.cores())
-    with pool as (executor, width), progress_bar("Reading") as progress:
-        for outcome in Runner(executor, width, options, manifest, force, timeout, progress, spare).run(planned):
-            _report(outcome, tally)
-    if batch:
-        say(_closing_line(tally))
-    if manifest and manifest.entries:
-        manifest.tidy()
-        write_summary(manifest)
-    raise typer.Exit(1 if tally["failed"] else 0)
+    plan = make_plan(inputs, output, merge=merge, suffix=f".{kind}", numbered=options.numbers_files)
+    is_batch = not merge and (len(inputs) > 1 or inputs[0].is_dir())
+    report = Report()
+    report.tell_plan(plan)
+    if plan.jobs:
+        running = _Running(jobs, cluster, timeout, force)
+        if is_batch and output:
+            _run_with_manifest(plan, output, options, running, report)
+        else:
+            _run(plan.jobs, None, options, running, report)
+    if is_batch:
+        report.tell_totals()
+    raise typer.Exit(1 if report.has_errors else 0)
 
 
-def _report(outcome: Outcome, tally: Counter[str]) -> None:
-    if outcome.failure:
-        say(f"notula: {outcome.failure}")
-        tally["failed"] += 1
-    elif result := outcome.result:
-        say(f"{', '.join(map(str, result.files))}: {_summary(result)}")
-        tally.update(read=1, pages=result.pages, bars=result.bars, doubtful=len(result.doubtful_bars))
-        tally["hard"] += len(result.hard_pages)
-    else:
-        tally["earlier"] += 1
+class _Running(NamedTuple):
+    """The options that change how a result is made, and not what is in it."""
+
+    workers: int | None
+    cluster: str | None
+    seconds_a_page: float
+    force: bool
 
 
-def _closing_line(tally: Counter[str]) -> str:
-    line = f"Read {counted(tally['read'], 'file')}: {counted(tally['pages'], 'page')}, {counted(tally['bars'], 'bar')}"
-    line += f", {tally['doubtful'] or 'none'} to check"
-    line += "".join(
-        f"; {tally[key]} {words}" for key, words in (("earlier", "done before"), ("failed", "failed")) if tally[key]
-    )
-    return line + f"; {counted(tally['hard'], 'page')} mostly doubtful: {_ADVICE}" * bool(tally["hard"])
+def _run_with_manifest(plan: Plan, folder: Path, options: Options, running: _Running, report: Report) -> None:
+    from notula.batch.earlier import beside_earlier_results
+    from notula.batch.manifest import Manifest, sole_use
+    from notula.batch.summary import write_summary
+
+    with sole_use(folder, on_waiting=lambda: say(f"{folder}: waiting for another batch that is writing here")):
+        manifest = Manifest(folder, options)
+        jobs = beside_earlier_results(plan.jobs, manifest, numbered=options.numbers_files)
+        _run(jobs, manifest, options, running, report)
+        if manifest.entries:
+            manifest.tidy()
+            write_summary(manifest, plan)
 
 
-def _summary(result: Result) -> str:
-    line = f"{counted(result.pages, 'page')}, {counted(result.bars, 'bar')}"
-    line += f", {len(result.doubtful_bars) or 'none'} to check"
-    if result.doubtful_bars:
-        line += f" ({_listed(result.doubtful_bars)})"
-    for numbers, words in (
-        (result.skipped_pages, "passed over {}, with no music"),
-        (result.tablature_pages, "passed over the tablature on {}"),
-        (result.hard_pages, "{} mostly doubtful: " + _ADVICE),
-    ):
-        if numbers:
-            line += "; " + words.format(f"page{'s' * (len(numbers) > 1)} {_listed(numbers)}")
-    return line
+def _run(jobs: list[Job], manifest: Manifest | None, options: Options, running: _Running, report: Report) -> None:
+    from notula.batch.cluster import ClusterPool
+    from notula.batch.pool import WorkerPool, cores
+    from notula.batch.reading import InputReader
+    from notula.batch.runner import Runner
 
-
-def _listed(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:_MOST_LISTED])) + ", ..." * (len(numbers) > _MOST_LISTED)
+    pool = ClusterPool(running.cluster, running.workers) if running.cluster else WorkerPool(running.workers or cores())
+    threads = pool.size if len(jobs) == 1 and not running.cluster else 1
+    with pool, progress_bar("Reading") as progress:
+        reader = InputReader(pool, options, running.seconds_a_page, progress, len(jobs), threads)
+        for outcome in Runner(jobs, reader, manifest, force=running.force).run():
+            report.tell(outcome)

@@ -35,7 +35,7 @@ def review(
 ) -> None:
     """Open that page on a scan or a saved reading."""
     require("serve", "fastapi", "filelock", "python_multipart", "uvicorn")
-    from notula.batch.jobs import natural_order
+    from notula.files import natural_order
     from notula.review.server import run
 
     files = sorted(files, key=natural_order)

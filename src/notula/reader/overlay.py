@@ -1,12 +1,12 @@
 """Draw a reading on its pages, for checking by eye."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from notula.files import replacing
 from notula.notation.graph import Box, Edge, Page, Symbol
 from notula.notation.score import Note, Score
 from notula.reader.recognise.files import open_document
@@ -17,8 +17,8 @@ _SIGN, _EDGE, _DOUBT = (0, 120, 235), (0, 190, 250), (205, 205, 255)
 _SHORTEST_SIDE = 1800  # smaller pages are enlarged, so that the labels can be read
 
 
-def write_overlays(score: Score, paths: dict[int, Path]) -> None:
-    """Write a PNG for each of these page numbers."""
+def draw_overlays(score: Score, numbers: set[int]) -> Iterator[tuple[int, bytes]]:
+    """Each of these page numbers, with its PNG."""
     symbols = score.graph.symbols
     on_page = {page: list(own) for page, own in groupby(symbols, lambda symbol: symbol.page)}
     edges: dict[int, list[Edge]] = {}
@@ -26,13 +26,12 @@ def write_overlays(score: Score, paths: dict[int, Path]) -> None:
         if symbols[edge.source].page == symbols[edge.target].page:
             edges.setdefault(symbols[edge.source].page, []).append(edge)
     notes = {note.symbol: note for note in reversed(score.notes)}
-    for source, pages in groupby((p for p in score.graph.pages if p.number in paths), lambda page: page.source):
+    for source, pages in groupby((p for p in score.graph.pages if p.number in numbers), lambda page: page.source):
         with open_document(Path(source)) as document:
             for page in pages:
                 picture = _Picture(document.pixels(page.place))
                 picture.draw(score, page, on_page[page.number], edges.get(page.number, []), notes)
-                with replacing(paths[page.number]) as file:
-                    file.write(cv2.imencode(".png", picture.image)[1].tobytes())
+                yield page.number, cv2.imencode(".png", picture.image)[1].tobytes()
 
 
 class _Picture:

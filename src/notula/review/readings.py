@@ -2,22 +2,23 @@
 
 import logging
 import threading
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
-from notula.batch.executors import cores
+from notula.batch.pool import WorkerPool, cores
+from notula.batch.sharing import PageSharing
 from notula.errors import NotulaError
 from notula.review import tasks
 from notula.review.folder import Folder, Manifest
 from notula.review.limits import Limits, Refusal
 from notula.review.page_warnings import WarningView, reading_warnings
-from notula.review.workers import Workers
 
 CANCELLED = "the reading was stopped"
+_SECONDS_A_PAGE = 300
 
 
 class Progress(BaseModel):
@@ -33,7 +34,7 @@ class Progress(BaseModel):
 class Readings:
     def __init__(self, limits: Limits) -> None:
         self._limit = limits.queue
-        self._readers = Workers(cores(), patience=300)
+        self._readers = WorkerPool(cores())
         self._threads = ThreadPoolExecutor(limits.queue)
         self._running: dict[Path, tuple[Future[None], threading.Event]] = {}
         self._lock = threading.Lock()
@@ -66,7 +67,8 @@ class Readings:
             try:
                 self._read_pages(folder, manifest, pictures, stop)
                 if not any(folder.page(sheet.number).crops for sheet in manifest.sheets):
-                    self._readers.submit(tasks.whole_score, folder).result()  # which raises the reader's own words
+                    # This raises the reader's own words.
+                    self._readers.submit(tasks.whole_score, folder, seconds=_SECONDS_A_PAGE).result()
             except Exception as error:
                 if self._closing:  # it goes on when the score is next opened
                     return
@@ -79,19 +81,12 @@ class Readings:
                 del self._running[folder.path]
 
     def _read_pages(self, folder: Folder, manifest: Manifest, pictures: bool, stop: threading.Event) -> None:
-        waiting = deque(sheet for sheet in manifest.sheets if not folder.page_file(sheet.number).exists())
-        flying: deque[Future[None]] = deque()
+        waiting = [sheet for sheet in manifest.sheets if not folder.page_file(sheet.number).exists()]
+        task = partial(tasks.read_sheets, folder, manifest.names, pictures)
         try:
-            while waiting or flying:
-                if stop.is_set():
-                    raise Refusal(409, CANCELLED)
-                while waiting and len(flying) <= self._readers.count:
-                    flying.append(
-                        self._readers.submit(tasks.read_sheet, folder, manifest.names, waiting.popleft(), pictures)
-                    )
-                flying.popleft().result()
-        finally:
-            wait([page for page in flying if not page.cancel()])
+            PageSharing(self._readers, task, _SECONDS_A_PAGE, stop=stop).run(waiting)
+        except CancelledError:
+            raise Refusal(409, CANCELLED) from None
 
     def progress(self, folder: Folder) -> Progress:
         running = folder.path in self._running  # first, so that what follows is final if it is not

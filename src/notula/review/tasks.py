@@ -57,9 +57,15 @@ def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[She
         return [Sheet(places[Path(str(page.source))], page.place, page.number) for page in list_pages(paths, pages)]
 
 
-def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool) -> None:
+def read_sheets(folder: Folder, names: list[str], pictures: bool, sheets: list[Sheet], damage: str) -> None:
+    for sheet in sheets:
+        read_sheet(folder, names, sheet, pictures, damage)
+
+
+def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool, damage: str = "") -> None:
     with _named(folder, names) as paths:
-        (sighting,) = pipeline.see([PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source])])
+        wanted = PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source], damage)
+        (sighting,) = pipeline.see([wanted])
         sighting.thumbnails.clear()
         page = place_on_scan(sighting)
         folder.page_file(sheet.number).parent.mkdir(exist_ok=True)

@@ -1,31 +1,27 @@
-"""Processes for the work that is slow or can crash: PDFium, the models and Verovio."""
+"""The server's use of a worker pool, for the work that is slow or can crash: PDFium, the models and Verovio."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import Future
 
-from notula.batch.worker import WorkerError, isolated, stop_all
+from notula.batch.pool import WorkerPool
+from notula.batch.worker import Value, WorkerBug, WorkerError
 from notula.review.limits import Refusal
 
-Result = TypeVar("Result")
 
+class Workers(WorkerPool):
+    """A pool in which every task has the same time, and one that crashes or hangs is a refused request."""
 
-class Workers:
-    """First come, first served. A process starts when it is first needed, and then keeps its models."""
+    def __init__(self, size: int, *, patience: float) -> None:
+        super().__init__(size)
+        self._patience = patience  # seconds
 
-    def __init__(self, count: int, *, patience: float) -> None:
-        self.count, self._patience = count, patience  # seconds for one call
-        self._threads = ThreadPoolExecutor(count)
+    def submit(self, function: Callable[..., Value], *arguments: object, seconds: float | None = None) -> Future[Value]:
+        return super().submit(function, *arguments, seconds=seconds or self._patience)
 
-    def submit(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
-        return self._threads.submit(self._call, function, *arguments)
-
-    def _call(self, *call: Any) -> Any:
+    def call(self, function: Callable[..., Value], arguments: tuple[object, ...], seconds: float) -> Value:
         try:
-            return isolated(self._patience, *call)
+            return super().call(function, arguments, seconds)
+        except WorkerBug:
+            raise  # the server's fault, not the file's
         except WorkerError as error:
             raise Refusal(422, f"the file cannot be used: {error}") from None
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        stop_all()

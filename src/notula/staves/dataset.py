@@ -1,7 +1,6 @@
 """Turn scores into a folder of staff images with `labels.tsv`."""
 
 import json
-import os
 import re
 import shutil
 import tempfile
@@ -15,8 +14,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from notula.batch.executors import cores, local
-from notula.batch.worker import WorkerError, isolated
+from notula.batch.pool import WorkerPool, cores
+from notula.batch.worker import WorkerError
 from notula.errors import InputError, UsageError, describe
 from notula.staves import encodings
 from notula.staves.encodings import Encoding
@@ -77,13 +76,19 @@ def make_dataset(
     with tempfile.TemporaryDirectory(dir=folder.resolve().parent, prefix=".notula-") as name:
         draft = Path(name, "dataset")
         made: dict[Path, list[Made]] = {}
-        with local(workers or cores()) as (pool, _):
-            jobs = [pool.submit(_try, path, draft, _image_folder(i, path), recipe) for i, path in enumerate(paths, 1)]
+        with WorkerPool(workers or cores()) as pool:  # Verovio can crash or hang on an odd file
+            jobs = [
+                pool.submit(_engrave, path, draft, _image_folder(i, path), recipe, seconds=_seconds_for(path))
+                for i, path in enumerate(paths, 1)
+            ]
             for done, (path, job) in enumerate(zip(paths, jobs, strict=True), 1):
                 try:
                     staves, left_out = job.result()
                     made |= {path: staves} if staves else {}
                     outcome.left_out += left_out
+                except WorkerError as error:
+                    shutil.rmtree(draft / _image_folder(done, path), ignore_errors=True)
+                    outcome.failures.append(f"{path}: cannot be engraved ({error})")
                 except (InputError, OSError) as error:
                     outcome.failures.append(describe(error))
                 if progress:
@@ -122,24 +127,17 @@ def _write_labels(folder: Path, made: dict[Path, list[Made]], recipe: Recipe, ou
     (folder / CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
 
 
-def _try(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[Made], Counter[str]]:
-    """Verovio can crash or hang on an odd file, which then costs only that file."""
-    if path.is_dir():
-        raise InputError(path, "no scores in this folder")
-    seconds = _SECONDS + path.stat().st_size / 20_000 * (20 if path.suffix.lower() in (".mxl", ".mscz") else 1)
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(path, "not a MusicXML, MXL, MEI, kern or MuseScore file")
-    try:
-        return isolated(seconds, _engrave, path, root, folder, recipe)
-    except (WorkerError, RuntimeError, MemoryError) as error:
-        shutil.rmtree(root / folder, ignore_errors=True)
-        raise InputError(path, f"cannot be engraved ({error})") from None
+def _seconds_for(path: Path) -> float:
+    size = path.stat().st_size if path.is_file() else 0
+    return _SECONDS + size / 20_000 * (20 if path.suffix.lower() in (".mxl", ".mscz") else 1)
 
 
 def _engrave(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[Made], Counter[str]]:
-    with Path(os.devnull).open("wb") as nowhere:  # Verovio's kern reader chatters
-        for stream in 1, 2:
-            os.dup2(nowhere.fileno(), stream)
+    if path.is_dir():
+        raise InputError(path, "no scores in this folder")
+    path.stat()  # a missing file is named as such, whatever its suffix
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(path, "not a MusicXML, MXL, MEI, kern or MuseScore file")
     made: list[Made] = []
     left_out: Counter[str] = Counter()
     seed = [recipe.seed, zlib.crc32(path.stem.encode(errors="replace"))]

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from notula.batch.executors import cores, local
-from notula.batch.worker import WorkerError, isolated
+from notula.batch.pool import WorkerPool, cores
+from notula.batch.worker import WorkerError
 from notula.errors import InputError, UsageError
 from notula.files import natural_key
 from notula.requests import INPUT_SUFFIXES
@@ -62,15 +62,13 @@ def _with_reader(images: Sequence[Path], encoding: Encoding, workers: int) -> It
     if workers == 1 or len(images) < 20:  # too few to pay for starting processes
         yield from (_read(path, encoding) for path in images)
         return
-    with local(workers) as (pool, _):
-        yield from pool.map(lambda path: _read_apart(path, encoding), images)
-
-
-def _read_apart(path: Path, encoding: Encoding) -> str | InputError:
-    try:
-        return isolated(_SECONDS, _read, path, encoding)
-    except WorkerError as error:
-        return InputError(path, str(error))
+    with WorkerPool(workers) as pool:
+        readings = [pool.submit(_read, path, encoding, seconds=_SECONDS) for path in images]
+        for path, reading in zip(images, readings, strict=True):
+            try:
+                yield reading.result()
+            except WorkerError as error:
+                yield InputError(path, str(error))
 
 
 def _read(path: Path, encoding: Encoding) -> str | InputError:

@@ -1,15 +1,14 @@
 """Turn a folder of scores into a folder of labelled sheets."""
 
-import multiprocessing
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate, repeat
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from lxml import etree
 
+from notula.batch.pool import WorkerPool, cores
+from notula.batch.worker import WorkerError
 from notula.errors import InputError
 from notula.notation.musicxml_input import SUFFIXES as MUSICXML
 from notula.notation.musicxml_input import read_musicxml
@@ -21,9 +20,8 @@ from notula.training.synthesis.music.mutate import Mutator
 
 SUFFIXES = (*MUSICXML, ".krn", ".mei")
 _INTERVALS = [""] * 8 + ["+M2", "-M2", "+m3", "-M3", "+P4", "-P4", "+P5", "-P5"]
-_SECONDS_A_SHEET = 20  # a worker that needs longer has hung
-
-Job = tuple[Path, list[int]]  # a score, and the numbers of the sheets to make from it
+_SECONDS_A_SHEET = 20  # a worker that needs longer has hung; it gets as long again to start
+_SCORES_A_WORKER = 30  # a new one then takes over, so that nothing piles up in its memory
 
 
 def find_scores(folder: Path, *, held_out: bool = False) -> list[Path]:
@@ -46,46 +44,33 @@ def build(source: Path, folder: Path, count: int) -> Iterator[tuple[int, int]]:
     for number in range(count):
         if not _sheet_path(folder, number).exists():
             jobs.setdefault(scores[choices[number]], []).append(number)
-    work = list(jobs.items())
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        counts = threads.map(lambda i: _in_own_process(work[i : i + 30], folder), range(0, len(work), 30))
-        yield from zip(accumulate(counts), repeat(sum(map(len, jobs.values()))))
+    done, total = 0, sum(map(len, jobs.values()))
+    with WorkerPool(cores(), tasks_a_worker=_SCORES_A_WORKER) as pool:
+        tasks = [
+            pool.submit(_make_sheets, path, numbers, folder, seconds=_SECONDS_A_SHEET * (len(numbers) + 1))
+            for path, numbers in jobs.items()
+        ]
+        for task, numbers in zip(tasks, jobs.values(), strict=True):
+            with suppress(WorkerError, InputError):  # Verovio can crash or hang on an odd file, which costs only that
+                task.result()
+            done += len(numbers)
+            yield done, total
 
 
 def _sheet_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06}.npz"
 
 
-def _in_own_process(jobs: list[Job], folder: Path) -> int:
-    """Verovio can crash or hang on an odd file, which then costs only that file."""
-    context = multiprocessing.get_context("spawn")
-    count = sum(len(numbers) for _, numbers in jobs)
-    while jobs:
-        begun = context.Value("i", 0)
-        process = context.Process(target=_make_sheets, args=(jobs, folder, begun), daemon=True)
-        process.start()
-        seen = -1
-        while process.is_alive() and begun.value != seen:
-            seen = begun.value
-            process.join(_SECONDS_A_SHEET * max(len(numbers) for _, numbers in jobs))
-        process.kill()
-        jobs = jobs[max(begun.value, 1) :]
-    return count
-
-
-def _make_sheets(jobs: list[Job], folder: Path, begun: "multiprocessing.sharedctypes.Synchronized[int]") -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Verovio's kern reader chatters
-    for path, numbers in jobs:
-        begun.value += 1
-        score = read_musicxml(path) if path.suffix.lower() in MUSICXML else None
-        for number in numbers:
-            rng = np.random.default_rng(number)
-            if score is None:
-                music = path.read_text(encoding="utf-8")
-            else:
-                passage = excerpt(score, rng, notes=800)
-                Mutator(rng).apply(passage)
-                music = etree.tostring(passage, encoding="unicode")
-            for draft in engrave(music, rng, most=1, transpose=str(rng.choice(_INTERVALS))):
-                Clutter(draft, rng).add()
-                draft.finish().save(_sheet_path(folder, number))
+def _make_sheets(path: Path, numbers: list[int], folder: Path) -> None:
+    score = read_musicxml(path) if path.suffix.lower() in MUSICXML else None
+    for number in numbers:
+        rng = np.random.default_rng(number)
+        if score is None:
+            music = path.read_text(encoding="utf-8")
+        else:
+            passage = excerpt(score, rng, notes=800)
+            Mutator(rng).apply(passage)
+            music = etree.tostring(passage, encoding="unicode")
+        for draft in engrave(music, rng, most=1, transpose=str(rng.choice(_INTERVALS))):
+            Clutter(draft, rng).add()
+            draft.finish().save(_sheet_path(folder, number))

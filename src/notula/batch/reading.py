@@ -1,0 +1,61 @@
+"""Read one input with a pool's workers: a short one in one task, and a long one a few pages at a time."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from notula.batch import tasks
+from notula.batch.jobs import Job
+from notula.batch.pool import Pool
+from notula.batch.results import Options, Result
+from notula.batch.sharing import PageSharing
+from notula.batch.tasks import PAGES_A_TASK
+from notula.batch.worker import WorkerError
+from notula.requests import PageSource
+
+_LONG_SCORE_PAGES = 60  # joining more than these wants the memory that idle workers hold
+
+
+@dataclass
+class InputReader:
+    """Several threads may call `read` at once, each for an input of its own."""
+
+    pool: Pool
+    options: Options
+    seconds_a_page: float
+    progress: Callable[[int, int], None]  # pages done, and pages known of
+    inputs: int  # each counts as one page until its pages are listed
+    threads: int = 1  # that an input has to itself
+
+    def __post_init__(self) -> None:
+        self.stop = threading.Event()
+        self._turn = threading.Lock()  # long inputs go one by one, so that an interrupted run has finished some
+        self._counting = threading.Lock()
+        self._pages_done, self._pages_known = 0, self.inputs
+
+    def read(self, job: Job) -> Result:
+        seconds = self.seconds_a_page * PAGES_A_TASK
+        try:
+            first = self.pool.submit(tasks.read_or_list, job, self.options, self.threads, seconds=seconds).result()
+        except WorkerError:  # it may be the fault of one page, so try each by itself
+            pages = self.pool.submit(tasks.list_pages, job, self.options, seconds=seconds).result()
+            return self._read_shared(job, pages, pages_a_task=1)
+        return first if isinstance(first, Result) else self._read_shared(job, first, PAGES_A_TASK)
+
+    def count_pages(self, done: int, known: int = 0) -> None:
+        with self._counting:
+            self._pages_done += done
+            self._pages_known += known
+            self.progress(self._pages_done, self._pages_known)
+
+    def _read_shared(self, job: Job, pages: list[PageSource], pages_a_task: int) -> Result:
+        self.count_pages(done=0, known=len(pages) - 1)
+        task = partial(tasks.read_pages, options=self.options, time_bars=self.threads > 1)
+        sharing = PageSharing(self.pool, task, self.seconds_a_page, pages_a_task, self.stop, self.count_pages)
+        parts = sharing.run(pages, self._turn)
+        self.count_pages(done=-1)  # its last page is done only when the input is
+        if len(pages) > _LONG_SCORE_PAGES:
+            self.pool.release_memory()
+        seconds = self.seconds_a_page * max(len(parts), PAGES_A_TASK)
+        return self.pool.submit(tasks.make_result, job, self.options, parts, seconds=seconds).result()
