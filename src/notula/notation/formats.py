@@ -1,17 +1,18 @@
-"""Every format that a score is written in. MIDI, MEI and SVG come from Verovio reading our MusicXML."""
+"""Every format that a score is written in."""
 
-import base64
 import json
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 from notula.files import replacing
 from notula.notation.engraver import Engraver
-from notula.notation.musicxml import write_musicxml
+from notula.notation.mei import write_mei
+from notula.notation.midi import write_midi
+from notula.notation.musicxml import musicxml_text, write_musicxml
+from notula.notation.playing.performance import perform
 from notula.notation.score_data import ScoreData
 from notula.requests import check_suffix
 from notula.versions import StoredFormat
@@ -22,6 +23,7 @@ _CONTAINER = f"""<?xml version="1.0" encoding="UTF-8"?>
 <container><rootfiles><rootfile full-path="score.musicxml" media-type="{_MIME}+xml"/></rootfiles></container>
 """
 _PREVIEW_BARS = 80
+_PREVIEW = Engraver(adjustPageHeight=True, scale=40, footer="none", svgCss="svg {background: white}")
 
 
 def _write_mxl(score: ScoreData, file: IO[bytes]) -> None:
@@ -32,24 +34,13 @@ def _write_mxl(score: ScoreData, file: IO[bytes]) -> None:
             write_musicxml(score, member)
 
 
-def _verovio(score: ScoreData, **options: Any) -> Any:
-    buffer = BytesIO()
-    write_musicxml(score, buffer)
-    return Engraver(**options).load(buffer.getvalue().decode())
-
-
 def _write_midi(score: ScoreData, file: IO[bytes]) -> None:
-    file.write(base64.b64decode(_verovio(score, breaks="none").renderToMIDI()))
-
-
-def _write_mei(score: ScoreData, file: IO[bytes]) -> None:
-    file.write(_verovio(score, breaks="none").getMEI().encode())
+    write_midi(score, perform(score), file)
 
 
 def first_page_svg(score: ScoreData) -> str:
     opening = replace(score, bars=score.bars[:_PREVIEW_BARS])
-    options = {"adjustPageHeight": True, "scale": 40, "footer": "none", "svgCss": "svg {background: white}"}
-    return str(_verovio(opening, **options).renderToSVG(1))
+    return str(_PREVIEW.load(musicxml_text(opening)).renderToSVG(1))
 
 
 def _write_json(score: ScoreData, file: IO[bytes]) -> None:
@@ -92,7 +83,7 @@ WRITERS: dict[str, Callable[[ScoreData, IO[bytes]], None]] = {
     ".mxl": _write_mxl,
     ".mid": _write_midi,
     ".midi": _write_midi,
-    ".mei": _write_mei,
+    ".mei": write_mei,
     ".json": _write_json,
 }
 

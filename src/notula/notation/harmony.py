@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from notula.notation.heads import LETTERS, Pitch
+
 # MusicXML's kind -> its spellings, separated by spaces
 _KINDS = {
     "major": "maj M ma",
@@ -31,6 +33,16 @@ _KINDS = {
     "suspended-fourth": "sus sus4",
     "power": "5",
 }
+# MusicXML's kind -> its degrees beside the root, against the major scale
+_DEGREES = {
+    **{"major": "3 5", "minor": "b3 5", "augmented": "3 #5", "diminished": "b3 b5", "power": "5"},
+    **{"suspended-second": "2 5", "suspended-fourth": "4 5", "major-sixth": "3 5 6", "minor-sixth": "b3 5 6"},
+    **{"dominant": "3 5 b7", "major-seventh": "3 5 7", "minor-seventh": "b3 5 b7", "major-minor": "b3 5 7"},
+    **{"diminished-seventh": "b3 b5 bb7", "augmented-seventh": "3 #5 b7", "half-diminished": "b3 b5 b7"},
+    **{"dominant-ninth": "3 5 b7 9", "major-ninth": "3 5 7 9", "minor-ninth": "b3 5 b7 9"},
+    **{"dominant-11th": "5 b7 9 11", "major-11th": "5 7 9 11", "minor-11th": "b3 5 b7 9 11"},
+    **{"dominant-13th": "3 b7 9 13", "major-13th": "3 7 9 13", "minor-13th": "b3 b7 9 13"},
+}
 SPELLINGS = {spelling: kind for kind, spellings in _KINDS.items() for spelling in spellings.split()} | {"": "major"}
 ALTERS = {"": 0, "#": 1, "+": 1, "b": -1, "-": -1}
 _KIND = "|".join(map(re.escape, sorted(SPELLINGS, key=len, reverse=True)))
@@ -55,6 +67,11 @@ class Tone(NamedTuple):
 
     letter: str
     alter: int
+
+    @property
+    def semitone(self) -> int:
+        """Above C."""
+        return Pitch(LETTERS.index(self.letter), self.alter).midi % 12
 
 
 class Harmony(NamedTuple):
@@ -82,3 +99,14 @@ def parse_harmony(symbol: str) -> Harmony | None:
     return Harmony(
         Tone(root, ALTERS[sign]), SPELLINGS[text], text, tuple(degrees), Tone(bass, ALTERS[bass_sign]) if bass else None
     )
+
+
+def chord_tones(harmony: Harmony) -> set[int]:
+    """In semitones above C, from 0 to 11. Elevenths and thirteenths lack the tones that players leave out."""
+    alters = {1: 0} | {int(d.lstrip("#b")): d.count("#") - d.count("b") for d in _DEGREES[harmony.kind].split()}
+    for degree in harmony.degrees:
+        if degree.action == "subtract":
+            alters.pop(degree.number, None)
+        else:
+            alters[degree.number] = degree.alter - (degree.number == 7)  # an added seventh is a minor one
+    return {(harmony.root.semitone + Pitch(number - 1, alter).midi) % 12 for number, alter in alters.items()}

@@ -142,7 +142,7 @@ class Part:
         first, earlier = self.measures[start], self.measures[:start]
         clefs = {c.staff: c._replace(onset=Fraction(0)) for measure in earlier for c in measure.clefs}
         clefs |= {c.staff: c for c in first.clefs if not c.onset}
-        key = next(measure.key for measure in reversed([*earlier, first]) if measure.key is not None)
+        key = next((measure.key for measure in reversed([*earlier, first]) if measure.key is not None), 0)
         opening = replace(first, key=key, clefs=[*clefs.values(), *(c for c in first.clefs if c.onset)])
         return [opening, *self.measures[start + 1 : stop]]
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from io import BytesIO
 from itertools import groupby
 from typing import IO
 
@@ -39,13 +40,24 @@ def write_musicxml(score: ScoreData, file: IO[bytes]) -> None:
                 xml.write("\n")
 
 
+def musicxml_text(score: ScoreData) -> str:
+    buffer = BytesIO()
+    write_musicxml(score, buffer)
+    return buffer.getvalue().decode()
+
+
+def printable(text: str) -> str:
+    """Without the characters that XML forbids."""
+    return _NOT_XML.sub(" ", text)
+
+
 def _header(score: ScoreData) -> Element:
     header = etree.Element("header")
     if score.title:
-        add(add(header, "work"), "work-title", _NOT_XML.sub(" ", score.title))
+        add(add(header, "work"), "work-title", printable(score.title))
     identification = add(header, "identification")
     if score.composer:
-        add(identification, "creator", _NOT_XML.sub(" ", score.composer), type="composer")
+        add(identification, "creator", printable(score.composer), type="composer")
     encoding = add(identification, "encoding")
     add(encoding, "software", f"Notula {__version__}")
     for element in ("accidental", "beam", "stem"):
@@ -67,11 +79,11 @@ def _header(score: ScoreData) -> Element:
 
 
 def _list_part(listing: Element, number: int, part: Part) -> None:
-    entry, name = add(listing, "score-part", id=f"P{number}"), _NOT_XML.sub(" ", part.name)
+    entry, name = add(listing, "score-part", id=f"P{number}"), printable(part.name)
     add(entry, "part-name", name)
     instruments = _drum_ids(part, number) or {Drum(): f"P{number}-I1"}
     for drum, instrument in instruments.items():
-        add(add(entry, "score-instrument", id=instrument), "instrument-name", _NOT_XML.sub(" ", drum.name) or name)
+        add(add(entry, "score-instrument", id=instrument), "instrument-name", printable(drum.name) or name)
     melodic = (number - 1) % 15
     for drum, instrument in instruments.items():
         midi = add(entry, "midi-instrument", id=instrument)

@@ -71,10 +71,15 @@ class ScoreData:
         return [bar for bar in self.bars if bar.doubts]
 
     @property
+    def pieces(self) -> list[range]:
+        """The indices of each piece's bars."""
+        starts = [i for i, bar in enumerate(self.bars) if i == 0 or bar.movement is not None]
+        return [range(start, stop) for start, stop in pairwise([*starts, len(self.bars)])]
+
+    @property
     def movements(self) -> list[Self]:
         """The pieces or movements that the print divides the score into. They share its graph."""
-        starts = [i for i, bar in enumerate(self.bars) if i == 0 or bar.movement is not None]
-        return [self._piece(start, stop) for start, stop in pairwise([*starts, len(self.bars)])]
+        return [self._piece(piece.start, piece.stop) for piece in self.pieces]
 
     def _piece(self, start: int, stop: int) -> Self:
         parts = [replace(part, measures=part.restated(start, stop)) for part in self.parts]
