@@ -74,14 +74,16 @@ def test_a_page_is_turned_as_a_viewer_turns_it(tmp_path, suffix, orientation):
         assert np.array_equal(pixels_of(path)[0], ImageOps.exif_transpose(Image.open(file)))
 
 
-@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
-def test_a_large_webp_is_decoded_apart_to_the_same_pixels(tmp_path, monkeypatch, mode):
+@pytest.mark.parametrize(("name", "mode"), [("page.webp", "RGB"), ("page.webp", "RGBA"), ("page.png", "RGB")])
+def test_a_large_image_is_decoded_without_pillow_to_the_same_pixels(tmp_path, monkeypatch, name, mode):
     colours = np.random.default_rng(0).integers(0, 256, (700, 40, len(mode)), np.uint8)
-    Image.fromarray(colours).save(tmp_path / "page.webp", lossless=True)
-    by_pillow = pixels_of(tmp_path / "page.webp")
-    monkeypatch.setattr("notula.reader.recognise.files.picture._LARGE_WEBP_PIXELS", 0)
-    monkeypatch.setattr("PIL.WebPImagePlugin.WebPImageFile.load", None)
-    assert np.array_equal(pixels_of(tmp_path / "page.webp"), by_pillow)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(colours).save(tmp_path / name, lossless=True, exif=exif)
+    by_pillow = pixels_of(tmp_path / name)
+    monkeypatch.setattr("notula.reader.recognise.files.picture._LARGE_PIXELS", 0)
+    monkeypatch.setattr("PIL.ImageFile.ImageFile.load", None)
+    assert np.allclose(pixels_of(tmp_path / name), by_pillow, atol=1)
 
 
 @pytest.mark.parametrize("reduced", [{254: 1}, {254: 3}, {254: 4}, {255: 2}])

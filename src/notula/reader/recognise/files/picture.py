@@ -21,7 +21,7 @@ from notula.requests import INPUT_SUFFIXES
 _REFUSED_FORMATS = {"EPS", "IPTC", "WMF", "MPEG", "BUFR", "GRIB", "HDF5"}
 _POSTSCRIPT_STARTS = (b"%!PS", b"\xc5\xd0\xd3\xc6")
 _FRAMES_ARE_NOT_PAGES = {"MPO", "PSD"}  # a phone's previews and depth maps, and Photoshop's layers
-_LARGE_WEBP_PIXELS = 25_000_000  # Pillow takes 16 bytes a pixel to decode WebP, and OpenCV takes 3
+_LARGE_PIXELS = 25_000_000  # beyond this, OpenCV decodes what it can in less memory: Pillow's WebP takes 16 bytes each
 _DAMAGED = "the image is truncated or damaged"
 
 # Pillow warns of odd metadata, and of sizes that are within our limit. This filter is set once and for all,
@@ -60,8 +60,7 @@ class Picture(Document):
                 raise Image.DecompressionBombError
             stretch = _height_of_a_pixel(image)
             pixels = self._decode(image)
-            # Pillow turns a TIFF as it loads it, and then takes the tag away.
-            pixels = upright(with_square_pixels(pixels, stretch), image.getexif().get(ExifTags.Base.Orientation))
+            pixels = upright(with_square_pixels(pixels, stretch), _orientation(image))
         if index + 1 < len(self):
             self._image = image
         return pixels
@@ -95,12 +94,18 @@ class Picture(Document):
         if self._is_damaged_inside(image):
             raise OSError
         image.draft("L", None)  # a JPEG's colours need not be decoded
-        if image.format == "WEBP" and len(self) == 1 and image.width * image.height > _LARGE_WEBP_PIXELS:
-            decoded = cv2.imdecode(np.frombuffer(self._content(), np.uint8), cv2.IMREAD_UNCHANGED)
-            if decoded is None:
-                raise OSError
-            return grey_from_opencv(decoded)
+        is_large = len(self) == 1 and image.width * image.height > _LARGE_PIXELS
+        is_opaque_colour_png = image.format == "PNG" and image.mode == "RGB" and not image.has_transparency_data
+        if is_large and (image.format == "WEBP" or is_opaque_colour_png):
+            return self._decode_by_opencv(transparent=image.has_transparency_data)
         return grey(image)
+
+    def _decode_by_opencv(self, *, transparent: bool) -> np.ndarray:
+        wanted = cv2.IMREAD_UNCHANGED if transparent else cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
+        decoded = cv2.imdecode(np.frombuffer(self._content(), np.uint8), wanted)
+        if decoded is None:
+            raise OSError
+        return grey_from_opencv(decoded) if transparent else decoded
 
     def _content(self) -> bytes:
         self._file.seek(0)
@@ -119,6 +124,12 @@ class Picture(Document):
             raise
         except Exception:  # Pillow's decoders raise errors of every class on bad data
             raise DamagedPageError(self._path, cause) from None
+
+
+def _orientation(image: Image.Image) -> int | None:
+    """What is left to do after decoding: Pillow turns a TIFF as it loads it, and then takes the tag away."""
+    exif = Image.Image.getexif(image)  # a PNG's own method would decode what OpenCV has decoded already
+    return exif.get(ExifTags.Base.Orientation)
 
 
 def _height_of_a_pixel(image: Image.Image) -> float:
