@@ -9,6 +9,7 @@ import pytest
 from notula.batch.jobs import Job
 from notula.batch.manifest import Manifest, facts_of
 from notula.batch.results import Options
+from notula.errors import InputError
 
 STORED = Path(__file__).parent / "v1" / "batch"
 LINES = [json.loads(line) for line in (STORED / "notula-manifest.jsonl").read_text().splitlines()]
@@ -47,3 +48,10 @@ def test_an_edited_result_is_still_protected(notula_command, results):
     run = notula_command("read", "scans", "-o", "results", "--pages", "1")
     assert (run.returncode, (results / "song.musicxml").read_text()) == (1, "corrected")
     assert "exists already" in run.stderr
+
+
+@pytest.mark.parametrize(("line", "cause"), [('{"format": 2}', "newer Notula"), ('{"format": 1}', "damaged")])
+def test_a_manifest_that_cannot_be_trusted_is_refused(tmp_path, line, cause):
+    (tmp_path / "notula-manifest.jsonl").write_text(line)
+    with pytest.raises(InputError, match=cause):
+        Manifest(tmp_path, Options())

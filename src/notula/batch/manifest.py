@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 from notula import __version__
 from notula.batch.jobs import Job, location
 from notula.batch.results import Facts, Options, Result
-from notula.errors import InputError
 from notula.files import PARTIAL, real_path, replacing
 from notula.notation.warning import ScoreWarning
+from notula.versions import StoredFormat
 
-FORMAT = 1
+MANIFEST = StoredFormat("batch manifest", version=1, version_key="format")
 NAME = "notula-manifest.jsonl"
 _THUMBNAILS = ".notula-thumbnails"
 _LOCK = ".notula-lock"
@@ -86,8 +86,9 @@ class Manifest:
                 entry = json.loads(line)
             except ValueError:  # cut short by a full disk or a killed run
                 continue
-            if not isinstance(entry, dict) or entry.get("format") != FORMAT or not set(_NEEDED) <= set(entry):
-                raise InputError(self.path, "written by another program or a newer Notula")
+            entry = MANIFEST.upgrade(self.path, entry)
+            if not set(_NEEDED) <= set(entry):
+                raise MANIFEST.damaged(self.path)
             yield entry
 
     def source_of(self, entry: Entry) -> Path:
@@ -176,7 +177,7 @@ class Manifest:
 
     def _append(self, job: Job, stamp: Stamp | None, outcome: Entry) -> None:
         name = self._name(job.target)
-        entry = {"format": FORMAT, "result": name, **outcome, **self._about_input(job, stamp)}
+        entry = MANIFEST.stamp({"result": name, **outcome, **self._about_input(job, stamp)})
         entry |= {"model": self.model, "settings": self.settings}
         self.folder.mkdir(parents=True, exist_ok=True)
         with self.path.open("ab") as file:
