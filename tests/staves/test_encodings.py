@@ -22,6 +22,8 @@ AGNOSTIC = (
     "multirest-L3 barline-L1 rest.quarter-L3 rest.eighth-L3 note.eighth-L4 barline-L1 note.quarter-L4 dot-S4 "
     "note.eighth-L3 barline-L1"
 )
+SHORT_SEMANTIC = "<1 kEbM s2/4 -23 | rq rz Bb4z | Bb4q. G4z |"
+SHORT_AGNOSTIC = "c/2 b/8 b/4 b/5 2/8 4/4 2/9 3/9 m | rq/6 rE/6 NE/8 | Nq/8 ./7 NE/6 |"
 
 
 def random_line(rng, voices=4):
@@ -43,11 +45,44 @@ def random_line(rng, voices=4):
         lambda: [sounding("gracenote")],
         *[lambda: in_order(sounding(rng.choice(["note", "note", "rest"])) for _ in range(rng.randint(1, voices)))] * 3,
     ]
-    return [[Symbol("clef", "C3")], *(rng.choice(choices)() for _ in range(rng.randint(1, 30)))]
+    line = [[Symbol("clef", "C3")], [Symbol("keySignature", "DM")]]
+    for column in (rng.choice(choices)() for _ in range(rng.randint(1, 30))):
+        line += [column, [BARLINE]] if column[0].kind == "multirest" else [column]
+    return line
 
 
 def test_the_short_form_is_the_papers():
     assert translate(ADVANCE, "advance", "short") == ">2 + kGM + A3z + rq + | + B3W D4W + |"
+
+
+def test_the_short_monophonic_forms_are_the_papers():
+    assert translate(SEMANTIC, "semantic", "short-semantic") == SHORT_SEMANTIC
+    assert translate(AGNOSTIC, "agnostic", "short-agnostic") == SHORT_AGNOSTIC
+    assert translate(SHORT_AGNOSTIC, "short-agnostic", "semantic") == SEMANTIC
+    spellings = {
+        "accidental.natural-S-3": "\\/-7",
+        "note.beamedLeft2-L-1": "NL2/-2",
+        "gracenote.beamedBoth1-S0": "GB1/-1",
+        "note.double_whole-S7": "ND/13",
+        "rest.sixty_fourth-L3": "rs/6",
+        "digit.12-L4": "12/8",
+        "metersign.C/-L3": ">",
+        "fermata.above-S6": "^",
+        "slur.start-L0": "s/0",
+    }
+    assert translate(" ".join(spellings), "agnostic", "short-agnostic").split() == list(spellings.values())
+
+
+def test_beamed_grace_notes_are_spelled_as_in_primus():
+    line = [[Symbol("gracenote", "sixteenth", pitch=Pitch(34, 0), beam=side)] for side in ("Right", "Left")]
+    assert spell(line, "agnostic") == "gracenote.beamedBoth2-L3 gracenote.beamedBoth2-L3"
+
+
+def test_a_multi_bar_rest_of_any_length_needs_only_ten_names():
+    alphabet = Alphabet("semantic", [])
+    for label in (f"multirest-{bars} barline" for bars in (*range(1, 150), 1111)):
+        assert alphabet.decode(alphabet.encode(label, "semantic").tolist()) == label
+    assert len(alphabet.names) == 11
 
 
 def test_semantic_and_agnostic_say_the_same():
@@ -65,6 +100,7 @@ def test_a_tie_carries_its_accidental_over_the_barline():
 
 def test_encodings_are_recognised():
     labels = {"advance": ADVANCE, "semantic": SEMANTIC, "agnostic": AGNOSTIC, "short": "=4 + kCM + C3q"}
+    labels |= {"short-semantic": f"| {SHORT_SEMANTIC}", "short-agnostic": f"| {SHORT_AGNOSTIC}"}
     assert all(recognise(["", label]) == name for name, label in labels.items())
 
 
@@ -79,7 +115,7 @@ def test_a_semantic_label_does_not_pass_for_one_great_chord():
         parse(SEMANTIC, "advance")
 
 
-@pytest.mark.parametrize(("encoding", "voices"), [("advance", 4), ("short", 4), ("semantic", 1)])
+@pytest.mark.parametrize(("encoding", "voices"), [("advance", 4), ("short", 4), ("semantic", 1), ("short-semantic", 1)])
 def test_tokens_and_the_networks_alphabet_lose_nothing(encoding, voices):
     rng, alphabet = random.Random(1), Alphabet(encoding, [])
     for line in (random_line(rng, voices) for _ in range(200)):
@@ -95,6 +131,9 @@ def test_agnostic_signs_in_any_order_give_known_tokens():
         rng.shuffle(tokens)
         assert all(map(agnostic.TOKEN.fullmatch, tokens))
         assert alphabet.decode(alphabet.encode(" ".join(tokens), "agnostic").tolist()).split() == tokens
+        short = translate(" ".join(tokens), "agnostic", "short-agnostic")
+        assert translate(short, "short-agnostic", "agnostic").split() == tokens
+        assert alphabet.decode(alphabet.encode(short, "short-agnostic").tolist(), "short-agnostic") == short
         assert all(map(encodings.symbol_of, translate(" ".join(tokens), "agnostic", "semantic").split()))
 
 

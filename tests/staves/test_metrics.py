@@ -59,3 +59,17 @@ def test_an_image_that_was_left_out_counts_against_its_split(tmp_path):
 def test_transcriptions_that_do_not_fit_are_refused(tmp_path, readings, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(*tables(tmp_path, readings))
+
+
+@pytest.mark.parametrize(
+    ("truth", "reading"),
+    [
+        ("clef-G2 note-C4_half barline", "clef-G2 + keySignature-CM + note-C4_half + barline"),
+        ("clef.G-L2 note.half-L0 barline-L1", "g/4 NH/0 |"),
+    ],
+)
+def test_another_encoding_of_the_same_staff_has_no_errors(tmp_path, truth, reading):
+    for name, tokens in ("labels.tsv", truth), ("read.tsv", reading):
+        (tmp_path / name).write_text(f"image\ttokens\na.png\t{tokens}\n")
+    result = evaluate(load_examples(tmp_path), load_examples(tmp_path / "read.tsv"))
+    assert result.groups["all"].symbols == 3 and result.groups["all"].edits == 0

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from notula.errors import InputError, UsageError
 from notula.staves import ctc
-from notula.staves.alphabet import Alphabet
+from notula.staves.alphabet import TRAITS, UNSAID, Alphabet
 from notula.staves.images import open_image
 from notula.staves.inference import read_files
 from notula.staves.labels import load_examples
@@ -127,10 +127,26 @@ def test_fine_tuning_keeps_what_was_learnt_and_adds_new_tokens(dataset, tmp_path
     )
 
 
+def test_advance_and_semantic_labels_train_one_network_and_only_the_latter_teach_ties(dataset, tmp_path):
+    advance = replace(load_examples(dataset)[0], split="train")
+    tied = "clef-G2 multirest-12 barline note-C4_half tie note-C4_half_fermata"
+    run = Run([replace(advance, tokens=tied, file=tmp_path / "a.semantic"), advance], tmp_path, Plan(TINY, freeze=True))
+    alphabet, (said, unsaid) = run.network.alphabet, (sample.label for sample in run.samples)
+    assert (unsaid[:, -2:] == UNSAID).all() and said[:, -2:].sum() == 2
+    assert alphabet.decode(said.tolist(), "semantic") == tied
+    assert alphabet.decode(said.tolist()).endswith("multirest-12 + barline + note-C4_half + note-C4_half")
+
+    batch = next(batches(run.samples[1:], 1, False, np.random.default_rng()))
+    sum(run.network.losses({key: torch.from_numpy(value) for key, value in batch.items()}).values()).backward()
+    pulls = run.network.cells.fields.traits.bias.grad.split(TRAITS)
+    assert pulls[0].any() and not pulls[-1].any() and not pulls[-2].any()
+    assert all(weight.grad is None for weight in run.network.cells.trunk.parameters())
+
+
 def test_other_files_are_not_taken_for_models(tmp_path):
     save_model(Network(Shape(**TINY), Alphabet("advance", ["barline "])), path := tmp_path / "m.safetensors", [])
     whole = path.read_bytes()
-    for content, cause in (whole[:5000], "not a model"), (whole.replace(b'version\\": 1', b'version\\": 2'), "newer"):
+    for content, cause in (whole[:5000], "not a Notula"), (whole.replace(b'version\\": 2', b'version\\": 3'), "newer"):
         path.write_bytes(content)
         with pytest.raises(InputError, match=cause):
             load_model(path)

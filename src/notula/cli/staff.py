@@ -10,10 +10,11 @@ from notula.errors import NotulaError, UsageError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
-Encoding = Literal["advance", "short", "semantic", "agnostic"]
+Encoding = Literal["advance", "short", "semantic", "short-semantic", "agnostic", "short-agnostic"]
 Split = Annotated[Literal["train", "validation", "test"] | None, typer.Option(help="Only this split of a data set.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="For everything that is drawn at random.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="How many cores to use.  [default: all]")]
+Agnostic = Annotated[bool, typer.Option("--agnostic", help="Take a PrIMuS folder's agnostic labels.")]
 Device = Annotated[str | None, typer.Option(help="cpu or cuda.  [default: cuda if there is one]")]
 
 
@@ -74,6 +75,7 @@ def train(
     decoders: Annotated[int | None, typer.Option(min=1, max=24, help="Decoder layers.  [default: 2]")] = None,
     start: Annotated[Path | None, typer.Option(help="A model to go on from.  [default: the page detector]")] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Start from random weights.")] = False,
+    freeze: Annotated[bool, typer.Option("--freeze", help="Keep the convolutional features as they start.")] = False,
     minutes: Annotated[float, typer.Option(min=0.01, help="How long to train.")] = 30,
     steps: Annotated[int | None, typer.Option(min=1, help="Train for this many steps instead.")] = None,
     rate: Annotated[float, typer.Option(min=0, max=1, help="The peak learning rate.")] = 2e-3,
@@ -82,7 +84,7 @@ def train(
     ] = 0.7,
     batch: Annotated[int | None, typer.Option(min=1, help="Staves a step.  [default: 6, on CUDA 32]")] = None,
     augment: Annotated[bool, typer.Option(help="Stretch, tilt and wear the images.")] = True,
-    agnostic: Annotated[bool, typer.Option("--agnostic", help="Take a PrIMuS folder's agnostic labels.")] = False,
+    agnostic: Agnostic = False,
     device: Device = None,
     workers: Workers = None,
     seed: Seed = 0,
@@ -94,14 +96,14 @@ def train(
     from notula.staves.network import PRESETS
     from notula.training.loop import RunSettings, choose_device
 
-    if start and from_scratch:
-        raise UsageError("give --start or --from-scratch, not both")
+    if from_scratch and (start or freeze):
+        raise UsageError(f"give {'--start' if start else '--freeze'} or --from-scratch, not both")
     given = {"kind": network, "width": width, "heads": heads, "encoders": encoders, "decoders": decoders}
     shape = (PRESETS[preset] if preset else {}) | {name: value for name, value in given.items() if value}
     device = choose_device(device)
     settings = RunSettings(minutes, rate, cooldown, batch or (32 if device == "cuda" else 6), device, steps, workers)
     examples = [example for source in data for example in load_examples(source, agnostic=agnostic)]
-    plan = training.Plan(shape, start, from_scratch, augment, seed)
+    plan = training.Plan(shape, start, from_scratch, augment, seed, freeze)
     with progress_bar("Checking") as progress:
         run = training.Run(examples, output, plan, progress)
     print(run.train(settings, say))
@@ -151,10 +153,11 @@ def evaluate(
     """Give the symbol, sequence, pitch and rhythm error rates, in percent."""
     require("staff", "openpyxl", "rapidfuzz")
     from notula.staves import metrics
+    from notula.staves.encodings import is_agnostic
     from notula.staves.labels import encoding_of, load_examples
 
     readings = load_examples(transcriptions)
-    result = metrics.evaluate(load_examples(truth, agnostic=encoding_of(readings) == "agnostic"), readings, split)
+    result = metrics.evaluate(load_examples(truth, agnostic=is_agnostic(encoding_of(readings))), readings, split)
     if result.missing:
         number = counted(len(result.missing), "image")
         say(f"notula: {number} without a transcription counted as read empty, such as {result.missing[0].name}")
@@ -175,19 +178,18 @@ def evaluate(
 def convert(
     labels: Annotated[Path, typer.Argument(help="A table of tokens, a data set or a PrIMuS folder.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A table; for MusicXML, a new or empty folder.")],
-    to: Annotated[
-        Literal["musicxml", "advance", "short", "semantic", "agnostic"], typer.Option(help="What to write.")
-    ] = "musicxml",
+    to: Annotated[Literal["musicxml", Encoding], typer.Option(help="What to write.")] = "musicxml",
     split: Split = None,
+    agnostic: Agnostic = False,
 ) -> None:
     """Write tokens as MusicXML, one file a staff, or in another encoding."""
     _require_for_tables(labels, output)
     from notula.staves import conversion
 
     if to == "musicxml":
-        say(f"{output}: {counted(conversion.to_musicxml(labels, output, split), 'file')}")
+        say(f"{output}: {counted(conversion.to_musicxml(labels, output, split, agnostic=agnostic), 'file')}")
     else:
-        conversion.to_encoding(labels, output, to, split)
+        conversion.to_encoding(labels, output, to, split, agnostic=agnostic)
 
 
 def _require_for_tables(*paths: Path) -> None:

@@ -82,7 +82,8 @@ def _note_signs(symbol: Symbol, context: Context) -> Iterator[Sign]:
     if symbol.fermata:
         yield "fermata.above", 7
     if symbol.beam and symbol.pitch:
-        shape = f"beamed{symbol.beam}{max(symbol.halvings - _QUARTER, 0)}"
+        side = "Both" if symbol.kind == "gracenote" else symbol.beam  # as PrIMuS has it, even at a beam's ends
+        shape = f"beamed{side}{max(symbol.halvings - _QUARTER, 0)}"
     yield f"{symbol.kind}.{shape}", step
     yield from [("dot", step | 1)] * symbol.dots
     if symbol.curve_starts:

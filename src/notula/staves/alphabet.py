@@ -1,10 +1,13 @@
 """What the networks predict for each symbol, from which the tokens follow exactly.
 
 A pitch is given as the page shows it, by a step and an accidental. Working out clefs and keys is then
-arithmetic, and need not be learnt.
+arithmetic, and need not be learnt. So is the length of a multi-bar rest, which is read digit by digit.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +19,25 @@ from notula.staves.symbols import Context, Line, Symbol, in_order
 LANES = 2  # rows below the steps, for symbols without a pitch
 ROWS = LANES + 2 * REACH
 _ACCIDENTALS = (None, -2, -1, 0, 1, 2)
-TRAITS = (4, len(_ACCIDENTALS), 2, 2, 2)  # dots, accidental, in the column before, fermata, tie
+TRAITS = (4, len(_ACCIDENTALS), 2, 2, 2)  # how many values each field of a Code has, from `dots` on
+UNSAID = -1  # in place of a trait about which a label is silent
+
+_SOUNDING = ("note", "gracenote", "rest")
+_REST_DIGIT = "restDigit "
+_REST_DIGIT_STEP = 7  # where the number of a multi-bar rest stands
+_MOST_REST_DIGITS = 4
+
+
+class Code(NamedTuple):
+    """One symbol, in numbers."""
+
+    row: int
+    name: int  # its place in the alphabet's names
+    dots: int = 0
+    accidental: int = 0
+    joined: int = 0  # to the column before
+    fermata: int = 0
+    tied: int = 0
 
 
 def row_of(step: int) -> int:
@@ -27,23 +48,39 @@ def row_of(step: int) -> int:
 class Alphabet:
     encoding: Encoding
     names: list[str]  # such as "note quarter"; new ones are added at the end
+    advance_ties: bool = True  # whether its advance labels say ties and fermatas, as semantic ones always do
 
-    def encode(self, label: str, encoding: Encoding) -> np.ndarray:
-        """For each symbol its row, the number of its name, and its traits."""
+    def encode(self, label: str, encoding: Encoding, *, ties_said: bool = True) -> np.ndarray:
+        """A Code for each symbol. Unless `ties_said`, a label without ties or fermatas does not deny them."""
         line = encodings.parse(label, encoding)
-        if encoding == "agnostic":
-            signs = map(agnostic.sign_of, label.split())
-            rows = [(row_of(step), self._number(shape), *[0] * len(TRAITS)) for shape, step in signs]
-            return np.array(rows, np.int16).reshape(-1, 2 + len(TRAITS))
-        rows, context = [], Context()
+        if encodings.is_agnostic(encoding):
+            signs = map(agnostic.sign_of, encodings.in_full(label, encoding).split())
+            codes = [Code(row_of(step), self._number(shape)) for shape, step in signs]
+        else:
+            # A network that was taught the key without signs should not have to unlearn it for semantic labels.
+            codes = list(self._codes(encodings.with_opening_key(line) if encoding in encodings.MONOPHONIC else line))
+        if not ties_said:
+            codes = [code._replace(fermata=UNSAID, tied=UNSAID) for code in codes]
+        return np.array(codes, np.int16).reshape(-1, len(Code._fields))
+
+    def _codes(self, line: Line) -> Iterator[Code]:
+        context = Context()
         for column in line:
             for place, symbol in enumerate(in_order(column)):
                 context.meet(symbol)
+                if symbol.kind == "multirest":
+                    yield from (Code(row_of(_REST_DIGIT_STEP), self._number(_REST_DIGIT + d)) for d in symbol.name)
+                    continue
                 step, accidental = context.place(symbol.pitch) if symbol.pitch else (None, None)
-                traits = symbol.dots, _ACCIDENTALS.index(accidental), place > 0, symbol.fermata, symbol.tied
-                row = place % LANES if step is None else row_of(step)
-                rows.append((row, self._number(f"{symbol.kind} {symbol.name}"), *traits))
-        return np.array(rows, np.int16).reshape(-1, 2 + len(TRAITS))
+                yield Code(
+                    row=place % LANES if step is None else row_of(step),
+                    name=self._number(f"{symbol.kind} {symbol.name}"),
+                    dots=symbol.dots,
+                    accidental=_ACCIDENTALS.index(accidental),
+                    joined=place > 0,
+                    fermata=symbol.fermata,
+                    tied=symbol.tied,
+                )
 
     def _number(self, name: str) -> int:
         if name not in self.names:
@@ -52,33 +89,53 @@ class Alphabet:
 
     def possible(self) -> np.ndarray:
         """For each row, the names that can stand there."""
-        pitched = np.array([self.encoding == "agnostic" or "note " in name for name in self.names])
-        return (np.arange(ROWS)[:, None] >= LANES) == pitched
+        rows = np.arange(ROWS)[:, None]
+        pitched = np.array([encodings.is_agnostic(self.encoding) or "note " in name for name in self.names])
+        digits = np.array([name.startswith(_REST_DIGIT) for name in self.names])
+        return np.where(digits, rows == row_of(_REST_DIGIT_STEP), (rows >= LANES) == pitched)
 
-    def decode(self, rows: list[list[int]]) -> str:
-        possible = self.possible()
-        rows = [row for row in rows if possible[row[0], row[1]]]
-        if self.encoding == "agnostic":
-            return " ".join(agnostic.token_of((self.names[name], row - row_of(0))) for row, name, *_ in rows)
+    def decode(self, rows: list[list[int]], encoding: Encoding | None = None) -> str:
+        """The label that these Codes make, in the alphabet's own encoding or in another."""
+        possible, encoding = self.possible(), encoding or self.encoding
+        codes = [code for code in map(Code._make, rows) if possible[code.row, code.name]]
+        if encodings.is_agnostic(self.encoding):
+            tokens = (agnostic.token_of((self.names[code.name], code.row - row_of(0))) for code in codes)
+            return encodings.translate(" ".join(tokens), "agnostic", encoding)
+        line = self._line(codes)
+        if self.advance_ties and encoding not in encodings.MONOPHONIC:
+            return encodings.spell(line, encoding)
+        return encodings.write(line, encoding)
+
+    def _line(self, codes: list[Code]) -> Line:
         line: Line = []
         context = Context()
-        for row, number, dots, accidental, joined, fermata, tied in rows:
-            symbol = Symbol(*self.names[number].split(" "))  # type: ignore[arg-type]
-            context.meet(symbol)
-            if sounding := symbol.kind in ("note", "gracenote", "rest"):
-                symbol = symbol._replace(dots=dots, fermata=bool(fermata))
-            if row >= LANES:
-                pitch = context.pitch(row - row_of(0), _ACCIDENTALS[accidental])
-                symbol = symbol._replace(pitch=pitch, tied=bool(tied))
-            if joined and sounding and line and _joins(symbol, line[-1][-1]):
-                line[-1].append(symbol)
-            else:
-                line.append([symbol])
-        return encodings.spell([in_order(column) for column in line], self.encoding)
+        for are_digits, run in groupby(codes, lambda code: self.names[code.name].startswith(_REST_DIGIT)):
+            if are_digits:
+                number = "".join(self.names[code.name].removeprefix(_REST_DIGIT) for code in run)
+                line.append([Symbol("multirest", str(max(int(number[:_MOST_REST_DIGITS]), 1)))])
+                continue
+            for code in run:
+                symbol = self._symbol(code, context)
+                if code.joined and line and _may_join(symbol, line[-1][-1]):
+                    line[-1].append(symbol)
+                else:
+                    line.append([symbol])
+        return [in_order(column) for column in line]
+
+    def _symbol(self, code: Code, context: Context) -> Symbol:
+        kind, name = self.names[code.name].split(" ")
+        symbol = Symbol(kind, name)
+        context.meet(symbol)
+        if kind in _SOUNDING:
+            symbol = symbol._replace(dots=code.dots, fermata=bool(code.fermata))
+        if code.row >= LANES:
+            pitch = context.pitch(code.row - row_of(0), _ACCIDENTALS[code.accidental])
+            symbol = symbol._replace(pitch=pitch, tied=bool(code.tied))
+        return symbol
 
 
-def _joins(symbol: Symbol, other: Symbol) -> bool:
-    return symbol.kind == other.kind or {symbol.kind, other.kind} == {"note", "rest"}
+def _may_join(symbol: Symbol, other: Symbol) -> bool:
+    return symbol.kind in _SOUNDING and (symbol.kind == other.kind or {symbol.kind, other.kind} == {"note", "rest"})
 
 
 def columns_needed(rows: np.ndarray) -> int:

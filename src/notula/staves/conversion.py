@@ -13,9 +13,9 @@ from notula.staves.transcription import name_in
 from notula.tables import write_table
 
 
-def to_musicxml(source: Path, folder: Path, split: str | None = None) -> int:
+def to_musicxml(source: Path, folder: Path, split: str | None = None, *, agnostic: bool = False) -> int:
     """One file for each row that has tokens, named after its image. Returns how many."""
-    examples = [example for example in load_examples(source, split) if example.tokens]
+    examples = [example for example in load_examples(source, split, agnostic=agnostic) if example.tokens]
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder}: this exists already; name a new or empty folder")
     encoding = encoding_of(examples)
@@ -34,8 +34,10 @@ def to_musicxml(source: Path, folder: Path, split: str | None = None) -> int:
     return len(examples)
 
 
-def to_encoding(source: Path, table: Path, target: Encoding, split: str | None = None) -> None:
-    examples = load_examples(source, split)
+def to_encoding(
+    source: Path, table: Path, target: Encoding, split: str | None = None, *, agnostic: bool = False
+) -> None:
+    examples = load_examples(source, split, agnostic=agnostic or encodings.is_agnostic(target))
     check_table(table, [source])
     encoding, rows = encoding_of(examples), []
     for example in examples:

@@ -19,7 +19,7 @@ from notula.batch.worker import WorkerError
 from notula.errors import InputError, UsageError, describe
 from notula.staves import encodings
 from notula.staves.encodings import Encoding
-from notula.staves.labels import CARD, FORMAT, LABELS
+from notula.staves.labels import CARD, DATASET, LABELS
 from notula.staves.parts import single_staves
 from notula.staves.pictures import Printed, print_lines
 from notula.staves.scores import SUFFIXES, open_score
@@ -123,7 +123,7 @@ def _write_labels(folder: Path, made: dict[Path, list[Made]], recipe: Recipe, ou
         outcome.staves += [staff.measures for staff in staves]
         rows += [(image, tokens, split, path.as_posix(), int(m.polyphonic), int(m.hard)) for image, tokens, m in staves]
     write_table(folder / LABELS, ["image", "tokens", "split", "source", "polyphonic", "hard"], rows)
-    card = {"format": "notula-staves", "version": FORMAT, **asdict(recipe)}
+    card = DATASET.stamp(asdict(recipe))
     (folder / CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.staves.alphabet import TRAITS
+from notula.staves.alphabet import TRAITS, UNSAID
 from notula.staves.attention import Cache, DecoderLayer, rotations
 from notula.staves.cells import CELL, Fields, Seen
 from notula.staves.ctc import NEVER
@@ -44,7 +44,10 @@ class Decoder(nn.Module):
         wanted = F.pad(cells, (0, 1)).masked_fill(places >= lengths[:, None], seen.presence[0].numel())
         pointing = F.cross_entropy(self._point(states, before, seen, self._targets(seen)).mT, wanted, reduction="none")
         logits = self._name(states[:, :-1], cells, seen)
-        naming = sum(F.cross_entropy(own.mT, labels[..., i], reduction="none") for i, own in enumerate(logits))
+        naming = sum(
+            F.cross_entropy(own.mT, labels[..., i], ignore_index=UNSAID, reduction="none")
+            for i, own in enumerate(logits)
+        )
         return (pointing * (places <= lengths[:, None])).sum(1), (naming * (places[:-1] < lengths[:, None])).sum(1)
 
     def read(self, seen: Seen) -> list[list[list[int]]]:
@@ -70,6 +73,7 @@ class Decoder(nn.Module):
         return [Cache(layer.across.keys_and_values(seen.columns, turn)) for layer in self.layers]  # type: ignore[union-attr,operator]
 
     def _embed(self, seen: Seen, cells: Tensor, labels: Tensor) -> Tensor:
+        labels = labels.masked_fill(labels == UNSAID, 0)
         said = sum(table(labels[..., i]) for i, table in enumerate([self.names, *self.traits]))
         return self.look(_at(seen.cells, cells)) + said
 

@@ -1,18 +1,20 @@
-"""A line of symbols as tokens, and back. The agnostic encoding has a module of its own."""
+"""A line of symbols as tokens, and back. The agnostic encodings have modules of their own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal
 
 from notula.errors import NotulaError
 from notula.notation.music import LETTERS, Pitch
-from notula.staves import agnostic
+from notula.staves import agnostic, short_agnostic
 from notula.staves.symbols import BARLINE, KEYS, LENGTHS, OTHER_NAMES, Line, Symbol, key_symbol
 
-Encoding = Literal["advance", "short", "semantic", "agnostic"]
-MONOPHONIC = ("semantic", "agnostic")  # these cannot say that notes sound together
+Encoding = Literal["advance", "short", "semantic", "short-semantic", "agnostic", "short-agnostic"]
+MONOPHONIC = ("semantic", "short-semantic", "agnostic", "short-agnostic")  # these cannot say that notes sound together
 ADVANCE = "+"
+_FULL_FORMS: dict[Encoding, Encoding] = {"short": "advance", "short-semantic": "semantic", "short-agnostic": "agnostic"}
+_SHORT_BARLINE = "|"  # in all three short forms
 
 _LETTER_OF_LENGTH = dict(zip((*LENGTHS, *OTHER_NAMES), "QwWHqzSTshLY", strict=True))
 _LENGTH_OF_LETTER = {letter: name for name, letter in _LETTER_OF_LENGTH.items()}
@@ -37,10 +39,6 @@ _TIE = Symbol("tie")
 
 class TokenError(NotulaError):
     """A label is not in its encoding."""
-
-
-def _unknown(token: str, encoding: Encoding) -> TokenError:
-    return TokenError(f'unknown token "{token[:60]}" for the {encoding} encoding')
 
 
 def token_of(symbol: Symbol) -> str:
@@ -80,33 +78,58 @@ def lengthened(token: str) -> str:
     return full if symbol_of(full) else ""
 
 
+def full_form(encoding: Encoding) -> Encoding:
+    return _FULL_FORMS.get(encoding, encoding)
+
+
+def is_agnostic(encoding: Encoding) -> bool:
+    return full_form(encoding) == "agnostic"
+
+
+def in_full(label: str, encoding: Encoding) -> str:
+    """A label of a short encoding, token for token in the full one. Unknown tokens stay as they are."""
+    if encoding not in _FULL_FORMS:
+        return label
+    return " ".join(_lengthener(encoding)(token) or token for token in label.replace(ADVANCE, " + ").split())
+
+
+def in_short(label: str, encoding: Encoding) -> str:
+    """The opposite of `in_full`."""
+    if encoding not in _FULL_FORMS:
+        return label
+    shorten = short_agnostic.shortened if is_agnostic(encoding) else shortened
+    return " ".join(map(shorten, label.replace(ADVANCE, " + ").split()))
+
+
+def _lengthener(encoding: Encoding) -> Callable[[str], str]:
+    return short_agnostic.lengthened if is_agnostic(encoding) else lengthened
+
+
 def recognise(labels: Iterable[str]) -> Encoding:
-    """The encoding that these labels are in. The first token that belongs to any of them decides."""
+    """The encoding that these labels are in. The first token that belongs to just one of them decides."""
     labels = list(labels)
+    columned = any(ADVANCE in label for label in labels)
     for token in (token for label in labels for token in label.split()):
         if agnostic.TOKEN.fullmatch(token):
             return "agnostic"
-        if lengthened(token):
-            return "short"
         if symbol_of(token):
-            return "advance" if any(ADVANCE in label for label in labels) else "semantic"
+            return "advance" if columned else "semantic"
+        if lengthened(token) and token != _SHORT_BARLINE:
+            return "short" if columned else "short-semantic"
+        if short_agnostic.lengthened(token) and token != _SHORT_BARLINE:
+            return "short-agnostic"
     return "advance"
 
 
 def parse(label: str, encoding: Encoding) -> Line:
-    if encoding == "agnostic":
-        for token in label.split():
-            if not agnostic.TOKEN.fullmatch(token):
-                raise _unknown(token, encoding)
-        return agnostic.parse(label.split())
+    if is_agnostic(encoding):
+        return agnostic.parse([_full_token(token, encoding) for token in label.split()])
     line: Line = []
-    for tokens in label.split() if encoding == "semantic" else label.split(ADVANCE):
+    for tokens in label.split() if encoding in MONOPHONIC else label.split(ADVANCE):
         column: list[Symbol] = []
         for token in tokens.split():
-            symbol = symbol_of(lengthened(token) if encoding == "short" else token)
-            if symbol is None:
-                raise _unknown(token, encoding)
-            if symbol != _TIE:
+            symbol = symbol_of(_full_token(token, encoding))
+            if symbol and symbol != _TIE:
                 column.append(symbol)
             elif (before := column or (line[-1] if line else [])) and before[-1].pitch:
                 before[-1] = before[-1]._replace(tied=True)
@@ -116,13 +139,21 @@ def parse(label: str, encoding: Encoding) -> Line:
     return line
 
 
+def _full_token(token: str, encoding: Encoding) -> str:
+    full = _lengthener(encoding)(token) if encoding in _FULL_FORMS else token
+    known = agnostic.TOKEN.fullmatch(full) if is_agnostic(encoding) else symbol_of(full)
+    if not known:
+        raise TokenError(f'unknown token "{token[:60]}" for the {encoding} encoding')
+    return full
+
+
 def spell(line: Line, encoding: Encoding) -> str:
     """The opposite of `parse`."""
-    if encoding == "agnostic":
-        return agnostic.write(line)
+    if is_agnostic(encoding):
+        return in_short(agnostic.write(line), encoding)
     columns = (" ".join(token_of(symbol) + " tie" * symbol.tied for symbol in column) for column in line)
-    label = (" " if encoding == "semantic" else f" {ADVANCE} ").join(columns)
-    return " ".join(map(shortened, label.split())) if encoding == "short" else label
+    separator = " " if encoding in MONOPHONIC else f" {ADVANCE} "
+    return in_short(separator.join(columns), encoding)
 
 
 def write(line: Line, encoding: Encoding) -> str:
@@ -130,14 +161,21 @@ def write(line: Line, encoding: Encoding) -> str:
     if encoding in MONOPHONIC:
         return spell([column for i, column in enumerate(line) if i != 1 or column != [key_symbol(0)]], encoding)
     plain = [[symbol._replace(fermata=False, tied=False) for symbol in column] for column in line]
-    if len(plain) > 1 and plain[0][0].kind == "clef" and plain[1][0].kind != "keySignature":
-        plain.insert(1, [key_symbol(0)])
-    return spell(plain, encoding)
+    return spell(with_opening_key(plain), encoding)
+
+
+def with_opening_key(line: Line) -> Line:
+    """With a key after the first clef, even if that key has no signs."""
+    if len(line) > 1 and line[0][0].kind == "clef" and line[1][0].kind != "keySignature":
+        return [line[0], [key_symbol(0)], *line[1:]]
+    return line
 
 
 def translate(label: str, source: Encoding, target: Encoding) -> str:
-    """Between the advance-position form and its short one, nothing is lost or added."""
+    """Between an encoding and its short form, nothing is lost or added."""
     line = parse(label, source)
     if source == target:
         return label
-    return spell(line, target) if {source, target} == {"advance", "short"} else write(line, target)
+    if full_form(source) == full_form(target):
+        return in_short(in_full(label, source), target)
+    return write(line, target)

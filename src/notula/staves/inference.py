@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from notula.errors import InputError
+from notula.staves.encodings import Encoding
 from notula.staves.images import open_image
 from notula.staves.network import Network
 from notula.staves.strips import MOST_COLUMNS, Frame, cut, find_frame
@@ -24,7 +25,9 @@ def strip_of(pixels: np.ndarray, frame: Frame) -> np.ndarray:
     return cut(pixels, frame, frame.reach, (frame.columns // _WIDTH_STEP + 1) * _WIDTH_STEP)
 
 
-def read_strips(network: Network, strips: Sequence[np.ndarray], workers: int = 1) -> list[str]:
+def read_strips(
+    network: Network, strips: Sequence[np.ndarray], workers: int = 1, encoding: Encoding | None = None
+) -> list[str]:
     """Only strips of one size share a batch, so that a result does not depend on the other images."""
     device = next(network.parameters()).device
     batches = []
@@ -34,7 +37,7 @@ def read_strips(network: Network, strips: Sequence[np.ndarray], workers: int = 1
         batches += [own[start : start + size] for start in range(0, len(own), size)]
 
     def read(batch: list[int]) -> list[str]:
-        return network.read(torch.from_numpy(np.stack([strips[i] for i in batch]))[:, None].to(device))
+        return network.read(torch.from_numpy(np.stack([strips[i] for i in batch]))[:, None].to(device), encoding)
 
     # A batch for each core: the decoder's steps are too small to split between threads.
     with ThreadPoolExecutor(min(workers, _MOST_WORKERS)) as pool:
@@ -42,10 +45,13 @@ def read_strips(network: Network, strips: Sequence[np.ndarray], workers: int = 1
     return [labels[i] for i in range(len(strips))]
 
 
-def read_files(network: Network, paths: Sequence[Path], workers: int = 1) -> Iterator[str | InputError]:
+def read_files(
+    network: Network, paths: Sequence[Path], workers: int = 1, encoding: Encoding | None = None
+) -> Iterator[str | InputError]:
     for start in range(0, len(paths), _AT_ONCE):
         opened = [_open(path) for path in paths[start : start + _AT_ONCE]]
-        labels = iter(read_strips(network, [strip for strip in opened if isinstance(strip, np.ndarray)], workers))
+        strips = [strip for strip in opened if isinstance(strip, np.ndarray)]
+        labels = iter(read_strips(network, strips, workers, encoding))
         yield from (strip if isinstance(strip, InputError) else next(labels) for strip in opened)
 
 

@@ -1,6 +1,7 @@
 """Load labelled staves: a data set's folder, a table, or a folder laid out as PrIMuS is."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from notula.staves.encodings import Encoding, TokenError
 from notula.staves.splits import SPLITS, split_pieces
 from notula.staves.symbols import Line
 from notula.tables import check_output, read_table
+from notula.versions import StoredFormat
 
-LABELS, CARD, FORMAT = "labels.tsv", "dataset.json", 1
+LABELS, CARD = "labels.tsv", "dataset.json"
+DATASET = StoredFormat("staff data set", version=1, name="notula-staves")
 MOST_LABEL_BYTES = 100_000
 _SPLIT_NAMES = {"": "train", "training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
 _PRIMUS_SHARE = 0.1
@@ -60,6 +63,14 @@ def encoding_of(examples: list[Example]) -> Encoding:
     return encodings.recognise(example.tokens for example in examples)
 
 
+def encodings_by_file(examples: list[Example]) -> dict[Path, Encoding]:
+    """Data sets in different encodings may be trained on together."""
+    by_file = defaultdict(list)
+    for example in examples:
+        by_file[example.file].append(example)
+    return {file: encoding_of(own) for file, own in by_file.items()}
+
+
 def _table(path: Path) -> list[Example]:
     _check_version(path.with_name(CARD))
     examples = []
@@ -75,13 +86,13 @@ def _table(path: Path) -> list[Example]:
 
 
 def _check_version(card: Path) -> None:
+    """A table needs no card, and a file of that name may be another program's."""
     try:
         said = json.loads(card.read_bytes()) if card.exists() else {}
-        newer = said.get("format") == "notula-staves" and said["version"] > FORMAT
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError:
         raise InputError(card, "damaged; the data set can be used without it") from None
-    if newer:
-        raise InputError(card, "this data set needs a newer Notula")
+    if isinstance(said, dict) and said.get("format") == DATASET.name:
+        DATASET.check(card, said)
 
 
 def _primus(folder: Path, suffix: str) -> list[Example]:

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from notula.errors import InputError
 from notula.staves import agnostic, encodings
-from notula.staves.encodings import ADVANCE
+from notula.staves.encodings import ADVANCE, Encoding, TokenError
 from notula.staves.labels import Example, encoding_of
 from notula.staves.statistics import GROUPS, groups_of
 from notula.staves.symbols import measure
@@ -51,7 +51,7 @@ class Errors:
 
 
 def _symbols(label: str) -> list[str]:
-    return [encodings.lengthened(token) or token for token in label.replace(ADVANCE, " ").split()]
+    return encodings.in_full(label, encodings.recognise([label])).replace(ADVANCE, " ").split()
 
 
 def _aspect(tokens: list[str], index: int) -> list[str]:
@@ -81,7 +81,7 @@ class Evaluation:
 def evaluate(truth: list[Example], readings: list[Example], split: str | None = None) -> Evaluation:
     """Score one split, or else each split in which something was transcribed."""
     encoding, given = encoding_of(truth), encoding_of(readings)
-    if (encoding == "agnostic") != (given == "agnostic") and any(reading.tokens for reading in readings):
+    if encodings.is_agnostic(encoding) != encodings.is_agnostic(given) and any(reading.tokens for reading in readings):
         raise InputError(readings[0].file, f"these tokens are {given} and the true ones are {encoding}")
     found = _match(truth, readings)
     splits = {split} if split else {example.split for example in found}
@@ -95,11 +95,22 @@ def evaluate(truth: list[Example], readings: list[Example], split: str | None = 
         except InputError as error:  # tokens of one's own can still be compared
             groups = ["all"]
             result.oddities.append(error)
+        reading = _comparable(found.get(example, ""), given, encoding)
         for name in groups:
-            result.groups[name].add(example.tokens, found.get(example, ""))
+            result.groups[name].add(example.tokens, reading)
     if len(result.missing) == result.groups["all"].staves:
         raise InputError(readings[0].file, f"none of these images is in the {split} split")
     return result
+
+
+def _comparable(reading: str, given: Encoding, wanted: Encoding) -> str:
+    """A key without signs is a token in one encoding and not in another. That is no misreading."""
+    if encodings.full_form(given) == encodings.full_form(wanted):
+        return reading
+    try:
+        return encodings.translate(reading, given, wanted)
+    except TokenError:
+        return reading
 
 
 def _match(truth: list[Example], readings: list[Example]) -> dict[Example, str]:

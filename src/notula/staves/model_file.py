@@ -1,6 +1,5 @@
 """A network as one safetensors file that describes itself."""
 
-import json
 from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
@@ -13,15 +12,25 @@ from notula.staves.alphabet import Alphabet
 from notula.staves.encodings import Encoding
 from notula.staves.network import Network, Shape
 from notula.training.loop import load_checkpoint, save_checkpoint
+from notula.versions import Record, StoredFormat
 
-FORMAT = 1
-_TASK = "notula-staff-network"
 MODEL = "model.safetensors"
 
 
+def _say_whether_advance_labels_have_ties(card: Record) -> Record:
+    """Version 1 learnt from one encoding, and wrote all that it had learnt in that."""
+    return card | {"advance_ties": card["encoding"] in ("advance", "short")}
+
+
+# Version 2 may also have names for the digits of a multi-bar rest, and the short monophonic encodings.
+NETWORK = StoredFormat(
+    "staff model", version=2, name="notula-staff-network", migrations={1: _say_whether_advance_labels_have_ties}
+)
+
+
 def save_model(network: Network, path: Path, curve: list[dict[str, Any]], *, half: bool = True) -> None:
-    card = {"format": _TASK, "version": FORMAT, "shape": asdict(network.shape), **asdict(network.alphabet)}
-    save_checkpoint(deepcopy(network).half() if half else network, path, card | {"curve": curve})
+    card = NETWORK.stamp({"shape": asdict(network.shape), **asdict(network.alphabet), "curve": curve})
+    save_checkpoint(deepcopy(network).half() if half else network, path, card)
 
 
 def load_model(path: Path) -> tuple[Network, list[dict[str, Any]]]:
@@ -31,14 +40,12 @@ def load_model(path: Path) -> tuple[Network, list[dict[str, Any]]]:
         raise InputError(path, "no such file")
     try:
         with safetensors.safe_open(path, "pt") as file:
-            card = json.loads(file.metadata()["recipe"])
-        if card["format"] != _TASK or card["encoding"] not in get_args(Encoding):
-            raise ValueError
-        if card["version"] > FORMAT:
-            raise InputError(path, "the model needs a newer Notula")
-        network = Network(Shape(**card["shape"]), Alphabet(card["encoding"], card["names"]))
+            card = NETWORK.parse(path, file.metadata()["recipe"])
+        if card["encoding"] not in get_args(Encoding):
+            raise NETWORK.damaged(path)
+        network = Network(Shape(**card["shape"]), Alphabet(card["encoding"], card["names"], card["advance_ties"]))
         curve = list(card["curve"])
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
-        raise InputError(path, "not a model made by notula staff train") from None
+        raise NETWORK.damaged(path) from None
     load_checkpoint(network, path)
     return network.eval(), curve

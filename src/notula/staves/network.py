@@ -7,10 +7,11 @@ from torch import Tensor, nn
 
 from notula.errors import UsageError
 from notula.staves import ctc
-from notula.staves.alphabet import LANES, Alphabet
+from notula.staves.alphabet import LANES, UNSAID, Alphabet
 from notula.staves.attention import Encoder
 from notula.staves.cells import Cells, Seen
 from notula.staves.decoder import Decoder
+from notula.staves.encodings import Encoding
 
 _PAPER = ((256, 4, 4, 4), (512, 8, 2, 2), (512, 8, 4, 4), (512, 8, 6, 6), (1024, 16, 4, 4))
 PRESETS = {
@@ -92,14 +93,14 @@ class Network(nn.Module):
         return parts
 
     @torch.inference_mode()
-    def read(self, images: Tensor) -> list[str]:
+    def read(self, images: Tensor, encoding: Encoding | None = None) -> list[str]:
         seen = self.cells(images, self.context)
         if self.decoder:
-            return [self.alphabet.decode(rows) for rows in self.decoder.read(seen)]
+            return [self.alphabet.decode(rows, encoding) for rows in self.decoder.read(seen)]
         rows = seen.rows.expand_as(seen.presence)
         best = torch.stack([rows, *(logits.argmax(3) for logits in seen.logits)], 3)
         kept = ctc.best_cells(seen.presence)
-        return [self.alphabet.decode(own[mask].tolist()) for own, mask in zip(best, kept, strict=True)]
+        return [self.alphabet.decode(own[mask].tolist(), encoding) for own, mask in zip(best, kept, strict=True)]
 
 
 def _odds(seen: Seen, rows: Tensor, labels: Tensor) -> Tensor:
@@ -107,5 +108,6 @@ def _odds(seen: Seen, rows: Tensor, labels: Tensor) -> Tensor:
     staves = torch.arange(len(rows), device=rows.device)[:, None]
     odds = seen.presence[staves, :, rows]
     for i, logits in enumerate(seen.logits):
-        odds = odds + logits.log_softmax(3)[staves, :, rows, labels[..., i]]
+        said = (labels[..., i] != UNSAID)[..., None]
+        odds = odds + said * logits.log_softmax(3)[staves, :, rows, labels[..., i]]
     return odds

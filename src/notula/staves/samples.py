@@ -7,7 +7,7 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.staves.alphabet import LANES, Alphabet, columns_needed, row_of
-from notula.staves.encodings import Encoding, TokenError
+from notula.staves.encodings import MONOPHONIC, Encoding, TokenError
 from notula.staves.images import open_image
 from notula.staves.labels import Example
 from notula.staves.strips import MOST_COLUMNS, Frame, cut, cut_varied, find_frame
@@ -33,7 +33,7 @@ def encode(example: Example, alphabet: Alphabet, encoding: Encoding) -> np.ndarr
     if not example.image.is_file():
         raise example.error(f'the image "{example.name}" does not exist')
     try:
-        label = alphabet.encode(example.tokens, encoding)
+        label = alphabet.encode(example.tokens, encoding, ties_said=alphabet.advance_ties or encoding in MONOPHONIC)
     except TokenError as error:
         raise example.error(str(error)) from None
     if not len(label):

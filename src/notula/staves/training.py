@@ -12,9 +12,10 @@ from notula.errors import NotulaError, UsageError
 from notula.reader.detect import TRAINABLE
 from notula.staves.alphabet import Alphabet
 from notula.staves.curves import write_curves
+from notula.staves.encodings import MONOPHONIC, Encoding, is_agnostic
 from notula.staves.images import open_image
 from notula.staves.inference import read_strips, strip_of
-from notula.staves.labels import Example, encoding_of
+from notula.staves.labels import Example, encodings_by_file
 from notula.staves.metrics import Errors
 from notula.staves.model_file import MODEL, load_model, save_model
 from notula.staves.network import OUTER, Network, Shape
@@ -34,6 +35,7 @@ class Plan:
     from_scratch: bool = False
     augment: bool = True
     seed: int = 0
+    freeze: bool = False  # leave the convolutional features as they are
 
 
 class Run:
@@ -54,12 +56,12 @@ class Run:
         examples = [example for example in examples if example.split != "test"]
         if not any(example.split == "train" for example in examples):
             raise NotulaError("no staves in the train split")
-        encoding = encoding_of(examples)
-        related = earlier and (earlier.alphabet.encoding == "agnostic") == (encoding == "agnostic")
+        self.encodings = encodings_by_file(examples)
+        alphabet = _alphabet_for(examples, self.encodings, earlier.alphabet if earlier else None)
+        related = earlier and is_agnostic(earlier.alphabet.encoding) == is_agnostic(alphabet.encoding)
         if resumed and earlier and (shape != earlier.shape or not related):
             raise UsageError(f"{folder}: the run there has another network or encoding; name a new folder")
-        alphabet = Alphabet(encoding, list(earlier.alphabet.names) if earlier and related else [])
-        labels = [encode(example, alphabet, encoding) for example in examples]
+        labels = [encode(example, alphabet, self.encodings[example.file]) for example in examples]
         samples: list[Sample] = []
         for example, label in zip(examples, labels, strict=True):
             samples.append(framed(example, label))
@@ -79,6 +81,7 @@ class Run:
         elif not plan.from_scratch:
             start_from(detector := DetectorNetwork(), TRAINABLE)
             self.network.cells.trunk.load_state_dict(detector.state_dict())
+        self.network.cells.trunk.requires_grad_(not plan.freeze)
 
     def train(self, settings: RunSettings, report: Callable[[str], None]) -> Path:
         """Returns the model's file, which is written anew every two minutes."""
@@ -103,7 +106,25 @@ class Run:
 
     def _validate(self, network: Network) -> dict[str, float]:
         errors = Errors()
-        strips = [strip_of(open_image(sample.example.image), sample.frame) for sample in self.validation]
-        for sample, reading in zip(self.validation, read_strips(network, strips), strict=True):
-            errors.add(sample.example.tokens, reading)
-        return {name: round(rate, 3) for name, rate in errors.rates().items() if strips}
+        for encoding in sorted(set(self.encodings.values())):
+            samples = [sample for sample in self.validation if self.encodings[sample.example.file] == encoding]
+            strips = [strip_of(open_image(sample.example.image), sample.frame) for sample in samples]
+            for sample, reading in zip(samples, read_strips(network, strips, encoding=encoding), strict=True):
+                errors.add(sample.example.tokens, reading)
+        return {name: round(rate, 3) for name, rate in errors.rates().items() if self.validation}
+
+
+def _alphabet_for(examples: list[Example], encodings: dict[Path, Encoding], earlier: Alphabet | None) -> Alphabet:
+    """It has the names of the earlier one, where those are of use. The labels' own are added as they are met."""
+    used = list(dict.fromkeys(encodings.values()))
+    if len(set(map(is_agnostic, used))) > 1:
+        raise UsageError("agnostic labels cannot be trained on together with labels in another encoding")
+    encoding = next((own for own in used if own not in MONOPHONIC), used[0])
+    if earlier and is_agnostic(earlier.encoding) != is_agnostic(encoding):
+        earlier = None
+
+    # Advance labels seldom say ties and fermatas. They must not unteach what semantic ones teach, or have taught.
+    taught = any(own in MONOPHONIC for own in used) or bool(earlier and not earlier.advance_ties)
+    lines = (e.line(encodings[e.file]) for e in examples if encodings[e.file] not in MONOPHONIC)
+    said = any(symbol.tied or symbol.fermata for line in lines for column in line for symbol in column)
+    return Alphabet(encoding, list(earlier.names) if earlier else [], advance_ties=said or not taught)

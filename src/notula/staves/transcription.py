@@ -89,6 +89,4 @@ def _with_network(
 
     torch.set_num_threads(1)
     network = load_model(model)[0].to(choose_device(device))
-    own = network.alphabet.encoding
-    for result in read_files(network, images, workers or cores()):
-        yield encodings.translate(result, own, encoding or own) if isinstance(result, str) else result
+    yield from read_files(network, images, workers or cores(), encoding)
