@@ -5,19 +5,19 @@ from typing import Any
 
 from notula.graphs.groups.graph import CLASSES, Graph
 from notula.graphs.groups.prediction import Prediction
+from notula.versions import StoredFormat
 
-FORMAT, VERSION = "notula-note-group", 1
+NOTE_GROUP = StoredFormat("note group", version=1, name="notula-note-group")
 
 
 def record(image: str, graph: Graph) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "version": VERSION,
+    fields = {
         "image": image,
         "multiset": {name: graph.nodes.count(name) for name in CLASSES if name in graph.nodes},
         "nodes": [{"id": i, "class": name} for i, name in enumerate(graph.nodes)],
         "edges": [{"source": source, "target": target} for source, target in sorted(graph.edges)],
     }
+    return NOTE_GROUP.stamp(fields)
 
 
 def predicted_record(image: str, prediction: Prediction) -> dict[str, Any]:
