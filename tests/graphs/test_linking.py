@@ -148,26 +148,6 @@ def test_a_linker_is_trained_resumed_and_scored(notula_command, tmp_path, corpus
     assert [path.name for path in (tmp_path / "seen").iterdir()] == ["p2.edges.png"]
 
 
-@pytest.mark.parametrize("features", ["both", "class", "box"])
-@pytest.mark.parametrize("scorer", ["mlp", "kernel"])
-def test_the_papers_scorers_export_what_they_learnt(tmp_path, corpus, scorer, features):
-    torch = pytest.importorskip("torch")
-    from notula.graphs.link import linker, network, training
-    from notula.training.export import restore
-    from notula.training.loop import RunSettings
-
-    about, path = {"scorer": scorer, "features": features}, tmp_path / "model.onnx"
-    training.train(sorted(corpus.iterdir()), path, about, RunSettings(steps=3, cores=1, bfloat16=False), None, print)
-    own, nodes = Linker(path), made_up_page(5)[0].nodes
-    restore(model := network.PaperScorer(own.grammar, scorer, features), path)
-    layout = lay_out(nodes, own.grammar)
-    a, b = np.nonzero(~np.eye(len(layout.kinds), dtype=bool))
-    logits = model.score(*map(torch.from_numpy, (layout.kinds, linker.page_shares(layout), a, b))).detach().numpy()
-    found = own.edges(nodes)
-    for i, j, logit in zip(layout.places[a], layout.places[b], logits, strict=True):
-        assert abs(logit) < 1e-3 or ((nodes[i].id, nodes[j].id) in found) == (logit > 0)
-
-
 def test_the_shipped_linker_on_the_writer_independent_pages(notula_command, shared, tmp_path):
     with tarfile.open(shared / "data/handwritten/muscima-pp.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from statistics import fmean, stdev
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,21 +15,23 @@ from notula.cli.common import Force, counted, free, progress_bar, require, say
 from notula.cli.graph_groups import TestList
 from notula.errors import InputError, NotulaError, UsageError, describe
 
+if TYPE_CHECKING:
+    from notula.graphs.link.training import ScorerDesign
+    from notula.training.loop import RunSettings
+
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Notation graphs of handwritten music, as MuNG.")
 
 
-class Scorer(StrEnum):
-    CONTEXT = "context"
-    MLP = "mlp"
-    KERNEL = "kernel"
-
-
-class Features(StrEnum):
-    BOTH = "both"
-    CLASS = "class"
-    BOX = "box"
-
-
+Scorer = Annotated[
+    Literal["context", "mlp", "kernel"], typer.Option(help="Notula's own, or the thesis's MLP or kernel.")
+]
+Features = Annotated[Literal["both", "class", "box"], typer.Option(help="What the MLP or the kernel sees.")]
+Positions = Annotated[
+    Literal["relative", "absolute"] | None,
+    typer.Option(help="How the MLP or the kernel is given the boxes.  [default: relative]"),
+]
+Rate = Annotated[float | None, typer.Option(min=0, help="The peak learning rate.  [default: by scorer]")]
+Cores = Annotated[int | None, typer.Option(min=1, help="How many to use.  [default: all]")]
 Data = Annotated[Path, typer.Argument(help="A folder of MuNG files with edges, such as MUSCIMA++.")]
 LinkModel = Annotated[Path | None, typer.Option(help="A linker made by notula graph train.")]
 Minutes = Annotated[float, typer.Option(min=0.001, help="How long to train.")]
@@ -81,13 +83,15 @@ def link(
 def train(
     data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model, an .onnx file.")],
-    scorer: Annotated[Scorer, typer.Option(help="Notula's own, or the paper's MLP or kernel.")] = Scorer.CONTEXT,
-    features: Annotated[Features, typer.Option(help="What the MLP or the kernel sees.")] = Features.BOTH,
+    scorer: Scorer = "context",
+    features: Features = "both",
+    positions: Positions = None,
     start: Annotated[str | None, typer.Option(help='A model to go on from, or "shipped".')] = None,
     test_list: TestList = None,
     minutes: Minutes = 5,
     steps: Steps = None,
-    rate: Annotated[float | None, typer.Option(min=0, help="The peak learning rate.")] = None,
+    rate: Rate = None,
+    cores: Cores = None,
     device: Device = None,
     force: Force = False,
 ) -> None:
@@ -95,20 +99,67 @@ def train(
     require("train", "torch", "onnx", "safetensors")
     from notula.graphs.corpus import licence_of
     from notula.graphs.link import linker, training
+    from notula.notation.mung import read_mung
+
+    earlier = linker.SHIPPED if start == "shipped" else Path(start) if start else None
+    card = linker.Linker(earlier).card if earlier else None
+    if card and scorer != "context":
+        positions = positions or training.ScorerDesign.of(card).positions
+    design = _design(scorer, features, positions)
+    free(output, force or earlier == output).parent.mkdir(parents=True, exist_ok=True)
+    paths, settings = _training_pages(data, test_list), _link_settings(scorer, minutes, steps, rate, cores, device)
+    pages = [read_mung(path) for path in paths]
+    training.train(pages, output, design, settings, start=earlier, licence=licence_of(paths, card), report=say)
+    print(output)
+
+
+@app.command()
+def cross_validate(
+    data: Data,
+    scorer: Scorer = "context",
+    features: Features = "both",
+    positions: Positions = None,
+    fold: Annotated[int | None, typer.Option(min=1, max=5, help="Only this fold.")] = None,
+    steps: Annotated[int, typer.Option(min=1, help="How long to train in each fold.")] = 1500,
+    rate: Rate = None,
+    cores: Cores = None,
+    device: Device = None,
+) -> None:
+    """Train and score a linker on five random folds of all the pages, and print CSV. No model is kept."""
+    require("train", "torch", "onnx", "safetensors")
+    from notula.graphs.corpus import find_pages
+    from notula.graphs.link.folds import FOLDS, score_fold
+    from notula.notation.mung import read_mung
+
+    design, settings = _design(scorer, features, positions), _link_settings(scorer, 0, steps, rate, cores, device)
+    pages, rows = [read_mung(path) for path in find_pages(data)], []
+    for number in [fold] if fold else range(1, FOLDS + 1):
+        figures = score_fold(pages, number, design, settings, say)
+        if not rows:
+            print("fold", *figures, sep=",")
+        rows.append(list(figures.values()))
+        print(number, *(f"{value:.2f}" for value in rows[-1]), sep=",", flush=True)
+    for label, summary in () if fold else (("mean", fmean), ("sd", stdev)):
+        print(label, *(f"{summary(column):.2f}" for column in zip(*rows, strict=True)), sep=",")
+
+
+def _design(scorer: Scorer, features: Features, positions: Positions) -> ScorerDesign:
+    from notula.graphs.link.training import ScorerDesign
+
+    if scorer == "context" and (features != "both" or positions):
+        raise UsageError("--features and --positions are for --scorer mlp and --scorer kernel")
+    return ScorerDesign(scorer, features, positions or "relative")
+
+
+def _link_settings(
+    scorer: Scorer, minutes: float, steps: int | None, rate: float | None, cores: int | None, device: str | None
+) -> RunSettings:
+    from notula.graphs.link.training import RATES
     from notula.training.loop import RunSettings, choose_device
 
-    if scorer == Scorer.CONTEXT and features != Features.BOTH:
-        raise UsageError("--features is for --scorer mlp and --scorer kernel")
-    earlier = linker.SHIPPED if start == "shipped" else Path(start) if start else None
-    free(output, force or earlier == output).parent.mkdir(parents=True, exist_ok=True)
-    pages = _training_pages(data, test_list)
-    about = {"scorer": scorer, "features": features} | licence_of(
-        pages, linker.Linker(earlier).card if earlier else None
-    )
-    rate = training.RATES[scorer] if rate is None else rate
-    settings = RunSettings(minutes, rate, 0.7, 3, choose_device(device), steps, bfloat16=False)
-    training.train(pages, output, about, settings, earlier, say)
-    print(output)
+    rate = RATES[scorer] if rate is None else rate
+    device = choose_device(device)
+    return RunSettings(minutes, rate, cooldown=0.7, batch=3, device=device, steps=steps, cores=cores, bfloat16=False)
 
 
 @app.command()

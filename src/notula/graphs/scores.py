@@ -41,9 +41,15 @@ def symbol_edges(nodes: Sequence[Node]) -> Edges:
     return {(node.id, target) for node in nodes if node.id in symbols for target in node.targets if target in symbols}
 
 
-def count_edges(tally: Tally, truth: Sequence[Node], found: Sequence[Node], same: dict[int, int]) -> dict[str, Edges]:
+def all_edges(nodes: Sequence[Node]) -> Edges:
+    return {(node.id, target) for node in nodes for target in node.targets}
+
+
+def count_edges(
+    tally: Tally, truth: Sequence[Node], found: Sequence[Node], same: dict[int, int], *, staff_objects: bool = False
+) -> dict[str, Edges]:
     """`same` gives the true id of each found node that has one. Missed edges have true ids, the others found ones."""
-    wanted, given = symbol_edges(truth), symbol_edges(found)
+    wanted, given = map(all_edges if staff_objects else symbol_edges, (truth, found))
     right = {(a, b) for a, b in given if (same.get(a), same.get(b)) in wanted}
     outcomes = {"right": right, "false": given - right, "missed": wanted - {(same[a], same[b]) for a, b in right}}
     for outcome, edges in outcomes.items():

@@ -14,7 +14,7 @@ from lxml import etree
 from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.graph import Box
-from notula.notation.mung_names import VERSION_1
+from notula.notation.mung_names import USUAL_NAMES
 from notula.xml_input import read_xml
 
 STAFF_OBJECTS = ("staff", "staffLine", "staffSpace")
@@ -25,11 +25,12 @@ FARTHEST = 1_000_000  # pixels
 @dataclass(eq=False, slots=True)
 class Node:
     id: int
-    kind: str  # the class, as version 2 names it
+    kind: str  # the class, as MUSCIMA++ 2.0 names it
     box: Box
     runs: np.ndarray | None = None  # the mask, row by row: where each run of ink starts and ends
     targets: list[int] = field(default_factory=list)  # ids
     probability: float | None = None  # of a detected node
+    spelling: str | None = None  # the class as its file names it, if that differs
 
     @property
     def centre(self) -> tuple[float, float]:
@@ -105,7 +106,10 @@ def _node(fields: dict[str, str]) -> Node:
     if max(left + width, top + height) > FARTHEST:
         raise ValueError(f"its box reaches past {FARTHEST:,} pixels")
     box, runs = (left, top, left + width, top + height), _runs(fields.get("Mask", ""), width * height)
-    return Node(_number(fields.get("Id"), "Id"), VERSION_1.get(kind, kind), box, runs, _ids(fields, "Outlinks"))
+    number, targets = _number(fields.get("Id"), "Id"), _ids(fields, "Outlinks")
+    if kind in USUAL_NAMES:
+        return Node(number, USUAL_NAMES[kind], box, runs, targets, spelling=kind)
+    return Node(number, kind, box, runs, targets)
 
 
 def _number(text: str | None, name: str) -> int:
@@ -166,7 +170,7 @@ def _new_tree(document: Document) -> etree._Element:
     root = etree.Element("Nodes", dataset="Notula", document="".join(filter(str.isprintable, document.name)))
     for node in document.nodes:
         left, top, right, bottom = node.box
-        fields = {"Id": node.id, "ClassName": node.kind, "Top": top, "Left": left}
+        fields = {"Id": node.id, "ClassName": node.spelling or node.kind, "Top": top, "Left": left}
         fields |= {"Width": right - left, "Height": bottom - top, "Mask": _mask_text(node)}
         element = etree.SubElement(root, "Node")
         for tag, value in fields.items():

@@ -1,4 +1,4 @@
-"""The class names of MuNG version 1, as version 2 spells them."""
+"""MuNG's class names, older and newer, as MUSCIMA++ 2.0 spells them. Notula uses those spellings throughout."""
 
 from string import ascii_lowercase
 
@@ -36,3 +36,55 @@ VERSION_1 = {
     **{f"letter_{letter}": f"characterCapital{letter}" for letter in ascii_lowercase.upper()},
     **{f"numeral_{digit}": f"numeral{digit}" for digit in range(10)},
 }
+
+_SIDES, _DIGITS = ("Above", "Below"), range(10)
+_DYNAMICS = {"Piano": "P", "Mezzo": "M", "Forte": "F", "Rinforzando": "R", "Sforzando": "S", "Z": "Z", "Niente": "N"}
+
+# The names of the OmniOMR project, which keeps MuNG today and follows SMuFL. Several may share one older name.
+OMNIOMR = {
+    "noteheadBlack": "noteheadFull",
+    "noteheadBlackSmall": "noteheadFullSmall",
+    "graceNoteSlashStemUp": "graceNoteAcciaccatura",
+    "graceNoteSlashStemDown": "graceNoteAcciaccatura",
+    "restHBar": "multiMeasureRest",
+    **{f"{sign}ClefChange": f"{sign}Clef" for sign in "gfc"},
+    **{f"timeSig{digit}": f"numeral{digit}" for digit in _DIGITS},
+    "tuplet": "tuple",
+    "tupletBracket": "tupleBracket",
+    **{f"tuplet{digit}": f"numeral{digit}" for digit in _DIGITS},
+    "barlineSingle": "barline",
+    "repeatLeft": "repeat",
+    "repeatRight": "repeat",
+    "voltaText": "otherNumericSign",
+    "measureNumber": "barNumber",
+    "systemDivider": "systemSeparator",
+    **{f"artic{name}{side}": f"articulation{name}" for name in ("Accent", "Staccato", "Tenuto") for side in _SIDES},
+    **{f"articMarcato{side}": f"articulationMarcato{side}" for side in _SIDES},
+    **{f"dynamic{name}": f"dynamicLetter{letter}" for name, letter in _DYNAMICS.items()},
+    **dict.fromkeys(("ornamentTurn", "ornamentTurnInverted", "ornamentShortTrill"), "ornament"),
+    **dict.fromkeys(("arpeggiato", "arpeggiatoUp", "arpeggiatoDown"), "arpeggio"),
+    **{f"tremolo{strokes}": "tremoloMark" for strokes in range(1, 6)},
+    "tremoloBeam": "multipleNoteTremolo",
+}
+
+_HEADS = {"Black": "Full", "Half": "Half", "Whole": "Whole", "DoubleWhole": "DoubleWhole"}
+
+# What detectors trained on DeepScores call the same things, and OmniOMR's earlier drafts.
+OTHER_SPELLINGS = {
+    **{
+        f"notehead{theirs}{place}{size}": f"notehead{ours}{size}"
+        for theirs, ours in _HEADS.items()
+        for place in ("OnLine", "InSpace")
+        for size in ("", "Small")
+    },
+    **{f"clef{sign}": f"{sign[0].lower()}Clef" for sign in ("G", "F", "C", "CAlto", "CTenor")},
+    **{f"key{name}": f"accidental{name}" for name in ("Sharp", "Flat", "Natural")},
+    **{f"accidental{name}Small": f"accidental{name}" for name in ("Sharp", "Flat", "Natural")},
+    "ledgerLine": "legerLine",
+    "noteheadEmpty": "noteheadHalf",
+    "repeatOneBar": "repeat1Bar",
+    "restBreve": "restDoubleWhole",
+    "timeSigDivider": "timeSigSlash",
+}
+
+USUAL_NAMES = VERSION_1 | OMNIOMR | OTHER_SPELLINGS

@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from notula.graphs.link.stand_ins import stand_in
 from notula.graphs.shapes import boxes_of, gaps, staff_space
-from notula.notation.mung import STAFF_OBJECTS, Document
+from notula.notation.mung import STAFF_OBJECTS, Document, Node
 
 _FAMILIES = {
     **{prefix: prefix for prefix in ("notehead", "accidental", "rest", "flag", "articulation", "barline", "numeral")},
@@ -41,10 +42,10 @@ class Grammar:
     reaches: list[tuple[str, str, float, float]]  # two families, and the widest gap across and down
 
     @classmethod
-    def learn(cls, documents: Iterable[Document]) -> "Grammar":
+    def learn(cls, documents: Iterable[Document], *, staff_objects: bool = False) -> "Grammar":
         kinds, seen = set(), defaultdict(list)
         for document in documents:
-            nodes = [node for node in document.nodes if node.kind not in STAFF_OBJECTS]
+            nodes = [node for node in document.nodes if staff_objects or node.kind not in STAFF_OBJECTS]
             kinds |= {plain(node.kind) for node in nodes}
             place, boxes = {node.id: i for i, node in enumerate(nodes)}, boxes_of(nodes) / staff_space(document.nodes)
             edges = np.array([(place[a], place[b]) for a, b in document.edges if a in place and b in place], int)
@@ -62,6 +63,15 @@ class Grammar:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {kind: i for i, kind in enumerate(self.kinds)}
+
+    def number_of(self, node: Node) -> int:
+        """The place in `kinds` of its class, or of a stand-in for that; -1 if there is neither."""
+        kind = plain(node.kind)
+        if node.spelling and (spelled := plain(node.spelling)) in self.numbers:
+            kind = spelled  # earlier releases trained on names as they were written
+        elif kind not in self.numbers:
+            kind = stand_in(kind) or kind
+        return self.numbers.get(kind, -1)
 
     @cached_property
     def families(self) -> list[str]:

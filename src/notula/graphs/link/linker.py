@@ -8,9 +8,10 @@ import numpy as np
 
 from notula.errors import UsageError
 from notula.graphs.corpus import WEIGHTS
-from notula.graphs.link.classes import Grammar, plain
+from notula.graphs.link import rules
+from notula.graphs.link.classes import Grammar
 from notula.graphs.link.pairs import Layout, describe, lay_out
-from notula.graphs.link.staff_edges import staff_edges
+from notula.graphs.link.staff_edges import STAFF_BOUND, staff_edges
 from notula.graphs.shapes import spines_of
 from notula.notation.mung import STAFF_OBJECTS, Node
 from notula.reader.detect import open_model
@@ -18,7 +19,8 @@ from notula.reader.detect import open_model
 SHIPPED = WEIGHTS / "linker.onnx"
 TASK = "symbol-links"
 MOST_FOR_ALL_PAIRS = 10_000  # symbols, for the paper's scorers
-_PAIRS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 10_000
+_WITHOUT_MODEL = {*STAFF_OBJECTS, *STAFF_BOUND, *rules.CLASSES}
 
 
 class Linker:
@@ -28,21 +30,24 @@ class Linker:
         self.grammar = Grammar(self.card["kinds"], self.card["reaches"])
 
     def unknown(self, nodes: Sequence[Node]) -> list[Node]:
-        return [n for n in nodes if plain(n.kind) not in self.grammar.numbers and n.kind not in STAFF_OBJECTS]
+        """The nodes that neither the model nor a rule can link."""
+        return [node for node in nodes if self.grammar.number_of(node) < 0 and node.kind not in _WITHOUT_MODEL]
 
     def link(self, nodes: Sequence[Node], spines: np.ndarray | None = None) -> None:
         """Give the nodes their edges, in place of any that they had."""
         spines = spines_of(nodes) if spines is None else spines
-        edges, by_id = self.edges(nodes, spines), {node.id: node for node in nodes}
+        edges, by_id = set(self.edges(nodes, spines)), {node.id: node for node in nodes}
+        if "staff" not in self.grammar.numbers:  # only in cross-validation does a model learn these
+            edges |= set(staff_edges(nodes, spines, edges, omniomr=rules.follows_omniomr(nodes)))
         unknown = {node.id for node in self.unknown(nodes)}
         for node in nodes:
             node.targets = []
-        for source, target in sorted([*edges, *staff_edges(nodes, spines, edges)]):
+        for source, target in sorted(rules.add_by_rule(nodes, edges)):
             if source not in unknown:
                 by_id[source].targets.append(target)
 
     def edges(self, nodes: Sequence[Node], spines: np.ndarray | None = None) -> dict[tuple[int, int], float]:
-        """The likely edges, by the ids of their ends, with their probabilities. Staff objects are not linked here."""
+        """The model's edges, by the ids of their ends, with their probabilities. `link` adds those found by rule."""
         layout = lay_out(nodes, self.grammar, spines)
         if len(layout.kinds) < 2:
             return {}

@@ -1,4 +1,4 @@
-"""The scorers of pairs: Notula's, which weighs each pair against those around it, and the paper's two."""
+"""The shipped scorer, which weighs each pair against those around it."""
 
 from itertools import pairwise
 from typing import Any
@@ -33,7 +33,7 @@ def _sums(like: Tensor, groups: Tensor, rows: Tensor) -> Tensor:
     return _Gather.apply(rows.new_zeros(like.shape[0], MESSAGE), groups[:, None], rows)
 
 
-def _stack(*widths: int) -> nn.Sequential:
+def perceptron(*widths: int) -> nn.Sequential:
     return nn.Sequential(*[layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())][:-1])
 
 
@@ -84,37 +84,3 @@ class ContextScorer(nn.Module):
         for layer in self.rounds:
             state = layer(state, kinds, ends, triangles)
         return self.output(state)[:, 0].float()
-
-
-class PaperScorer(nn.Module):
-    """Sees two symbols alone: their classes, their boxes as shares of the page, or both."""
-
-    outer = ("kind.", "joint.0.", "joint.4.", "source.0.", "target.0.")
-
-    def __init__(self, grammar: Grammar, scorer: str, features: str) -> None:
-        super().__init__()
-        self.kind = nn.Embedding(len(grammar.kinds), 16)
-        self.uses, self.kernel = (float(features != "box"), float(features != "class")), scorer == "kernel"
-        width = 16 + 4
-        if self.kernel:
-            self.source, self.target = (_stack(width, 512, 1024, 512, 256) for _ in range(2))
-        else:
-            self.joint = _stack(2 * width, 64, 512, 1)
-
-    def describe(self, kinds: Tensor, boxes: Tensor) -> Tensor:
-        # Neighbours differ by a hundredth of the page, which is learnt far sooner when magnified.
-        return torch.cat([self.kind(kinds) * self.uses[0], (boxes - 0.5) * 20 * self.uses[1]], 1)
-
-    def score(self, kinds: Tensor, boxes: Tensor, sources: Tensor, targets: Tensor) -> Tensor:
-        nodes = self.describe(kinds, boxes)
-        if self.kernel:
-            return (self.source(nodes) @ self.target(nodes).T)[sources, targets]
-        return self.joint(torch.cat([nodes[sources], nodes[targets]], 1))[:, 0]
-
-    def forward(self, kinds: Tensor, boxes: Tensor, sources: Tensor) -> Tensor:
-        """Logits from each of `sources` to every symbol."""
-        nodes = self.describe(kinds, boxes)
-        own = nodes[sources]
-        if self.kernel:
-            return self.source(own) @ self.target(nodes).T
-        return self.joint(torch.cat(torch.broadcast_tensors(own[:, None], nodes[None]), 2))[..., 0]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from notula.errors import UsageError
-from notula.graphs.link.classes import Grammar, plain
+from notula.graphs.link.classes import Grammar
 from notula.graphs.shapes import boxes_of, gaps, nearest_staves, spines_of, staff_space
 from notula.notation.mung import Node
 
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 
 
 def lay_out(nodes: Sequence[Node], grammar: Grammar, spines: np.ndarray | None = None) -> Layout:
-    space, kinds = staff_space(nodes), np.array([grammar.numbers.get(plain(node.kind), -1) for node in nodes], int)
+    space, kinds = staff_space(nodes), np.array([grammar.number_of(node) for node in nodes], int)
     spines = (spines_of(nodes) if spines is None else spines) / np.float32(space)
     places, staves = np.flatnonzero(kinds >= 0), spines[[node.kind == "staff" for node in nodes]]
     unknown = np.full(len(places), -1), np.zeros(len(places), np.float32)
