@@ -37,7 +37,7 @@ PYTHON = {
     "evaluate": "from notula.staves.metrics import evaluate; evaluate(load_examples(a), load_examples(b))",
     "convert": "from notula.staves.conversion import to_musicxml; to_musicxml(a, b)",
     "train": "from notula.staves.training import *\n"
-    "Run(load_examples(a), b, Plan()).train(Settings(steps=int(c.name), batch=6), print)",
+    "Run(load_examples(a), b, RunPlan()).train(Settings(steps=int(c.name), batch=6), print)",
 }
 
 

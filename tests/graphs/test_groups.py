@@ -13,13 +13,13 @@ from notula.graphs.corpus import LICENCE, find_pages, page_ink, split_pages
 from notula.graphs.groups.design import Design
 from notula.graphs.groups.evaluation import outcomes, split_fold
 from notula.graphs.groups.extract import read_groups
-from notula.graphs.groups.graph import Graph, spelling
+from notula.graphs.groups.graph import GroupGraph, spelling
 from notula.graphs.groups.metrics import edit_distance, score
 from notula.graphs.groups.prediction import SHIPPED, load_reader, predict
 from notula.notation.mung import Document
 
 HEAD, STEM, BEAM = "noteheadFull", "stem", "beam"
-PAIR = Graph((STEM, HEAD, BEAM, STEM, HEAD), frozenset({(1, 0), (1, 2), (4, 3), (4, 2)}))
+PAIR = GroupGraph((STEM, HEAD, BEAM, STEM, HEAD), frozenset({(1, 0), (1, 2), (4, 3), (4, 2)}))
 
 
 def drawn_group(folder, beams, chord=1, seed=0):
@@ -57,7 +57,7 @@ def random_group(rng):
         edges |= {(head, len(nodes)) for chord in heads[first : last + 1] for head in chord}
         nodes.append(BEAM)
         places.append(((first + last) / 2, -len(nodes)))
-    return Graph(tuple(nodes), frozenset(edges)), np.array(places)
+    return GroupGraph(tuple(nodes), frozenset(edges)), np.array(places)
 
 
 def test_the_three_orders(tmp_path):
@@ -85,14 +85,14 @@ def test_an_order_ignores_the_files_own_and_a_mirrored_one_can_be_undone(seed):
 
 
 def test_scores_count_the_edges_of_missed_and_extra_nodes():
-    triple = Graph((*PAIR.nodes, STEM, HEAD), PAIR.edges | {(6, 5), (6, 2)})
+    triple = GroupGraph((*PAIR.nodes, STEM, HEAD), PAIR.edges | {(6, 5), (6, 2)})
     missed, extra = score([(PAIR, triple)]), score([(triple, PAIR)])
     assert missed.iou == extra.iou == pytest.approx(5 / 7)
     assert (missed.accuracy, extra.accuracy) == pytest.approx((5 / 7, 3 / 5))
     assert missed.edge_f1 == extra.edge_f1 == pytest.approx(8 / 10)
-    crossed = score([(Graph(PAIR.nodes, frozenset({(1, 3), (1, 2), (4, 0), (4, 2)})), PAIR)])
+    crossed = score([(GroupGraph(PAIR.nodes, frozenset({(1, 3), (1, 2), (4, 0), (4, 2)})), PAIR)])
     assert (crossed.iou, crossed.edge_f1, crossed.exact) == (1, 0.5, 0)
-    assert score([(Graph(()), PAIR)]).edge_f1 == 0
+    assert score([(GroupGraph(()), PAIR)]).edge_f1 == 0
     assert edit_distance("kitten", "sitting") == 3
 
 

@@ -3,19 +3,19 @@ import pytest
 from mung_pages import made_up_page
 
 from notula.graphs.groups.batches import PADDING, batches
-from notula.graphs.groups.design import Design, Lesson
-from notula.graphs.groups.diet import diet, fraction_of
+from notula.graphs.groups.design import Design, TrainingOptions
 from notula.graphs.groups.drawn import drawn_group
 from notula.graphs.groups.evaluation import outcomes
 from notula.graphs.groups.extract import read_groups
 from notula.graphs.groups.graph import END, MOST_NODES
 from notula.graphs.groups.metrics import score
 from notula.graphs.groups.prediction import SHIPPED, GroupReader
+from notula.graphs.groups.sampling import fraction_of, training_mix
 
 torch = pytest.importorskip("torch")
 
 from notula.graphs.groups.experiments import cross_validate, paper_grid  # noqa: E402
-from notula.graphs.groups.network import Network  # noqa: E402
+from notula.graphs.groups.network import GroupNetwork  # noqa: E402
 from notula.graphs.groups.training import export, losses, train  # noqa: E402
 from notula.training.export import restore  # noqa: E402
 from notula.training.loop import RunSettings  # noqa: E402
@@ -31,7 +31,7 @@ def pages(tmp_path_factory):
 
 
 def one_batch(groups, augmentation="none", seed=0):
-    evenly = diet(groups, Lesson(supplement=False), seed)
+    evenly = training_mix(groups, TrainingOptions(supplement=False), seed)
     return next(batches(*evenly, Design(), augmentation, 4, np.random.default_rng(seed)))
 
 
@@ -66,13 +66,13 @@ def test_a_made_up_group_is_a_sound_graph():
 
 def test_a_smaller_fraction_is_part_of_a_larger_one(pages):
     groups = read_groups(pages)
-    quarter, half = ({group.name for group in fraction_of(groups, Lesson(fraction=f))} for f in (0.25, 0.5))
+    quarter, half = ({group.name for group in fraction_of(groups, TrainingOptions(fraction=f))} for f in (0.25, 0.5))
     assert (len(quarter), len(half)) == (3, 6)
     assert quarter < half
 
 
 def test_padding_changes_no_loss(pages):
-    model, batch = Network(Design()).eval(), one_batch(read_groups(pages[:1]))
+    model, batch = GroupNetwork(Design()).eval(), one_batch(read_groups(pages[:1]))
     padded = batch | {
         "tokens": np.pad(batch["tokens"], ((0, 0), (0, 3)), constant_values=PADDING),
         "edges": np.pad(batch["edges"], ((0, 0), (0, 3), (0, 3))),
@@ -85,8 +85,8 @@ def test_padding_changes_no_loss(pages):
 @pytest.mark.parametrize("design", [Design(), Design("paper"), Design("paper", False, "alphabetical", False)])
 def test_an_exported_model_computes_the_same_and_can_be_restored(tmp_path, design):
     torch.manual_seed(0)
-    export(Network(design), tmp_path / "m.onnx", {"recipe": {"augmentation": "none"}})
-    restore(model := Network(design).eval(), tmp_path / "m.onnx")
+    export(GroupNetwork(design), tmp_path / "m.onnx", {"recipe": {"augmentation": "none"}})
+    restore(model := GroupNetwork(design).eval(), tmp_path / "m.onnx")
     image = torch.rand(1, 1, *design.shape(2))
     exported = GroupReader(tmp_path / "m.onnx").session.run(None, {"image": image.numpy()})
     for theirs, ours in zip(exported, model(image), strict=True):
@@ -99,7 +99,7 @@ def test_a_network_learns_a_graph_from_scratch(pages, tmp_path):
         groups,
         tmp_path / "m.onnx",
         Design(),
-        Lesson("none", supplement=False),
+        TrainingOptions("none", supplement=False),
         RunSettings(rate=0.02, batch=2, steps=70, cores=1),
     )
     assert score(outcomes(GroupReader(tmp_path / "m.onnx"), groups)).edge_f1 > 0.7
@@ -129,7 +129,7 @@ def test_each_fold_is_scored_on_pages_that_it_never_saw(pages, monkeypatch):
         path.write_bytes(SHIPPED.read_bytes())
 
     monkeypatch.setattr("notula.graphs.groups.experiments.train", keep_shipped)
-    scores = list(cross_validate(pages[:5], Design(), Lesson(), RunSettings(), print))
+    scores = list(cross_validate(pages[:5], Design(), TrainingOptions(), RunSettings(), print))
     assert [set(pages[:5]) - own for own in learned] == [{page} for page in pages[:5]]
     assert [fold.edge_f1 for fold in scores] == [1] * 5
-    assert len(set(paper_grid(Design(), Lesson()))) == 56
+    assert len(set(paper_grid(Design(), TrainingOptions()))) == 56

@@ -8,10 +8,10 @@ from PIL import Image
 
 import notula
 from notula.graphs.corpus import WEIGHTS, page_ink
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.notes import note_marks
 from notula.graphs.pages.reading import link_handwriting
-from notula.graphs.scene import Scene
-from notula.graphs.scores import Tally, count_edges, match_nodes
+from notula.graphs.scores import MatchCounts, count_edges, match_nodes
 from notula.notation.graph import Graph, Page
 from notula.notation.mung import read_mung
 from notula.notation.vocabulary import BARLINES
@@ -37,7 +37,7 @@ def by_hand(findings):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_graph_tells_each_notes_step_value_and_beam(seed):
     document, steps = made_up_page(seed)
-    labels = [mark.labels for mark in note_marks(Scene(document.nodes)).values()]
+    labels = [mark.labels for mark in note_marks(MungGeometry(document.nodes)).values()]
     assert [own["step"] for own in labels] == steps
     expected = [("eighth", "begin"), ("eighth", "end"), ("quarter", "none")] * 8
     assert [(own["value_up"], own["beam_up"]) for own in labels] == expected
@@ -49,7 +49,7 @@ def test_a_page_becomes_musicxml_and_mung(notula_command, tmp_path):
     run = notula_command("read", "--handwritten", "--mung", "page.png")
     assert run.returncode == 0, run.stderr
     assert (tmp_path / "page.musicxml").read_text().count("<pitch>") == len(steps)
-    found, nodes, edges = read_mung(tmp_path / "page.mung.xml").nodes, Tally(), Tally()
+    found, nodes, edges = read_mung(tmp_path / "page.mung.xml").nodes, MatchCounts(), MatchCounts()
     count_edges(edges, truth.nodes, found, match_nodes(nodes, truth.nodes, found, 0.5))
     assert nodes.table()["total"]["f1"] > 90 and edges.table()["total"]["f1"] > 90
     assert sum(node.kind == "staffLine" for node in found) == 10

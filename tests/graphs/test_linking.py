@@ -9,7 +9,7 @@ from mung_pages import made_up_page, without_edges
 from notula.errors import UsageError
 from notula.graphs.link.linker import Linker, load_linker
 from notula.graphs.link.pairs import candidates, lay_out
-from notula.graphs.scores import Tally, count_edges, match_nodes, symbol_edges
+from notula.graphs.scores import MatchCounts, count_edges, match_nodes, symbol_edges
 from notula.graphs.shapes import gaps
 from notula.notation.mung import STAFF_OBJECTS, Document, Node, read_mung
 from notula.notation.mung_names import VERSION_1
@@ -108,7 +108,7 @@ def test_scores_count_direction_and_the_edges_of_missed_nodes():
 
     truth = nodes(("head", 0, [1, 2, 3]), ("stem", 20, []), ("beam", 40, []), ("dot", 60, []))
     found = nodes(("beam", 42, [2]), ("stem", 21, []), ("head", 1, [1, 3]), ("dot", 65, []), ("stem", 22, []))
-    symbols, edges = Tally(), Tally()
+    symbols, edges = MatchCounts(), MatchCounts()
     count_edges(edges, truth, found, match_nodes(symbols, truth, found, 0.5))
     assert [symbols.table()["total"][name] for name in ("right", "false", "missed")] == [3, 2, 1]
     assert edges.table()["total"] == {

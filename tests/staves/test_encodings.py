@@ -8,7 +8,7 @@ from notula.notation.music import Pitch
 from notula.staves import agnostic, encodings
 from notula.staves.alphabet import Alphabet
 from notula.staves.encodings import TokenError, parse, recognise, spell, translate
-from notula.staves.symbols import BARLINE, KEYS, LENGTHS, Symbol, in_order, measure
+from notula.staves.symbols import BARLINE, KEYS, LENGTHS, LineSymbol, in_order, measure
 from notula.staves.to_score import score_of
 
 ADVANCE = "clef-G2 + keySignature-GM + note-A3_eighth + rest-quarter + barline + note-B3_whole note-D4_whole + barline"
@@ -31,21 +31,21 @@ def random_line(rng, voices=4):
 
     def sounding(kind):
         pitch = None if kind == "rest" else Pitch(rng.randint(22, 40), rng.choice([0, 0, 0, 1, -1, 2, -2]))
-        return Symbol(kind, rng.choice(LENGTHS), rng.choice([0, 0, 1, 2]), pitch, fermata=rng.random() < 0.1)
+        return LineSymbol(kind, rng.choice(LENGTHS), rng.choice([0, 0, 1, 2]), pitch, fermata=rng.random() < 0.1)
 
     signs = [
         *[BARLINE] * 4,
-        Symbol("clef", rng.choice(["G2", "F4", "C3", "C1"])),
-        Symbol("keySignature", rng.choice(KEYS)),
-        Symbol("timeSignature", rng.choice(["C", "C/", "3/4", "12/8", "2/3"])),
-        Symbol("multirest", str(rng.randint(1, 12))),
+        LineSymbol("clef", rng.choice(["G2", "F4", "C3", "C1"])),
+        LineSymbol("keySignature", rng.choice(KEYS)),
+        LineSymbol("timeSignature", rng.choice(["C", "C/", "3/4", "12/8", "2/3"])),
+        LineSymbol("multirest", str(rng.randint(1, 12))),
     ]
     choices = [
         lambda: [rng.choice(signs)],
         lambda: [sounding("gracenote")],
         *[lambda: in_order(sounding(rng.choice(["note", "note", "rest"])) for _ in range(rng.randint(1, voices)))] * 3,
     ]
-    line = [[Symbol("clef", "C3")], [Symbol("keySignature", "DM")]]
+    line = [[LineSymbol("clef", "C3")], [LineSymbol("keySignature", "DM")]]
     for column in (rng.choice(choices)() for _ in range(rng.randint(1, 30))):
         line += [column, [BARLINE]] if column[0].kind == "multirest" else [column]
     return line
@@ -74,7 +74,7 @@ def test_the_short_monophonic_forms_are_the_papers():
 
 
 def test_beamed_grace_notes_are_spelled_as_in_primus():
-    line = [[Symbol("gracenote", "sixteenth", pitch=Pitch(34, 0), beam=side)] for side in ("Right", "Left")]
+    line = [[LineSymbol("gracenote", "sixteenth", pitch=Pitch(34, 0), beam=side)] for side in ("Right", "Left")]
     assert spell(line, "agnostic") == "gracenote.beamedBoth2-L3 gracenote.beamedBoth2-L3"
 
 

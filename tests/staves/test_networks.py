@@ -15,10 +15,10 @@ from notula.staves.inference import read_files
 from notula.staves.labels import load_examples
 from notula.staves.metrics import Errors
 from notula.staves.model_file import load_model, save_model
-from notula.staves.network import PRESETS, Network, Shape
+from notula.staves.network import PRESETS, Shape, StaffNetwork
 from notula.staves.samples import batches
 from notula.staves.strips import SPACE, cut, find_frame
-from notula.staves.training import Plan, Run
+from notula.staves.training import Run, RunPlan
 from notula.training.loop import RunSettings
 
 KEPT = Path(__file__).parents[2] / "models" / "staff-transformer.safetensors"
@@ -60,7 +60,7 @@ def test_staff_lines_fall_on_their_rows(dataset):
 
 def test_cached_decoding_agrees_with_the_whole_label_at_once():
     torch.manual_seed(0)
-    network = Network(Shape(**TINY), Alphabet("advance", ["barline ", "note half"])).eval()
+    network = StaffNetwork(Shape(**TINY), Alphabet("advance", ["barline ", "note half"])).eval()
     decoder, before = network.decoder, torch.tensor([[-1, 3, 20, 21, 90]])
     with torch.no_grad():
         seen, inputs = network.cells(torch.rand(1, 1, 64, 64), network.context), torch.randn(1, 5, 16)
@@ -79,20 +79,20 @@ def test_presets_are_valid_and_odd_widths_are_not():
 def test_a_run_learns_and_goes_on(dataset, tmp_path, kind):
     examples = [replace(example, split="train") for example in load_examples(dataset)]
     examples = sorted(examples, key=lambda example: len(example.tokens))[:2]
-    run = Run(examples, tmp_path, Plan({"kind": kind, **TINY}, augment=False))
+    run = Run(examples, tmp_path, RunPlan({"kind": kind, **TINY}, augment=False))
     batch = {
         key: torch.from_numpy(v) for key, v in next(batches(run.samples, 2, False, np.random.default_rng())).items()
     }
     before = sum(run.network.losses(batch).values()).item()
     run.train(replace(steps(8), rate=0.03), print)
-    again = Run(examples, tmp_path, Plan())
+    again = Run(examples, tmp_path, RunPlan())
     assert again.network.shape == run.network.shape
     assert sum(again.network.losses(batch).values()).item() < 0.8 * before
     again.train(steps(1), print)
     assert [point["steps"] for point in load_model(tmp_path)[1]][-2:] == [8, 9]
     assert (tmp_path / "curves.png").exists() and (tmp_path / "curves.tsv").read_text().startswith("steps\t")
     with pytest.raises(UsageError, match="another network"):
-        Run(examples, tmp_path, Plan({"width": 32}))
+        Run(examples, tmp_path, RunPlan({"width": 32}))
 
 
 def test_faults_are_found_before_training(dataset, tmp_path):
@@ -105,7 +105,7 @@ def test_faults_are_found_before_training(dataset, tmp_path):
         "no tokens": replace(good, tokens=""),
     }.items():
         with pytest.raises(InputError, match=cause):
-            Run([good, bad], tmp_path / "run", Plan())
+            Run([good, bad], tmp_path / "run", RunPlan())
     assert not (tmp_path / "run").exists()
 
 
@@ -120,7 +120,7 @@ def test_the_kept_transformer_reads_whatever_else_is_in_the_batch(dataset):
 
 def test_fine_tuning_keeps_what_was_learnt_and_adds_new_tokens(dataset, tmp_path):
     example = replace(load_examples(dataset)[0], split="train")
-    run = Run([example, replace(example, tokens="clef-G2 + timeSignature-37/16")], tmp_path, Plan(start=KEPT))
+    run = Run([example, replace(example, tokens="clef-G2 + timeSignature-37/16")], tmp_path, RunPlan(start=KEPT))
     assert run.network.alphabet.names[-1] == "timeSignature 37/16"
     assert list(read_files(run.network.eval(), [example.image])) == list(
         read_files(load_model(KEPT)[0], [example.image])
@@ -130,7 +130,9 @@ def test_fine_tuning_keeps_what_was_learnt_and_adds_new_tokens(dataset, tmp_path
 def test_advance_and_semantic_labels_train_one_network_and_only_the_latter_teach_ties(dataset, tmp_path):
     advance = replace(load_examples(dataset)[0], split="train")
     tied = "clef-G2 multirest-12 barline note-C4_half tie note-C4_half_fermata"
-    run = Run([replace(advance, tokens=tied, file=tmp_path / "a.semantic"), advance], tmp_path, Plan(TINY, freeze=True))
+    run = Run(
+        [replace(advance, tokens=tied, file=tmp_path / "a.semantic"), advance], tmp_path, RunPlan(TINY, freeze=True)
+    )
     alphabet, (said, unsaid) = run.network.alphabet, (sample.label for sample in run.samples)
     assert (unsaid[:, -2:] == UNSAID).all() and said[:, -2:].sum() == 2
     assert alphabet.decode(said.tolist(), "semantic") == tied
@@ -144,7 +146,7 @@ def test_advance_and_semantic_labels_train_one_network_and_only_the_latter_teach
 
 
 def test_other_files_are_not_taken_for_models(tmp_path):
-    save_model(Network(Shape(**TINY), Alphabet("advance", ["barline "])), path := tmp_path / "m.safetensors", [])
+    save_model(StaffNetwork(Shape(**TINY), Alphabet("advance", ["barline "])), path := tmp_path / "m.safetensors", [])
     whole = path.read_bytes()
     for content, cause in (whole[:5000], "not a Notula"), (whole.replace(b'version\\": 2', b'version\\": 3'), "newer"):
         path.write_bytes(content)

@@ -175,9 +175,9 @@ def evaluate(
     from notula.graphs.link.files import link_file
     from notula.graphs.link.linker import SHIPPED, load_linker
     from notula.graphs.picture import write_picture
-    from notula.graphs.scores import Tally, count_edges
+    from notula.graphs.scores import MatchCounts, count_edges
 
-    linker, edges = load_linker(model or SHIPPED), Tally()
+    linker, edges = load_linker(model or SHIPPED), MatchCounts()
     for path in _test_pages(data, test_list):
         truth, found, _ = link_file(path, linker)
         outcomes = count_edges(edges, truth.nodes, found.nodes, {node.id: node.id for node in truth.nodes})
@@ -238,9 +238,9 @@ def evaluate_pages(
     """Score the nodes and edges that are read from the test pages' images. Staff objects are left out."""
     from notula.graphs.pages.evaluation import score_page
     from notula.graphs.picture import write_picture
-    from notula.graphs.scores import Tally
+    from notula.graphs.scores import MatchCounts
 
-    nodes, edges = Tally(), Tally()
+    nodes, edges = MatchCounts(), MatchCounts()
     for path in _test_pages(data, test_list):
         scored = score_page(path, model, overlap, nodes, edges)
         if pictures:

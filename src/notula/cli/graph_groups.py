@@ -15,7 +15,7 @@ from notula.errors import InputError, UsageError
 from notula.files import replacing
 
 if TYPE_CHECKING:
-    from notula.graphs.groups.design import Design, Lesson
+    from notula.graphs.groups.design import Design, TrainingOptions
     from notula.training.loop import RunSettings
 
 _DOUBTFUL = 0.5  # the share of the views that agree
@@ -127,14 +127,15 @@ def train_groups(
     require("train", "torch", "onnx", "safetensors")
     from notula.graphs.corpus import split_pages
     from notula.graphs.groups import evaluation, experiments, extract, prediction, training
-    from notula.graphs.groups.design import Design, Lesson
+    from notula.graphs.groups.design import Design, TrainingOptions
     from notula.tables import check_target
     from notula.training import loop
 
     if penalty and not attention:
         raise UsageError("--penalty acts on the attention, so it cannot go with --no-attention")
     earlier = prediction.SHIPPED if start == "shipped" else Path(start) if start else None
-    design, lesson = Design(size, attention, order, edges), Lesson(augmentation, penalty, fraction, seed, supplement)
+    design = Design(size, attention, order, edges)
+    options = TrainingOptions(augmentation, penalty, fraction, seed, supplement)
     settings = loop.RunSettings(rate=rate, batch=batch, device=loop.choose_device(device), steps=steps, cores=cores)
     pages, _ = split_pages(data, test)
     if not pages:
@@ -142,7 +143,7 @@ def train_groups(
     if folds or grid:
         if output or fold or start:
             raise UsageError("--folds and --grid train anew and keep no model; leave out -o, --fold and --start")
-        _cross_validate(pages, list(experiments.paper_grid(design, lesson)) if grid else [(design, lesson)], settings)
+        _cross_validate(pages, list(experiments.paper_grid(design, options)) if grid else [(design, options)], settings)
         return
     if not output or output.suffix.lower() != ".onnx":
         raise UsageError("name the model to write with -o, ending in .onnx")
@@ -154,7 +155,7 @@ def train_groups(
     whole = sum(len(group.graph.nodes) >= extract.FEWEST_NODES for group in found)
     sizes = counted(whole, "group"), counted(len(found) - whole, "single note")
     say(f"{' and '.join(sizes)} on {counted(len({group.page for group in found}), 'page')}")
-    training.train(found, output, design, lesson, settings, earlier, say)
+    training.train(found, output, design, options, settings, earlier, say)
     print(output)
 
 
@@ -202,15 +203,17 @@ def evaluate_groups(
             print(f"{name:32}{100 * share:6.1f}")
 
 
-def _cross_validate(pages: list[Path], trials: list[tuple["Design", "Lesson"]], settings: "RunSettings") -> None:
+def _cross_validate(
+    pages: list[Path], trials: list[tuple["Design", "TrainingOptions"]], settings: "RunSettings"
+) -> None:
     """Print a CSV row for each fold as it ends, then their mean and standard deviation."""
     from notula.graphs.groups.experiments import cross_validate
     from notula.graphs.groups.metrics import Scores
 
     print("attention,order,augmentation,fraction,fold", *(field.name for field in fields(Scores)), sep=",")
-    for design, lesson in trials:
-        name, rows = (design.attention, design.order, lesson.augmentation, lesson.fraction), []
-        for fold, scores in enumerate(cross_validate(pages, design, lesson, settings, say), 1):
+    for design, options in trials:
+        name, rows = (design.attention, design.order, options.augmentation, options.fraction), []
+        for fold, scores in enumerate(cross_validate(pages, design, options, settings, say), 1):
             rows.append([100 * share for share in astuple(scores)])
             print(*name, fold, *(f"{value:.2f}" for value in rows[-1]), sep=",", flush=True)
         for label, summary in ("mean", fmean), ("sd", stdev):

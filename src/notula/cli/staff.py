@@ -103,7 +103,7 @@ def train(
     device = choose_device(device)
     settings = RunSettings(minutes, rate, cooldown, batch or (32 if device == "cuda" else 6), device, steps, workers)
     examples = [example for source in data for example in load_examples(source, agnostic=agnostic)]
-    plan = training.Plan(shape, start, from_scratch, augment, seed, freeze)
+    plan = training.RunPlan(shape, start, from_scratch, augment, seed, freeze)
     with progress_bar("Checking") as progress:
         run = training.Run(examples, output, plan, progress)
     print(run.train(settings, say))

@@ -14,7 +14,7 @@ Edges = set[tuple[int, int]]
 
 
 @dataclass
-class Tally:
+class MatchCounts:
     """Right, false and missed items, by their class or pair of classes."""
 
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -46,7 +46,12 @@ def all_edges(nodes: Sequence[Node]) -> Edges:
 
 
 def count_edges(
-    tally: Tally, truth: Sequence[Node], found: Sequence[Node], same: dict[int, int], *, staff_objects: bool = False
+    matches: MatchCounts,
+    truth: Sequence[Node],
+    found: Sequence[Node],
+    same: dict[int, int],
+    *,
+    staff_objects: bool = False,
 ) -> dict[str, Edges]:
     """`same` gives the true id of each found node that has one. Missed edges have true ids, the others found ones."""
     wanted, given = map(all_edges if staff_objects else symbol_edges, (truth, found))
@@ -55,11 +60,11 @@ def count_edges(
     for outcome, edges in outcomes.items():
         kinds = {node.id: node.kind for node in (truth if outcome == "missed" else found)}
         for a, b in edges:
-            tally.add(f"{kinds[a]} > {kinds[b]}", outcome)
+            matches.add(f"{kinds[a]} > {kinds[b]}", outcome)
     return outcomes
 
 
-def match_nodes(tally: Tally, truth: Sequence[Node], found: Sequence[Node], least: float) -> dict[int, int]:
+def match_nodes(matches: MatchCounts, truth: Sequence[Node], found: Sequence[Node], least: float) -> dict[int, int]:
     """Pair nodes of one class, one to one, whose boxes share at least this much of their union; the best first."""
     same: dict[int, int] = {}
     for kind in {node.kind for node in (*truth, *found)}.difference(STAFF_OBJECTS):
@@ -69,6 +74,6 @@ def match_nodes(tally: Tally, truth: Sequence[Node], found: Sequence[Node], leas
         for i, j in sorted(np.argwhere(shares >= least).tolist(), key=lambda pair: -shares[pair[0], pair[1]]):
             if given[i].id not in pairs and wanted[j].id not in pairs.values():
                 pairs[given[i].id] = wanted[j].id
-        tally.counts[kind].update(right=len(pairs), false=len(given) - len(pairs), missed=len(wanted) - len(pairs))
+        matches.counts[kind].update(right=len(pairs), false=len(given) - len(pairs), missed=len(wanted) - len(pairs))
         same |= pairs
     return same

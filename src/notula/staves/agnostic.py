@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from notula.staves.symbols import BARLINE, LENGTHS, Context, Line, Symbol, key_symbol
+from notula.staves.symbols import BARLINE, LENGTHS, Context, Line, LineSymbol, key_symbol
 
 _ACCIDENTALS = {"double_flat": -2, "flat": -1, "natural": 0, "sharp": 1, "double_sharp": 2}
 _ACCIDENTAL_NAMES = {alter: name for name, alter in _ACCIDENTALS.items()}
@@ -42,7 +42,7 @@ def write(line: Line) -> str:
     return " ".join(map(token_of, signs))
 
 
-def _signs(symbol: Symbol, context: Context) -> list[Sign]:
+def _signs(symbol: LineSymbol, context: Context) -> list[Sign]:
     match symbol.kind:
         case "barline":
             return [("barline", -4)]
@@ -69,7 +69,7 @@ def _key_steps(fifths: int, context: Context) -> list[int]:
     return [top - (clef.middle + top - letter) % 7 for letter in letters]
 
 
-def _note_signs(symbol: Symbol, context: Context) -> Iterator[Sign]:
+def _note_signs(symbol: LineSymbol, context: Context) -> Iterator[Sign]:
     shape, step, accidental = LENGTHS[symbol.halvings], 2 * (symbol.name == "whole"), symbol.accidental
     if symbol.pitch:
         step = symbol.pitch.degree - context.clef.middle
@@ -102,14 +102,14 @@ def parse(tokens: list[str]) -> Line:
 
 class _Reader:
     def __init__(self) -> None:
-        self.symbols: list[Symbol] = []
+        self.symbols: list[LineSymbol] = []
         self.context = Context()
         # Signs that wait for what follows them.
         self.accidentals: list[tuple[int, int]] = []
         self.digits: list[tuple[str, int]] = []
         self.fermata = self.curve_ends = False
 
-    def add(self, symbol: Symbol) -> None:
+    def add(self, symbol: LineSymbol) -> None:
         self.symbols.append(symbol)
         self.context.meet(symbol)
 
@@ -119,7 +119,7 @@ class _Reader:
             self.add(key_symbol(max(-7, min(sum(alter for alter, _ in self.accidentals), 7))))
         beats, unit = ("".join(digit for digit, step in self.digits if step == own)[:2] for own in (2, -2))
         if beats and unit and int(beats) and int(unit):
-            self.add(Symbol("timeSignature", f"{int(beats)}/{int(unit)}"))
+            self.add(LineSymbol("timeSignature", f"{int(beats)}/{int(unit)}"))
         self.accidentals, self.digits = [], []
 
     def meet(self, family: str, name: str, step: int) -> None:
@@ -143,9 +143,9 @@ class _Reader:
             case _:
                 bars = int("0" + "".join(digit for digit, step in self.digits if step > 2)[:4])
                 self.settle()
-                others = {"barline": BARLINE, "multirest": Symbol("multirest", str(max(bars, 1)))}
-                others["clef"] = Symbol("clef", f"{name}{max(1, min(step // 2 + 3, 5))}")
-                self.add(others.get(family, Symbol("timeSignature", name)))
+                others = {"barline": BARLINE, "multirest": LineSymbol("multirest", str(max(bars, 1)))}
+                others["clef"] = LineSymbol("clef", f"{name}{max(1, min(step // 2 + 3, 5))}")
+                self.add(others.get(family, LineSymbol("timeSignature", name)))
 
     def _note(self, kind: str, name: str, step: int) -> None:
         accidental = None
@@ -153,7 +153,7 @@ class _Reader:
             accidental = self.accidentals.pop()[0]
         self.settle()
         beam = name[6:-1] if name.startswith("beamed") else ""
-        symbol = Symbol(kind, LENGTHS[_QUARTER + int(name[-1])] if beam else name, fermata=self.fermata, beam=beam)
+        symbol = LineSymbol(kind, LENGTHS[_QUARTER + int(name[-1])] if beam else name, fermata=self.fermata, beam=beam)
         if kind != "rest":
             symbol = symbol._replace(pitch=self.context.pitch(step, accidental), accidental=accidental)
             symbol = self._tie(symbol._replace(curve_ends=True)) if self.curve_ends else symbol
@@ -166,7 +166,7 @@ class _Reader:
         steps = [step for _, step in self.accidentals]
         return len(self.symbols) == 1 and steps == _key_steps(fifths, self.context)
 
-    def _tie(self, symbol: Symbol) -> Symbol:
+    def _tie(self, symbol: LineSymbol) -> LineSymbol:
         """A curve between neighbours at one height is a tie, which carries an accidental over the barline."""
         index = next((i for i in reversed(range(len(self.symbols))) if self.symbols[i] != BARLINE), None)
         if index is None or not (before := self.symbols[index]).curve_starts or not before.pitch or not symbol.pitch:

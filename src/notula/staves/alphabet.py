@@ -14,7 +14,7 @@ import numpy as np
 from notula.staves import agnostic, encodings
 from notula.staves.encodings import Encoding
 from notula.staves.strips import REACH
-from notula.staves.symbols import Context, Line, Symbol, in_order
+from notula.staves.symbols import Context, Line, LineSymbol, in_order
 
 LANES = 2  # rows below the steps, for symbols without a pitch
 ROWS = LANES + 2 * REACH
@@ -112,7 +112,7 @@ class Alphabet:
         for are_digits, run in groupby(codes, lambda code: self.names[code.name].startswith(_REST_DIGIT)):
             if are_digits:
                 number = "".join(self.names[code.name].removeprefix(_REST_DIGIT) for code in run)
-                line.append([Symbol("multirest", str(max(int(number[:_MOST_REST_DIGITS]), 1)))])
+                line.append([LineSymbol("multirest", str(max(int(number[:_MOST_REST_DIGITS]), 1)))])
                 continue
             for code in run:
                 symbol = self._symbol(code, context)
@@ -122,9 +122,9 @@ class Alphabet:
                     line.append([symbol])
         return [in_order(column) for column in line]
 
-    def _symbol(self, code: Code, context: Context) -> Symbol:
+    def _symbol(self, code: Code, context: Context) -> LineSymbol:
         kind, name = self.names[code.name].split(" ")
-        symbol = Symbol(kind, name)
+        symbol = LineSymbol(kind, name)
         context.meet(symbol)
         if kind in _SOUNDING:
             symbol = symbol._replace(dots=code.dots, fermata=bool(code.fermata))
@@ -134,7 +134,7 @@ class Alphabet:
         return symbol
 
 
-def _may_join(symbol: Symbol, other: Symbol) -> bool:
+def _may_join(symbol: LineSymbol, other: LineSymbol) -> bool:
     return symbol.kind in _SOUNDING and (symbol.kind == other.kind or {symbol.kind, other.kind} == {"note", "rest"})
 
 

@@ -14,7 +14,7 @@ from notula.training.detector.network import FINE, MIDDLE, Backbone
 CELL = 96  # features
 
 
-class Seen(NamedTuple):
+class CellOutputs(NamedTuple):
     """Tensors of cells have the shape (staves, columns, rows, ...)."""
 
     rows: Tensor  # the alphabet's rows that this strip has
@@ -52,7 +52,7 @@ class Cells(nn.Module):
         self.impossible: Tensor
         self.register_buffer("impossible", NEVER * ~torch.from_numpy(alphabet.possible()), persistent=False)
 
-    def forward(self, image: Tensor, context: Callable[[Tensor], Tensor]) -> Seen:
+    def forward(self, image: Tensor, context: Callable[[Tensor], Tensor]) -> CellOutputs:
         """`context` lets the columns learn of each other."""
         fine, middle, _ = self.trunk.levels(image.contiguous(memory_format=torch.channels_last))
         halves = self.middle(middle).permute(0, 2, 3, 1).unflatten(3, (2, CELL)).transpose(2, 3).flatten(1, 2)
@@ -67,7 +67,7 @@ class Cells(nn.Module):
         cells = torch.cat([lanes, cells], 2) + self.narrow(columns)[:, :, None] + heights[1]
         cells = self.mix(cells.relu()).relu()
         names, *traits = self.fields(cells)
-        return Seen(
+        return CellOutputs(
             rows, columns, cells, self.presence(cells)[..., 0].float(), [names + self.impossible[rows], *traits]
         )
 

@@ -21,10 +21,10 @@ from notula.staves import encodings
 from notula.staves.encodings import Encoding
 from notula.staves.labels import CARD, DATASET, LABELS
 from notula.staves.parts import single_staves
-from notula.staves.pictures import Printed, print_lines
+from notula.staves.pictures import PrintedLine, print_lines
 from notula.staves.scores import SUFFIXES, open_score
 from notula.staves.splits import split_pieces
-from notula.staves.symbols import Context, Line, Measures, measure
+from notula.staves.symbols import Context, Line, LineStatistics, measure
 from notula.tables import write_table
 from notula.training.held_out import work_name
 
@@ -44,15 +44,15 @@ class Recipe:
     seed: int = 0
 
 
-class Made(NamedTuple):
+class MadeStaff(NamedTuple):
     image: str
     tokens: str
-    measures: Measures
+    measures: LineStatistics
 
 
 @dataclass
-class Outcome:
-    staves: list[Measures] = field(default_factory=list)
+class DatasetSummary:
+    staves: list[LineStatistics] = field(default_factory=list)
     splits: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)  # staves, by the reason
     failures: list[str] = field(default_factory=list)  # of whole scores
@@ -65,17 +65,17 @@ def make_dataset(
     *,
     workers: int | None = None,
     progress: Callable[[int, int], None] | None = None,
-) -> Outcome:
+) -> DatasetSummary:
     """The folder appears only when it is complete, and not at all if no staff could be made."""
     if recipe.encoding in encodings.MONOPHONIC and recipe.only == "polyphonic":
         raise UsageError(f"the {recipe.encoding} encoding is for monophonic staves only")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder}: this exists already; name a new or empty folder")
-    paths, outcome = _find(scores), Outcome()
+    paths, outcome = _find(scores), DatasetSummary()
     folder.resolve().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.resolve().parent, prefix=".notula-") as name:
         draft = Path(name, "dataset")
-        made: dict[Path, list[Made]] = {}
+        made: dict[Path, list[MadeStaff]] = {}
         with WorkerPool(workers or cores()) as pool:  # Verovio can crash or hang on an odd file
             jobs = [
                 pool.submit(_engrave, path, draft, _image_folder(i, path), recipe, seconds=_seconds_for(path))
@@ -114,7 +114,7 @@ def _image_folder(number: int, score: Path) -> str:
     return f"images/{number:04}-{re.sub('[^A-Za-z0-9]+', '-', score.stem)[:40]}".rstrip("-")
 
 
-def _write_labels(folder: Path, made: dict[Path, list[Made]], recipe: Recipe, outcome: Outcome) -> None:
+def _write_labels(folder: Path, made: dict[Path, list[MadeStaff]], recipe: Recipe, outcome: DatasetSummary) -> None:
     splits = split_pieces(map(work_name, made), recipe.held_out)
     rows = []
     for path, staves in made.items():
@@ -132,13 +132,13 @@ def _seconds_for(path: Path) -> float:
     return _SECONDS + size / 20_000 * (20 if path.suffix.lower() in (".mxl", ".mscz") else 1)
 
 
-def _engrave(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[Made], Counter[str]]:
+def _engrave(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[MadeStaff], Counter[str]]:
     if path.is_dir():
         raise InputError(path, "no scores in this folder")
     path.stat()  # a missing file is named as such, whatever its suffix
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(path, "not a MusicXML, MXL, MEI, kern or MuseScore file")
-    made: list[Made] = []
+    made: list[MadeStaff] = []
     left_out: Counter[str] = Counter()
     seed = [recipe.seed, zlib.crc32(path.stem.encode(errors="replace"))]
     for part, mei in enumerate(single_staves(open_score(path), marks=recipe.marks), 1):
@@ -151,11 +151,11 @@ def _engrave(path: Path, root: Path, folder: str, recipe: Recipe) -> tuple[list[
             name = f"{folder}/{part:02}-{number:03}.png"
             (root / folder).mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(cv2.imencode(".png", pixels)[1].tobytes())
-            made.append(Made(name, encodings.write(printed.line, recipe.encoding), measure(printed.line)))
+            made.append(MadeStaff(name, encodings.write(printed.line, recipe.encoding), measure(printed.line)))
     return made, left_out
 
 
-def _unwanted(printed: Printed, recipe: Recipe) -> str | None:
+def _unwanted(printed: PrintedLine, recipe: Recipe) -> str | None:
     if not printed.line:
         return "with signs that have no token"
     if not (steps := list(_steps(printed.line))):

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from notula.staves.alphabet import TRAITS, UNSAID
 from notula.staves.attention import Cache, DecoderLayer, rotations
-from notula.staves.cells import CELL, Fields, Seen
+from notula.staves.cells import CELL, CellOutputs, Fields
 from notula.staves.ctc import NEVER
 
 _KEY = 32
@@ -35,7 +35,7 @@ class Decoder(nn.Module):
                 for weight in layer.parameters():
                     weight.mul_(0.2)
 
-    def losses(self, seen: Seen, cells: Tensor, labels: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    def losses(self, seen: CellOutputs, cells: Tensor, labels: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """Each staff's loss in finding its symbols, which stand in these `cells`, and in naming them."""
         places = torch.arange(cells.shape[1] + 1, device=cells.device)
         before = F.pad(cells, (1, 0), value=-1)
@@ -50,7 +50,7 @@ class Decoder(nn.Module):
         )
         return (pointing * (places <= lengths[:, None])).sum(1), (naming * (places[:-1] < lengths[:, None])).sum(1)
 
-    def read(self, seen: Seen) -> list[list[list[int]]]:
+    def read(self, seen: CellOutputs) -> list[list[list[int]]]:
         """For each staff, its symbols as the alphabet has them."""
         count, columns, height = seen.presence.shape
         caches, targets, end = self._caches(seen), self._targets(seen), columns * height
@@ -68,29 +68,29 @@ class Decoder(nn.Module):
             inputs = self._embed(seen, inside, labels)
         return [own[:length] for own, length in zip(torch.cat(steps, 1).tolist(), lengths.tolist(), strict=True)]
 
-    def _caches(self, seen: Seen) -> list[Cache]:
+    def _caches(self, seen: CellOutputs) -> list[Cache]:
         turn = rotations(torch.arange(seen.columns.shape[1], device=seen.rows.device)[None], self.size)
         return [Cache(layer.across.keys_and_values(seen.columns, turn)) for layer in self.layers]  # type: ignore[union-attr,operator]
 
-    def _embed(self, seen: Seen, cells: Tensor, labels: Tensor) -> Tensor:
+    def _embed(self, seen: CellOutputs, cells: Tensor, labels: Tensor) -> Tensor:
         labels = labels.masked_fill(labels == UNSAID, 0)
         said = sum(table(labels[..., i]) for i, table in enumerate([self.names, *self.traits]))
         return self.look(_at(seen.cells, cells)) + said
 
-    def _think(self, x: Tensor, before: Tensor, seen: Seen, caches: list[Cache]) -> Tensor:
+    def _think(self, x: Tensor, before: Tensor, seen: CellOutputs, caches: list[Cache]) -> Tensor:
         turn = rotations(before // len(seen.rows), self.size)
         for layer, cache in zip(self.layers, caches, strict=True):
             x = layer(x, turn, cache)
         return self.norm(x)
 
-    def _targets(self, seen: Seen) -> tuple[Tensor, Tensor]:
+    def _targets(self, seen: CellOutputs) -> tuple[Tensor, Tensor]:
         """The cells' keys, and by the CTC head each cell's log probability of being the next, but for a constant."""
         presence = seen.presence.detach().flatten(1)
         blanks = -F.softplus(presence).cumsum(1)
         keys = F.pad(self.key(seen.cells.flatten(1, 2)), (0, 0, 0, 1))
         return keys, torch.cat([presence + blanks, blanks[:, -1:]], 1)
 
-    def _point(self, states: Tensor, before: Tensor, seen: Seen, targets: tuple[Tensor, Tensor]) -> Tensor:
+    def _point(self, states: Tensor, before: Tensor, seen: CellOutputs, targets: tuple[Tensor, Tensor]) -> Tensor:
         (keys, prior), (_, columns, height) = targets, seen.presence.shape
         query, near, end = self.pointer(states).split([_KEY, 3 * _NEAR, 1], 2)
         # How far ahead a cell is, and whether it is lower than the last one, level with it or higher.
@@ -101,7 +101,7 @@ class Decoder(nn.Module):
         places = torch.arange(columns * height + 1, device=before.device)
         return logits.masked_fill(places <= before[..., None].clamp(max=len(places) - 2), 10 * NEVER)
 
-    def _name(self, states: Tensor, cells: Tensor, seen: Seen) -> list[Tensor]:
+    def _name(self, states: Tensor, cells: Tensor, seen: CellOutputs) -> list[Tensor]:
         changes = self.fields(self.hidden(torch.cat([states, _at(seen.cells, cells)], 2)).relu())
         return [_at(logits.detach(), cells) + change for logits, change in zip(seen.logits, changes, strict=True)]
 

@@ -8,7 +8,7 @@ from typing import Literal
 from notula.errors import NotulaError
 from notula.notation.music import LETTERS, Pitch
 from notula.staves import agnostic, short_agnostic
-from notula.staves.symbols import BARLINE, KEYS, LENGTHS, OTHER_NAMES, Line, Symbol, key_symbol
+from notula.staves.symbols import BARLINE, KEYS, LENGTHS, OTHER_NAMES, Line, LineSymbol, key_symbol
 
 Encoding = Literal["advance", "short", "semantic", "short-semantic", "agnostic", "short-agnostic"]
 MONOPHONIC = ("semantic", "short-semantic", "agnostic", "short-agnostic")  # these cannot say that notes sound together
@@ -34,27 +34,27 @@ _BEGINNINGS = {
     **{"keySignature-": "k", "multirest-": "-", "timeSignature-C": "[", "timeSignature-": "s"},
 }
 _IN_FULL = {short: full for full, short in _BEGINNINGS.items()}
-_TIE = Symbol("tie")
+_TIE = LineSymbol("tie")
 
 
 class TokenError(NotulaError):
     """A label is not in its encoding."""
 
 
-def token_of(symbol: Symbol) -> str:
+def token_of(symbol: LineSymbol) -> str:
     head = symbol.kind + "-" * bool(symbol.name) + (f"{symbol.pitch}_" if symbol.pitch else "")
     return head + symbol.name + "." * symbol.dots + "_fermata" * symbol.fermata
 
 
 @lru_cache(1 << 14)
-def symbol_of(token: str) -> Symbol | None:
+def symbol_of(token: str) -> LineSymbol | None:
     if _SIGN.fullmatch(token):
         kind, _, name = token.partition("-")
-        return Symbol(kind, name)
+        return LineSymbol(kind, name)
     if match := _NOTE.fullmatch(token):
         kind, letter, signs, octave, name, dots, fermata = match.groups()
         pitch = Pitch(7 * int(octave) + LETTERS.index(letter), signs.count("#") - signs.count("b")) if kind else None
-        return Symbol(kind or "rest", name, len(dots), pitch, bool(fermata))
+        return LineSymbol(kind or "rest", name, len(dots), pitch, bool(fermata))
     return None
 
 
@@ -126,7 +126,7 @@ def parse(label: str, encoding: Encoding) -> Line:
         return agnostic.parse([_full_token(token, encoding) for token in label.split()])
     line: Line = []
     for tokens in label.split() if encoding in MONOPHONIC else label.split(ADVANCE):
-        column: list[Symbol] = []
+        column: list[LineSymbol] = []
         for token in tokens.split():
             symbol = symbol_of(_full_token(token, encoding))
             if symbol and symbol != _TIE:

@@ -11,9 +11,9 @@ from notula.staves.symbols import (
     BARLINE,
     LENGTHS,
     Context,
-    Entry,
     Line,
-    Symbol,
+    LineSymbol,
+    TimedSymbol,
     clef_symbol,
     columns,
     key_symbol,
@@ -51,7 +51,7 @@ class Labeller:
         line: Line = []
         self.context = Context()
         self.carried: dict[str, int] = {}  # alterations that ties bring to their last notes
-        waiting: list[Symbol] = []
+        waiting: list[LineSymbol] = []
         barlines = [svg.points(path)[0, 0] for group in svg.groups(system, "barLine") for path in group.findall("path")]
         for drawn in svg.groups(system, "staff"):
             line += self._bar(drawn, waiting)
@@ -64,7 +64,7 @@ class Labeller:
             raise NoTokensError
         return without_repeated_signs(line)
 
-    def _bar(self, drawn: Element, waiting: list[Symbol]) -> Line:
+    def _bar(self, drawn: Element, waiting: list[LineSymbol]) -> Line:
         """Signs after a bar's last note wait for the next bar, and at the end of a line they are only a warning."""
         lines = [svg.points(path)[0, 1] for path in drawn.findall("path")]
         if len(lines) != 5:
@@ -88,7 +88,7 @@ class Labeller:
             while pending and pending[-1][:2] < time:
                 self.context.meet(pending.pop().symbol)
             step = staff.step(glyph.origin[1])
-            entries.append(Entry(*time, self._symbol(group, glyph, step, unisons[time, step])))
+            entries.append(TimedSymbol(*time, self._symbol(group, glyph, step, unisons[time, step])))
         return columns(entries)
 
     def _glyphs(self, group: Element) -> list[Glyph]:
@@ -100,7 +100,7 @@ class Labeller:
             if use is not None:
                 yield self.times.get(group.get("id"), (Fraction(0), 0)), group, svg.glyph(use, self.font)
 
-    def _signs(self, drawn: Element, staff: EngravedStaff) -> Iterator[tuple[float, Symbol]]:
+    def _signs(self, drawn: Element, staff: EngravedStaff) -> Iterator[tuple[float, LineSymbol]]:
         for group in svg.groups(drawn, "clef", "keySig", "meterSig"):
             if not (glyphs := self._glyphs(group)):
                 continue
@@ -110,19 +110,19 @@ class Labeller:
             elif all(f"key_{kind}" in KEY_SIGNS for kind in kinds) and not {"sharp", "flat"} <= set(kinds):
                 sign = key_symbol(sum(ACCIDENTALS[kind] for kind in kinds))
             elif kinds in (["time_common"], ["time_cut"]):
-                sign = Symbol("timeSignature", "C" if kinds == ["time_common"] else "C/")
+                sign = LineSymbol("timeSignature", "C" if kinds == ["time_common"] else "C/")
             else:
                 rows = [[g for g in glyphs if staff.step(g.origin[1]) == step] for step in (2, -2)]
                 if set(kinds) != {"time_digit"} or not all(0 < len(row) < 3 for row in rows):
                     raise NoTokensError
-                sign = Symbol("timeSignature", "/".join("".join(g.code[-1] for g in row) for row in rows))
+                sign = LineSymbol("timeSignature", "/".join("".join(g.code[-1] for g in row) for row in rows))
             yield glyphs[0].origin[0], sign
 
-    def _symbol(self, group: Element, glyph: Glyph, step: int, unisons: list[Element]) -> Symbol:
+    def _symbol(self, group: Element, glyph: Glyph, step: int, unisons: list[Element]) -> LineSymbol:
         name, role = group.get("id", ""), svg.role(group)
         source = self.sources[name]
         if role == "multiRest":
-            return Symbol("multirest", source.get("num", "1"))
+            return LineSymbol("multirest", source.get("num", "1"))
         parent = source.getparent()
         event = parent if parent is not None and parent.tag == "chord" else source
         names = {name, event.get(ID)}
@@ -132,7 +132,7 @@ class Labeller:
             length = _LENGTH_OF_REST.get(glyph.code)
         if length is None:
             raise NoTokensError
-        symbol = Symbol("rest", length, dots, fermata=bool(names & self.fermatas))
+        symbol = LineSymbol("rest", length, dots, fermata=bool(names & self.fermatas))
         if role != "note":
             return symbol
         return symbol._replace(

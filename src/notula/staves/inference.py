@@ -11,8 +11,8 @@ import torch
 from notula.errors import InputError
 from notula.staves.encodings import Encoding
 from notula.staves.images import open_image
-from notula.staves.network import Network
-from notula.staves.strips import MOST_COLUMNS, Frame, cut, find_frame
+from notula.staves.network import StaffNetwork
+from notula.staves.strips import MOST_COLUMNS, StaffFrame, cut, find_frame
 
 _AT_ONCE = 512  # images
 _PIXELS_A_BATCH = 1_200_000
@@ -21,12 +21,12 @@ _HIGHEST = 60  # staff spaces
 _WIDTH_STEP = 16  # columns
 
 
-def strip_of(pixels: np.ndarray, frame: Frame) -> np.ndarray:
+def strip_of(pixels: np.ndarray, frame: StaffFrame) -> np.ndarray:
     return cut(pixels, frame, frame.reach, (frame.columns // _WIDTH_STEP + 1) * _WIDTH_STEP)
 
 
 def read_strips(
-    network: Network, strips: Sequence[np.ndarray], workers: int = 1, encoding: Encoding | None = None
+    network: StaffNetwork, strips: Sequence[np.ndarray], workers: int = 1, encoding: Encoding | None = None
 ) -> list[str]:
     """Only strips of one size share a batch, so that a result does not depend on the other images."""
     device = next(network.parameters()).device
@@ -46,7 +46,7 @@ def read_strips(
 
 
 def read_files(
-    network: Network, paths: Sequence[Path], workers: int = 1, encoding: Encoding | None = None
+    network: StaffNetwork, paths: Sequence[Path], workers: int = 1, encoding: Encoding | None = None
 ) -> Iterator[str | InputError]:
     for start in range(0, len(paths), _AT_ONCE):
         opened = [_open(path) for path in paths[start : start + _AT_ONCE]]

@@ -72,20 +72,20 @@ def _halves(token: str) -> tuple[str, str]:
 
 
 @dataclass
-class Evaluation:
+class ErrorReport:
     groups: dict[str, Errors]  # all, monophonic, polyphonic and hard
     missing: list[Example]  # staves with no transcription, which count as read empty
     oddities: list[InputError]  # true labels that are not in the encoding
 
 
-def evaluate(truth: list[Example], readings: list[Example], split: str | None = None) -> Evaluation:
+def evaluate(truth: list[Example], readings: list[Example], split: str | None = None) -> ErrorReport:
     """Score one split, or else each split in which something was transcribed."""
     encoding, given = encoding_of(truth), encoding_of(readings)
     if encodings.is_agnostic(encoding) != encodings.is_agnostic(given) and any(reading.tokens for reading in readings):
         raise InputError(readings[0].file, f"these tokens are {given} and the true ones are {encoding}")
     found = _match(truth, readings)
     splits = {split} if split else {example.split for example in found}
-    result = Evaluation({name: Errors() for name in GROUPS}, [], [])
+    result = ErrorReport({name: Errors() for name in GROUPS}, [], [])
     for example in (example for example in truth if example.split in splits):
         if not example.tokens:
             raise example.error("no true tokens")

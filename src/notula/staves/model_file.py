@@ -10,7 +10,7 @@ import safetensors
 from notula.errors import InputError
 from notula.staves.alphabet import Alphabet
 from notula.staves.encodings import Encoding
-from notula.staves.network import Network, Shape
+from notula.staves.network import Shape, StaffNetwork
 from notula.training.loop import load_checkpoint, save_checkpoint
 from notula.versions import Record, StoredFormat
 
@@ -28,12 +28,12 @@ NETWORK = StoredFormat(
 )
 
 
-def save_model(network: Network, path: Path, curve: list[dict[str, Any]], *, half: bool = True) -> None:
+def save_model(network: StaffNetwork, path: Path, curve: list[dict[str, Any]], *, half: bool = True) -> None:
     card = NETWORK.stamp({"shape": asdict(network.shape), **asdict(network.alphabet), "curve": curve})
     save_checkpoint(deepcopy(network).half() if half else network, path, card)
 
 
-def load_model(path: Path) -> tuple[Network, list[dict[str, Any]]]:
+def load_model(path: Path) -> tuple[StaffNetwork, list[dict[str, Any]]]:
     """From its file or its run's folder; with its learning curve."""
     path = path / MODEL if path.is_dir() else path
     if not path.is_file():
@@ -43,7 +43,7 @@ def load_model(path: Path) -> tuple[Network, list[dict[str, Any]]]:
             card = NETWORK.parse(path, file.metadata()["recipe"])
         if card["encoding"] not in get_args(Encoding):
             raise NETWORK.damaged(path)
-        network = Network(Shape(**card["shape"]), Alphabet(card["encoding"], card["names"], card["advance_ties"]))
+        network = StaffNetwork(Shape(**card["shape"]), Alphabet(card["encoding"], card["names"], card["advance_ties"]))
         curve = list(card["curve"])
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError):
         raise NETWORK.damaged(path) from None

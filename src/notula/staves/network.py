@@ -9,7 +9,7 @@ from notula.errors import UsageError
 from notula.staves import ctc
 from notula.staves.alphabet import LANES, UNSAID, Alphabet
 from notula.staves.attention import Encoder
-from notula.staves.cells import Cells, Seen
+from notula.staves.cells import CellOutputs, Cells
 from notula.staves.decoder import Decoder
 from notula.staves.encodings import Encoding
 
@@ -51,7 +51,7 @@ class _Recurrent(nn.Module):
         return self.out(self.lstm(x)[0])
 
 
-class Network(nn.Module):
+class StaffNetwork(nn.Module):
     def __init__(self, shape: Shape, alphabet: Alphabet) -> None:
         super().__init__()
         self.shape, self.alphabet = shape, alphabet
@@ -64,7 +64,7 @@ class Network(nn.Module):
             self.context = Encoder(shape.width, shape.heads, shape.encoders)
             self.decoder = Decoder(len(alphabet.names), shape.width, shape.heads, shape.decoders)
 
-    def inherit(self, other: "Network") -> None:
+    def inherit(self, other: "StaffNetwork") -> None:
         """Take every weight that fits. The other's names come first in this one's alphabet, or are of no use."""
         same_names = self.alphabet.names[: len(other.alphabet.names)] == other.alphabet.names
         state = self.state_dict()
@@ -103,7 +103,7 @@ class Network(nn.Module):
         return [self.alphabet.decode(own[mask].tolist(), encoding) for own, mask in zip(best, kept, strict=True)]
 
 
-def _odds(seen: Seen, rows: Tensor, labels: Tensor) -> Tensor:
+def _odds(seen: CellOutputs, rows: Tensor, labels: Tensor) -> Tensor:
     """For each symbol of the labels and each column, its log odds against the blank in its own row."""
     staves = torch.arange(len(rows), device=rows.device)[:, None]
     odds = seen.presence[staves, :, rows]

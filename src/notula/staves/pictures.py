@@ -23,7 +23,7 @@ _OVERLAP = 2.5  # staff spaces added above and below to show the neighbours
 
 
 @dataclass
-class Printed:
+class PrintedLine:
     """A line of a page."""
 
     line: Line  # empty if it has something that no token says
@@ -66,7 +66,7 @@ def _spacing(rng: np.random.Generator) -> dict[str, Any]:
     }
 
 
-def print_lines(mei: svg.Element, rng: np.random.Generator) -> Iterator[Printed]:
+def print_lines(mei: svg.Element, rng: np.random.Generator) -> Iterator[PrintedLine]:
     style = house_style(rng) | _spacing(rng)
     toolkit = lay_out(etree.tostring(mei, encoding="unicode"), style)
     labeller = Labeller(mei, style["font"])
@@ -81,4 +81,4 @@ def print_lines(mei: svg.Element, rng: np.random.Generator) -> Iterator[Printed]
                 line = labeller.line(system)
             except NoTokensError:
                 line = []
-            yield Printed(line, drafts[i], drafts[max(i - 1, 0) : i] + drafts[i + 1 : i + 2])
+            yield PrintedLine(line, drafts[i], drafts[max(i - 1, 0) : i] + drafts[i + 1 : i + 2])

@@ -21,9 +21,9 @@ from notula.reader.systems import find_systems
 from notula.staves.symbols import (
     BARLINE,
     LENGTH_OF_VALUE,
-    Entry,
     Line,
-    Symbol,
+    LineSymbol,
+    TimedSymbol,
     clef_symbol,
     columns,
     key_symbol,
@@ -70,7 +70,7 @@ def line_of(score: Score, *, closed: bool = True) -> Line:
     return line if closed else line[:-1]
 
 
-def _entries(bar: Bar, measure: Measure) -> Iterator[Entry]:
+def _entries(bar: Bar, measure: Measure) -> Iterator[TimedSymbol]:
     start = Fraction(0)
     yield from (sign_at(c.onset, clef_symbol(c.clef)) for c in measure.clefs if c.clef.sign != "percussion")
     if measure.key is not None:
@@ -78,18 +78,18 @@ def _entries(bar: Bar, measure: Measure) -> Iterator[Entry]:
     if bar.metre_printed:
         yield sign_at(start, metre_symbol(bar.metre))
     if bar.rest_bars:
-        yield Entry(start, 0, Symbol("multirest", str(bar.rest_bars)))
+        yield TimedSymbol(start, 0, LineSymbol("multirest", str(bar.rest_bars)))
         return
     leads: dict[tuple[int, Fraction], int] = {}
     for chord in reversed(measure.chords):
         place = chord.voice, chord.onset
         leads[place] = leads.get(place, 0) - chord.grace
-        yield from (Entry(chord.onset, leads[place] * chord.grace, symbol) for symbol in _symbols(chord, bar))
+        yield from (TimedSymbol(chord.onset, leads[place] * chord.grace, symbol) for symbol in _symbols(chord, bar))
 
 
-def _symbols(chord: Chord, bar: Bar) -> Iterator[Symbol]:
+def _symbols(chord: Chord, bar: Bar) -> Iterator[LineSymbol]:
     length = LENGTH_OF_VALUE[chord.value or ("breve" if bar.metre.length >= 8 else "whole")]
-    rest = Symbol("rest", length, chord.dots, fermata=any(isinstance(mark, Fermata) for mark in chord.marks))
+    rest = LineSymbol("rest", length, chord.dots, fermata=any(isinstance(mark, Fermata) for mark in chord.marks))
     if not chord.heads and chord.symbol is not None:
         yield rest
     ends = {slur.side for slur in chord.slurs}

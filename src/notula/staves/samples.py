@@ -10,7 +10,7 @@ from notula.staves.alphabet import LANES, Alphabet, columns_needed, row_of
 from notula.staves.encodings import MONOPHONIC, Encoding, TokenError
 from notula.staves.images import open_image
 from notula.staves.labels import Example
-from notula.staves.strips import MOST_COLUMNS, Frame, cut, cut_varied, find_frame
+from notula.staves.strips import MOST_COLUMNS, StaffFrame, cut, cut_varied, find_frame
 
 _SORTED_TOGETHER = 24  # batches; like sizes share one, to spare padding
 
@@ -21,7 +21,7 @@ class Sample:
 
     example: Example
     label: np.ndarray
-    frame: Frame
+    frame: StaffFrame
 
     @property
     def reach(self) -> int:

@@ -2,19 +2,19 @@
 
 from statistics import fmean
 
-from notula.staves.symbols import Measures
+from notula.staves.symbols import LineStatistics
 
 _ROWS = {"symbols": "Symbols", "bars": "Bars", "density": "Symbols a bar", "voices": "Voices"}
 
 
-def groups_of(staff: Measures) -> list[str]:
+def groups_of(staff: LineStatistics) -> list[str]:
     return ["all", "polyphonic" if staff.polyphonic else "monophonic", *["hard"] * staff.hard]
 
 
 GROUPS = ("all", "monophonic", "polyphonic", "hard")
 
 
-def statistics(staves: list[Measures]) -> list[list[str]]:
+def statistics(staves: list[LineStatistics]) -> list[list[str]]:
     """Rows of cells: the least, mean and most of each measure, for each group of staves that has any."""
     groups = {name: own for name in GROUPS if (own := [staff for staff in staves if name in groups_of(staff)])}
     rows = [["", *groups], ["Staves", *(str(len(own)) for own in groups.values())]]

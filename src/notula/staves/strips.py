@@ -17,7 +17,7 @@ _WORN = 0.12  # the share of augmented images
 
 
 @dataclass(frozen=True)
-class Frame:
+class StaffFrame:
     """Where the staff is in an image."""
 
     space: float
@@ -28,7 +28,7 @@ class Frame:
     found: bool  # if not, the rest is a guess
 
 
-def find_frame(pixels: np.ndarray) -> Frame:
+def find_frame(pixels: np.ndarray) -> StaffFrame:
     height, width = pixels.shape
     staffing = find_staffing(pixels, upright=True)
     space, slope, middle = height / _USUAL_HEIGHT, 0.0, height / 2
@@ -45,16 +45,16 @@ def find_frame(pixels: np.ndarray) -> Frame:
         space = staffing.space
     centre = middle + slope * width / 2
     reach = 4 * int(np.clip(np.ceil(max(centre, height - centre) / space / 2 - 0.3), 2, REACH // 4))
-    return Frame(space, float(slope), float(middle), int(np.ceil(width / space)), reach, staffing is not None)
+    return StaffFrame(space, float(slope), float(middle), int(np.ceil(width / space)), reach, staffing is not None)
 
 
-def cut(pixels: np.ndarray, frame: Frame, reach: int, columns: int) -> np.ndarray:
+def cut(pixels: np.ndarray, frame: StaffFrame, reach: int, columns: int) -> np.ndarray:
     """Ink from 0 to 1. The top row of cells is for step `reach - 1`, and the bottom row for `-reach`."""
     return _warp(_ink(pixels, frame), frame, reach, columns, np.eye(2, 3))
 
 
 def cut_varied(
-    pixels: np.ndarray, frame: Frame, reach: int, columns: int, stretch: float, rng: np.random.Generator
+    pixels: np.ndarray, frame: StaffFrame, reach: int, columns: int, stretch: float, rng: np.random.Generator
 ) -> np.ndarray:
     """The same, as another engraver, printer and scanner might have left it."""
     left, right = rng.normal(0, 0.1 * SPACE, 2)
@@ -66,13 +66,15 @@ def cut_varied(
     return degrade(cv2.convertScaleAbs(large, alpha=255), rng)
 
 
-def _ink(pixels: np.ndarray, frame: Frame) -> np.ndarray:
+def _ink(pixels: np.ndarray, frame: StaffFrame) -> np.ndarray:
     zoom = min(1.0, 1.25 * SPACE / frame.space)
     size = np.maximum(np.round(np.array(pixels.shape[::-1]) * zoom).astype(int), 8)
     return even_light(cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA))
 
 
-def _warp(ink: np.ndarray, frame: Frame, reach: int, columns: int, change: np.ndarray, zoom: int = 1) -> np.ndarray:
+def _warp(
+    ink: np.ndarray, frame: StaffFrame, reach: int, columns: int, change: np.ndarray, zoom: int = 1
+) -> np.ndarray:
     shrunk = min(1.0, 1.25 * SPACE / frame.space)
     level = np.array([(1, frame.slope, 0), (-frame.slope, 1, -frame.middle * shrunk), (0, 0, 0)])
     level *= SPACE / (frame.space * shrunk)

@@ -20,7 +20,7 @@ KEYS = tuple(f"{tonic}M" for tonic in "Cb Gb Db Ab Eb Bb F C G D A E B F# C#".sp
 HARD = 40  # symbols a bar
 
 
-class Symbol(NamedTuple):
+class LineSymbol(NamedTuple):
     kind: str  # note, gracenote, rest, multirest, clef, keySignature, timeSignature or barline
     name: str = ""  # a length, a number of bars, or a sign such as G2, EbM and 3/4
     dots: int = 0
@@ -44,23 +44,25 @@ class Symbol(NamedTuple):
         return Fraction(16, 2**self.halvings) * (2 - Fraction(1, 2**self.dots))
 
 
-Line = list[list[Symbol]]
-BARLINE = Symbol("barline")
+Line = list[list[LineSymbol]]
+BARLINE = LineSymbol("barline")
 
 
-def clef_symbol(clef: Clef) -> Symbol:
-    return Symbol("clef", f"{clef.sign}{clef.line}")
+def clef_symbol(clef: Clef) -> LineSymbol:
+    return LineSymbol("clef", f"{clef.sign}{clef.line}")
 
 
-def key_symbol(fifths: int) -> Symbol:
-    return Symbol("keySignature", KEYS[fifths + 7])
+def key_symbol(fifths: int) -> LineSymbol:
+    return LineSymbol("keySignature", KEYS[fifths + 7])
 
 
-def metre_symbol(metre: Metre) -> Symbol:
-    return Symbol("timeSignature", {"common": "C", "cut": "C/"}.get(metre.symbol or "", f"{metre.beats}/{metre.unit}"))
+def metre_symbol(metre: Metre) -> LineSymbol:
+    return LineSymbol(
+        "timeSignature", {"common": "C", "cut": "C/"}.get(metre.symbol or "", f"{metre.beats}/{metre.unit}")
+    )
 
 
-def metre_of(symbol: Symbol) -> Metre:
+def metre_of(symbol: LineSymbol) -> Metre:
     if symbol.name.startswith("C"):
         return Metre(4, 4, "common") if symbol.name == "C" else Metre(2, 2, "cut")
     beats, unit = symbol.name.split("/")
@@ -74,7 +76,7 @@ class Context:
         self.clef, self.key = Clef("G", 2), 0
         self.altered: dict[int, int] = {}
 
-    def meet(self, symbol: Symbol) -> None:
+    def meet(self, symbol: LineSymbol) -> None:
         if symbol.kind == "clef":
             self.clef = Clef(symbol.name[0], int(symbol.name[1]))
         elif symbol.kind == "keySignature":
@@ -99,28 +101,28 @@ class Context:
         return pitch.degree - self.clef.middle, needed
 
 
-class Entry(NamedTuple):
+class TimedSymbol(NamedTuple):
     """A symbol at its time in a bar."""
 
     onset: Fraction
     lead: int  # 0 on the beat; grace notes count back from it
-    symbol: Symbol
+    symbol: LineSymbol
 
 
 _SIGNS = ("timeSignature", "keySignature", "clef")
 
 
-def sign_at(onset: Fraction, symbol: Symbol) -> Entry:
-    return Entry(onset, -1000 - _SIGNS.index(symbol.kind), symbol)
+def sign_at(onset: Fraction, symbol: LineSymbol) -> TimedSymbol:
+    return TimedSymbol(onset, -1000 - _SIGNS.index(symbol.kind), symbol)
 
 
-def columns(entries: Iterable[Entry]) -> Line:
+def columns(entries: Iterable[TimedSymbol]) -> Line:
     """What sounds together makes a column."""
     ordered = sorted(entries, key=lambda entry: entry[:2])
     return [in_order(entry.symbol for entry in own) for _, own in groupby(ordered, lambda entry: entry[:2])]
 
 
-def in_order(column: Iterable[Symbol]) -> list[Symbol]:
+def in_order(column: Iterable[LineSymbol]) -> list[LineSymbol]:
     """Rests, then notes from the lowest up; of two alike, the shorter first."""
     return sorted(column, key=lambda s: (s.pitch or (-1, 0), s.length if s.kind in ("note", "rest") else 0))
 
@@ -128,7 +130,7 @@ def in_order(column: Iterable[Symbol]) -> list[Symbol]:
 def without_repeated_signs(line: Line) -> Line:
     """Leave out a clef or a key that is already in force."""
     kept: Line = []
-    standing: dict[str, Symbol] = {}
+    standing: dict[str, LineSymbol] = {}
     for column in line:
         sign = column[-1]
         if sign.kind not in ("clef", "keySignature"):
@@ -139,7 +141,7 @@ def without_repeated_signs(line: Line) -> Line:
     return kept
 
 
-class Measures(NamedTuple):
+class LineStatistics(NamedTuple):
     """The quantities of the paper's table 5.1, for one staff."""
 
     symbols: int
@@ -156,7 +158,7 @@ class Measures(NamedTuple):
         return self.density >= HARD
 
 
-def measure(line: Line) -> Measures:
+def measure(line: Line) -> LineStatistics:
     symbols = sum(map(len, line))
     bars = line.count([BARLINE]) + (line[-1:] != [[BARLINE]])
-    return Measures(symbols, bars, symbols / bars, max(map(len, line), default=0))
+    return LineStatistics(symbols, bars, symbols / bars, max(map(len, line), default=0))

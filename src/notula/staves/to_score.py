@@ -15,7 +15,7 @@ from notula.notation.music import Bar, Chord, ClefChange, Head, Measure, Metre, 
 from notula.notation.score import Score
 from notula.notation.vocabulary import ACCIDENTALS, VALUES
 from notula.reader.voices import VOICES_ON_A_STAFF
-from notula.staves.symbols import Context, Line, Symbol, metre_of
+from notula.staves.symbols import Context, Line, LineSymbol, metre_of
 from notula.staves.triplets import fit_tuplets
 
 _ACCIDENTAL_NAMES = {alter: name for name, alter in ACCIDENTALS.items()}
@@ -64,7 +64,7 @@ class _Builder:
         self._open()
         self.measure.clefs += [change._replace(onset=Fraction(0)) for change in waiting]
 
-    def sign(self, symbol: Symbol) -> None:
+    def sign(self, symbol: LineSymbol) -> None:
         begun = self.measure.chords or self.resting
         if begun and symbol.kind != "clef":
             self.close()
@@ -79,13 +79,13 @@ class _Builder:
         elif symbol.kind == "multirest":
             self.resting = int(symbol.name)
 
-    def graces(self, symbols: list[Symbol]) -> None:
+    def graces(self, symbols: list[LineSymbol]) -> None:
         if symbols:
             voice = self._voice()
             chord = replace(self._chord(symbols), duration=Fraction(0), dots=0, grace=True, voice=voice + 1)
             self.measure.chords.append(chord)
 
-    def column(self, symbols: list[Symbol]) -> None:
+    def column(self, symbols: list[LineSymbol]) -> None:
         for own in _chords(symbols):
             voice = self._voice()
             chord = replace(self._chord(own), voice=voice + 1)
@@ -107,13 +107,13 @@ class _Builder:
             self.ends.append(self.now)
         return next(i for i, end in enumerate(self.ends) if end <= self.now)
 
-    def _chord(self, symbols: list[Symbol]) -> Chord:
+    def _chord(self, symbols: list[LineSymbol]) -> Chord:
         value = VALUES[max(symbols[0].halvings - 1, 0)]
         dots = min(symbols[0].dots, len(VALUES) - 1 - VALUES.index(value))  # nothing is finer than a 128th
         marks = (Fermata(),) * any(symbol.fermata for symbol in symbols)
         return Chord(self.now, written_length(value, dots), value, dots, heads=tuple(self._heads(symbols)), marks=marks)
 
-    def _heads(self, symbols: list[Symbol]) -> Iterator[Head]:
+    def _heads(self, symbols: list[LineSymbol]) -> Iterator[Head]:
         earlier, self.tied = self.tied, {}
         for symbol in symbols:
             if pitch := symbol.pitch:
@@ -144,11 +144,11 @@ class _Builder:
         return bars
 
 
-def _chords(column: list[Symbol]) -> Iterator[list[Symbol]]:
+def _chords(column: list[LineSymbol]) -> Iterator[list[LineSymbol]]:
     """Notes of one length share a stem, unless they are in unison. The highest come first, for the first voice."""
-    stems: list[list[Symbol]] = []
+    stems: list[list[LineSymbol]] = []
     for _, alike in groupby(sorted(column, key=lambda symbol: symbol.length), lambda symbol: symbol.length):
-        own: list[list[Symbol]] = []
+        own: list[list[LineSymbol]] = []
         for symbol in alike:
             stem = next((s for s in own if symbol.pitch and all(o.pitch not in (None, symbol.pitch) for o in s)), None)
             if stem:

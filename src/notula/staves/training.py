@@ -18,7 +18,7 @@ from notula.staves.inference import read_strips, strip_of
 from notula.staves.labels import Example, encodings_by_file
 from notula.staves.metrics import Errors
 from notula.staves.model_file import MODEL, load_model, save_model
-from notula.staves.network import OUTER, Network, Shape
+from notula.staves.network import OUTER, Shape, StaffNetwork
 from notula.staves.samples import Sample, batches, encode, framed
 from notula.training.detector.network import DetectorNetwork
 from notula.training.detector.weights import start_from
@@ -29,7 +29,7 @@ _MOST_VALIDATED = 200  # staves, each time that the run reports
 
 
 @dataclass
-class Plan:
+class RunPlan:
     shape: dict[str, Any] = field(default_factory=dict)  # the fields of Shape that were asked for
     start: Path | None = None
     from_scratch: bool = False
@@ -42,7 +42,7 @@ class Run:
     """Making one checks every label and image, and writes nothing."""
 
     def __init__(
-        self, examples: list[Example], folder: Path, plan: Plan, progress: Callable[[int, int], None] | None = None
+        self, examples: list[Example], folder: Path, plan: RunPlan, progress: Callable[[int, int], None] | None = None
     ) -> None:
         self.folder, self.plan = folder, plan
         resumed = (folder / CHECKPOINT).exists()
@@ -75,7 +75,7 @@ class Run:
         self.validation = held[:: -(-len(held) // _MOST_VALIDATED) or 1]
 
         torch.manual_seed(plan.seed)
-        self.network = Network(shape, alphabet)
+        self.network = StaffNetwork(shape, alphabet)
         if earlier:
             self.network.inherit(earlier)
         elif not plan.from_scratch:
@@ -91,7 +91,7 @@ class Run:
         before = self.curve[-1] if self.curve else {"steps": 0, "seconds": 0}
         deal = partial(batches, self.samples, settings.batch, self.plan.augment)
         for stage in fit(
-            self.network, deal, Network.losses, settings, outer=OUTER, seed=self.plan.seed + before["steps"]
+            self.network, deal, StaffNetwork.losses, settings, outer=OUTER, seed=self.plan.seed + before["steps"]
         ):
             if not all(weight.isfinite().all() for weight in self.network.parameters()):
                 raise NotulaError("training diverged; go on with a lower --rate")
@@ -104,7 +104,7 @@ class Run:
             report(f"step {steps}: {stage.summary()}" + (f", validation SER {rates['SER']:.2f}" if rates else ""))
         return self.folder / MODEL
 
-    def _validate(self, network: Network) -> dict[str, float]:
+    def _validate(self, network: StaffNetwork) -> dict[str, float]:
         errors = Errors()
         for encoding in sorted(set(self.encodings.values())):
             samples = [sample for sample in self.validation if self.encodings[sample.example.file] == encoding]

@@ -5,14 +5,14 @@ import numpy as np
 from PIL import Image
 
 from notula.graphs.groups.design import Augmentation
-from notula.graphs.groups.extract import SURROUND, Group
+from notula.graphs.groups.extract import SURROUND, NoteGroup
 from notula.graphs.groups.ink import resized
 
 _FINER = 2  # the warp works at this many times the network's resolution, so that thin lines survive it
 
 
 def augmented(
-    group: Group, shape: tuple[int, int], kind: Augmentation, rng: np.random.Generator
+    group: NoteGroup, shape: tuple[int, int], kind: Augmentation, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """An image from 0 to 1, and the signs by which it mirrors x and y."""
     if kind == "none":
@@ -29,7 +29,7 @@ def _turned(ink: np.ndarray, shape: tuple[int, int], rng: np.random.Generator) -
     return resized(np.asarray(turned), *shape) / np.float32(255)
 
 
-def _rewritten(group: Group, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+def _rewritten(group: NoteGroup, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
     """The group as from another pen and hand, on other staff lines, cut out less tightly and scanned worse."""
     height = len(group.image)
     loose = height * (0.2 if rng.random() < 0.15 else 0.05)

@@ -6,7 +6,7 @@ import numpy as np
 
 from notula.graphs.groups.augment import augmented
 from notula.graphs.groups.design import Augmentation, Design
-from notula.graphs.groups.extract import Group
+from notula.graphs.groups.extract import NoteGroup
 from notula.graphs.groups.graph import CLASSES, END
 
 PADDING = -1
@@ -14,7 +14,7 @@ _POOL = 12  # batches that are drawn together and then sorted by shape
 
 
 def batches(
-    groups: Sequence[Group],
+    groups: Sequence[NoteGroup],
     chances: np.ndarray,
     design: Design,
     kind: Augmentation,
@@ -32,7 +32,7 @@ def batches(
 
 
 def _batch(
-    groups: list[Group], shape: tuple[int, int], design: Design, kind: Augmentation, rng: np.random.Generator
+    groups: list[NoteGroup], shape: tuple[int, int], design: Design, kind: Augmentation, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
     steps = 1 + max(len(group.graph.nodes) for group in groups)
     images = np.empty((len(groups), 1, *shape), np.float32)

@@ -28,7 +28,7 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingOptions:
     """How a network is taught, as against what it is."""
 
     augmentation: Augmentation = "handwriting"

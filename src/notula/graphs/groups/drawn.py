@@ -5,14 +5,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from notula.graphs.groups.extract import SURROUND, Group
-from notula.graphs.groups.graph import Graph
+from notula.graphs.groups.extract import SURROUND, NoteGroup
+from notula.graphs.groups.graph import GroupGraph
 
 _SPACE = 28  # pixels; other lengths are in staff spaces, with the middle line at 0
 _CORNER = np.array([3, 12])  # of the sheet, from the first stem and the middle line
 
 
-class _Sheet:
+class _Canvas:
     def __init__(self, length: float, rng: np.random.Generator) -> None:
         self.rng, self.pen = rng, int(rng.integers(2, 6))
         self.ink = np.zeros((2 * _CORNER[1] * _SPACE, round((length + 2 * _CORNER[0]) * _SPACE)), np.uint8)
@@ -36,7 +36,7 @@ class _Sheet:
         return len(self.nodes) - 1
 
 
-def drawn_group(rng: np.random.Generator) -> Group:
+def drawn_group(rng: np.random.Generator) -> NoteGroup:
     chord = int(rng.choice([1, 2, 3, 4], p=(0.6, 0.17, 0.15, 0.08)))
     count = min(int(rng.choice([1, 2, 2, 3, 3, 4, 4, 4, 5, 6, 7, 8, 8, 9, 10, 12, 16])), (16, 6, 4, 3)[chord - 1])
     xs = np.append(0, (rng.uniform(1.4, 2.6) * rng.uniform(0.85, 1.25, count - 1)).cumsum())
@@ -48,7 +48,7 @@ def drawn_group(rng: np.random.Generator) -> Group:
     )
     tips = 0.7 * (inner[-1] - inner[0]) * xs / max(xs[-1], 1)
     tips += down * ((down * (inner - tips)).max() + rng.uniform(1.5, 2.6) + gap * max(levels.max() - 1, 1))
-    sheet = _Sheet(xs[-1], rng)
+    sheet = _Canvas(xs[-1], rng)
     axes, tilt = (rng.uniform(0.7, 1.25), rng.uniform(0.3, 0.8)), rng.uniform(10, 55)
     empty = not levels.any() and rng.random() < 0.5
     chords = []
@@ -83,7 +83,7 @@ def _levels(count: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def _chord(
-    sheet: _Sheet, x: float, heights: np.ndarray, down: int, axes: tuple[float, float], tilt: float, empty: bool
+    sheet: _Canvas, x: float, heights: np.ndarray, down: int, axes: tuple[float, float], tilt: float, empty: bool
 ) -> list[int]:
     """Heads beside the stem at `x`, with ledger lines and a dot, which are no part of the graph."""
     x += down * 0.35 * axes[0]
@@ -97,11 +97,11 @@ def _chord(
     return [sheet.node("noteheadEmpty" if empty else "noteheadFull", x, y) for y in heights]
 
 
-def _cut(sheet: _Sheet) -> Group:
+def _cut(sheet: _Canvas) -> NoteGroup:
     left, top, width, height = cv2.boundingRect(sheet.ink)
     lined = sheet.ink.copy()
     for y in _SPACE * (_CORNER[1] + np.arange(-2, 3)):
         lined[y - 1 : y + 1] = 255
     window = np.s_[top : top + height + 2 * SURROUND, left : left + width + 2 * SURROUND]
     layers = (np.pad(ink, SURROUND)[window].copy() for ink in (lined, sheet.ink))
-    return Group(Path(), 0, Graph(tuple(sheet.nodes), frozenset(sheet.edges)), np.array(sheet.places), *layers)
+    return NoteGroup(Path(), 0, GroupGraph(tuple(sheet.nodes), frozenset(sheet.edges)), np.array(sheet.places), *layers)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from notula.errors import UsageError
-from notula.graphs.groups.extract import Group
-from notula.graphs.groups.graph import Graph
+from notula.graphs.groups.extract import NoteGroup
+from notula.graphs.groups.graph import GroupGraph
 from notula.graphs.groups.ink import find_ink
 from notula.graphs.groups.prediction import GroupReader
 
@@ -23,10 +23,12 @@ def split_fold(pages: Sequence[Path], fold: int) -> tuple[list[Path], list[Path]
     return [*pages[:start], *pages[stop:]], list(pages[start:stop])
 
 
-def outcomes(reader: GroupReader, groups: Iterable[Group], one_view: bool = False) -> Iterator[tuple[Graph, Graph]]:
+def outcomes(
+    reader: GroupReader, groups: Iterable[NoteGroup], one_view: bool = False
+) -> Iterator[tuple[GroupGraph, GroupGraph]]:
     """Each group's predicted and true graph. Its image is prepared as a user's would be."""
     for group in groups:
         ink = find_ink(255 - group.image)
         truth = group.truth(reader.design.order)
-        found = Graph(()) if ink is None else reader(ink, one_view).graph
-        yield found, truth if reader.design.edges else Graph(truth.nodes)
+        found = GroupGraph(()) if ink is None else reader(ink, one_view).graph
+        yield found, truth if reader.design.edges else GroupGraph(truth.nodes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.graphs.corpus import page_ink
-from notula.graphs.groups.graph import Graph, Order, spelling
+from notula.graphs.groups.graph import GroupGraph, Order, spelling
 from notula.notation.mung import Node, read_mung
 
 SURROUND = 32  # pixels of the page that are kept around a group, for augmentation
@@ -29,10 +29,10 @@ _CLASS_OF = {
 
 
 @dataclass
-class Group:
+class NoteGroup:
     page: Path
     number: int  # on its page, from 1
-    graph: Graph
+    graph: GroupGraph
     places: np.ndarray  # the nodes' centres, which only put them in order
     around: np.ndarray  # ink, with the surround
     unlined: np.ndarray  # the same without staff lines
@@ -46,12 +46,12 @@ class Group:
         """All the ink in the group's box, also that of other symbols."""
         return self.around[SURROUND:-SURROUND, SURROUND:-SURROUND]
 
-    def truth(self, order: Order, signs: np.ndarray | int = 1) -> Graph:
+    def truth(self, order: Order, signs: np.ndarray | int = 1) -> GroupGraph:
         """The graph in order, as seen in an image whose x and y are mirrored by `signs`."""
         return self.graph.reordered(spelling(self.graph, self.places * signs, order))
 
 
-def read_groups(pages: Sequence[Path], singles: bool = False) -> list[Group]:
+def read_groups(pages: Sequence[Path], singles: bool = False) -> list[NoteGroup]:
     """With `singles`, also the notes that have too few nodes to count as groups."""
     groups = [group for page in pages for group in _page_groups(page, 1 if singles else FEWEST_NODES)]
     if pages and not groups:
@@ -59,7 +59,7 @@ def read_groups(pages: Sequence[Path], singles: bool = False) -> list[Group]:
     return groups
 
 
-def _page_groups(path: Path, fewest: int) -> Iterator[Group]:
+def _page_groups(path: Path, fewest: int) -> Iterator[NoteGroup]:
     nodes = read_mung(path).nodes
     components = [
         members
@@ -78,10 +78,10 @@ def _page_groups(path: Path, fewest: int) -> Iterator[Group]:
         if len(members) > _LARGEST:
             raise InputError(path, f"node {members[0].id}: its note group has more than {_LARGEST} nodes")
         edges = frozenset((index[node.id], index[to]) for node in members for to in node.targets if to in index)
-        graph = Graph(tuple(_CLASS_OF[node.kind] for node in members), edges)
+        graph = GroupGraph(tuple(_CLASS_OF[node.kind] for node in members), edges)
         window = np.s_[top:bottom, left:right]
         places = np.array([node.centre for node in members])
-        yield Group(path, number, graph, places, lined[window].copy(), unlined[window].copy())
+        yield NoteGroup(path, number, graph, places, lined[window].copy(), unlined[window].copy())
 
 
 def _components(nodes: list[Node]) -> Iterator[list[Node]]:

@@ -14,16 +14,16 @@ Order = Literal["stems", "alphabetical", "topological"]
 
 
 @dataclass(frozen=True)
-class Graph:
+class GroupGraph:
     nodes: tuple[str, ...]
     edges: frozenset[tuple[int, int]] = frozenset()  # from a notehead to what belongs to it
 
-    def reordered(self, sequence: Sequence[int]) -> "Graph":
+    def reordered(self, sequence: Sequence[int]) -> "GroupGraph":
         new = {old: i for i, old in enumerate(sequence)}
-        return Graph(tuple(self.nodes[i] for i in sequence), frozenset((new[a], new[b]) for a, b in self.edges))
+        return GroupGraph(tuple(self.nodes[i] for i in sequence), frozenset((new[a], new[b]) for a, b in self.edges))
 
 
-def spelling(graph: Graph, places: np.ndarray, order: Order) -> list[int]:
+def spelling(graph: GroupGraph, places: np.ndarray, order: Order) -> list[int]:
     """The nodes' indices in the given order. `places` holds each node's x and y, and decides nothing else."""
     across = sorted(range(len(graph.nodes)), key=lambda i: tuple(places[i]))
     if order == "topological":
@@ -33,7 +33,7 @@ def spelling(graph: Graph, places: np.ndarray, order: Order) -> list[int]:
     return _by_stems(graph, across, places[:, 1])
 
 
-def _by_stems(graph: Graph, across: list[int], heights: np.ndarray) -> list[int]:
+def _by_stems(graph: GroupGraph, across: list[int], heights: np.ndarray) -> list[int]:
     """Each stem from left to right, then its heads from the top, then the beams and flags that it is first to bear.
 
     The eye then moves one way only, and no small shift of a symbol changes the sequence.

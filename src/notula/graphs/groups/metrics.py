@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from notula.graphs.groups.graph import Graph
+from notula.graphs.groups.graph import GroupGraph
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Scores:
     exact: float  # graphs without any fault
 
 
-def score(pairs: Iterable[tuple[Graph, Graph]]) -> Scores:
+def score(pairs: Iterable[tuple[GroupGraph, GroupGraph]]) -> Scores:
     """For pairs of (predicted, true) graphs whose nodes are in the same kind of order."""
     ious, exact = [], []
     nodes = sorted_edits = edits = right = edges = 0
@@ -50,7 +50,7 @@ def edit_distance(first: Sequence[str], second: Sequence[str]) -> int:
     return row[-1]
 
 
-def numbered_edges(graph: Graph) -> set[tuple[tuple[str, int], tuple[str, int]]]:
+def numbered_edges(graph: GroupGraph) -> set[tuple[tuple[str, int], tuple[str, int]]]:
     """Edges between names such as (stem, 2), the third stem.
 
     Nodes have no positions, so this is what matches one graph's nodes with another's. It never looks at the edges,

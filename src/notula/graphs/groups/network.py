@@ -145,7 +145,7 @@ class _Pairs(nn.Module):
         return self.output(self.source(states)[:, :, None] + self.target(states)[:, None] + between)[..., 0]
 
 
-class Network(nn.Module):
+class GroupNetwork(nn.Module):
     def __init__(self, design: Design) -> None:
         super().__init__()
         self.design, compact = design, design.size == "compact"

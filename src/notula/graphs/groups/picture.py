@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from notula.graphs.groups.graph import Graph
+from notula.graphs.groups.graph import GroupGraph
 from notula.graphs.groups.ink import resized
 
 _HEIGHT, _PITCH, _RADIUS, _RIM = 260, 64, 23, 20
@@ -21,7 +21,7 @@ _LOOKS = {
 _INK = (60, 60, 60)
 
 
-def draw(ink: np.ndarray, graphs: Mapping[str, Graph]) -> bytes:
+def draw(ink: np.ndarray, graphs: Mapping[str, GroupGraph]) -> bytes:
     """A PNG of the ink and of each graph under its title."""
     height = _HEIGHT - 2 * _RIM
     image = np.pad(resized(ink, height, max(1, height * ink.shape[1] // len(ink))), _RIM)
@@ -29,7 +29,7 @@ def draw(ink: np.ndarray, graphs: Mapping[str, Graph]) -> bytes:
     return cv2.imencode(".png", np.hstack(panels))[1].tobytes()
 
 
-def _panel(title: str, graph: Graph) -> np.ndarray:
+def _panel(title: str, graph: GroupGraph) -> np.ndarray:
     """Nodes have no positions, so they stand in rows: stems, heads, and beams with flags."""
     rows = [_LOOKS[name][1] for name in graph.nodes]
     width = _PITCH * max(2, *map(rows.count, range(3))) + 2 * _RIM

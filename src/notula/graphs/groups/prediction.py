@@ -10,7 +10,7 @@ import numpy as np
 
 from notula.graphs.corpus import WEIGHTS
 from notula.graphs.groups.design import TASK, Design
-from notula.graphs.groups.graph import CLASSES, END, Graph, spelling
+from notula.graphs.groups.graph import CLASSES, END, GroupGraph, spelling
 from notula.graphs.groups.ink import read_ink, resized
 from notula.graphs.groups.metrics import numbered_edges, overlap
 from notula.reader.detect import open_model
@@ -23,7 +23,7 @@ _STRETCHES = (1.0, 0.75)
 
 @dataclass(frozen=True)
 class Prediction:
-    graph: Graph
+    graph: GroupGraph
     node_chances: np.ndarray  # of each node's class, given the nodes before it
     edge_chances: np.ndarray  # from each node to each other
     chance: float  # of the whole reading, in the view that it comes from
@@ -53,7 +53,7 @@ class GroupReader:
         count = len(steps) - 1  # the last step is the end, or one too many
         links = pairs[0][:count, :count] if pairs else np.zeros((count, count))
         np.fill_diagonal(links, 0)
-        graph = Graph(
+        graph = GroupGraph(
             tuple(CLASSES[token] for token in steps[:count].argmax(1)),
             frozenset((a, b) for a, b in np.argwhere(links > 0.5).tolist()),
         )
@@ -63,7 +63,7 @@ class GroupReader:
         return Prediction(graph.reordered(order), chances[order], links[np.ix_(order, order)], float(chance))
 
 
-def _parts(graph: Graph) -> Counter[Hashable]:
+def _parts(graph: GroupGraph) -> Counter[Hashable]:
     return Counter([*graph.nodes, *numbered_edges(graph)])
 
 

@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
-from notula.graphs.groups.graph import CLASSES, Graph
+from notula.graphs.groups.graph import CLASSES, GroupGraph
 from notula.graphs.groups.prediction import Prediction
 from notula.versions import StoredFormat
 
 NOTE_GROUP = StoredFormat("note group", version=1, name="notula-note-group")
 
 
-def record(image: str, graph: Graph) -> dict[str, Any]:
+def record(image: str, graph: GroupGraph) -> dict[str, Any]:
     fields = {
         "image": image,
         "multiset": {name: graph.nodes.count(name) for name in CLASSES if name in graph.nodes},

@@ -14,12 +14,12 @@ from torch.nn import functional as F
 
 from notula.graphs.corpus import licence_of
 from notula.graphs.groups.batches import PADDING, batches
-from notula.graphs.groups.design import TASK, Design, Lesson
-from notula.graphs.groups.diet import diet, fraction_of
-from notula.graphs.groups.extract import Group
+from notula.graphs.groups.design import TASK, Design, TrainingOptions
+from notula.graphs.groups.extract import NoteGroup
 from notula.graphs.groups.graph import CLASSES, END
-from notula.graphs.groups.network import OUTER, Network
+from notula.graphs.groups.network import OUTER, GroupNetwork
 from notula.graphs.groups.prediction import GroupReader
+from notula.graphs.groups.sampling import fraction_of, training_mix
 from notula.training.export import restore, write_onnx
 from notula.training.loop import RunSettings, fit
 
@@ -28,31 +28,31 @@ _SMOOTHING = 0.02
 
 
 def train(
-    groups: Sequence[Group],
+    groups: Sequence[NoteGroup],
     path: Path,
     design: Design,
-    lesson: Lesson,
+    options: TrainingOptions,
     settings: RunSettings,
     start: Path | None = None,
     report: Callable[[str], None] = lambda line: None,
 ) -> None:
     """Write the model to `path` as training goes. `start` is a model of the same design to go on from."""
-    torch.manual_seed(lesson.seed)
-    model = Network(design)
+    torch.manual_seed(options.seed)
+    model = GroupNetwork(design)
     before: dict[str, Any] = restore(model, start) if start else {"steps": 0, "pages": []}
-    chosen, seed = fraction_of(groups, lesson), lesson.seed + before["steps"]
-    recipe = asdict(lesson) | {"batch": settings.batch, "rate": settings.rate}
+    chosen, seed = fraction_of(groups, options), options.seed + before["steps"]
+    recipe = asdict(options) | {"batch": settings.batch, "rate": settings.rate}
     recipe["pages"] = sorted({*before["pages"], *(group.page.stem for group in chosen)})
     licence = licence_of({group.page for group in chosen}, GroupReader(start).card if start else None)
-    source = partial(batches, *diet(chosen, lesson, seed), design, lesson.augmentation, settings.batch)
-    measure = partial(losses, penalty=lesson.penalty)
+    source = partial(batches, *training_mix(chosen, options, seed), design, options.augmentation, settings.batch)
+    measure = partial(losses, penalty=options.penalty)
     for stage in fit(model, source, measure, settings, outer=OUTER, seed=seed):
         recipe["steps"] = before["steps"] + stage.steps
         export(stage.average, path, {"recipe": recipe, **licence})
         report(f"step {recipe['steps']}: {stage.summary()}")
 
 
-def losses(model: Network, batch: dict[str, Tensor], penalty: float) -> dict[str, Tensor]:
+def losses(model: GroupNetwork, batch: dict[str, Tensor], penalty: float) -> dict[str, Tensor]:
     """Each is a mean over the batch of a sum over the graph, in units of a usual graph's length."""
     tokens = batch["tokens"]
     cells, summary, counts = model.encode(batch["image"].contiguous(memory_format=torch.channels_last))
@@ -77,7 +77,7 @@ def losses(model: Network, batch: dict[str, Tensor], penalty: float) -> dict[str
     return {name: loss / (8 * len(tokens)) for name, loss in parts.items()}
 
 
-def export(model: Network, path: Path, about: dict[str, Any]) -> None:
+def export(model: GroupNetwork, path: Path, about: dict[str, Any]) -> None:
     design = model.design
     card = {"task": TASK, "classes": CLASSES, "design": asdict(design), **about}
     model = deepcopy(model).cpu().eval().requires_grad_(False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from notula.graphs.link.classes import Grammar
 from notula.graphs.link.linker import page_shares
-from notula.graphs.link.pairs import Layout, describe, lay_out
+from notula.graphs.link.pairs import SymbolLayout, describe, lay_out
 from notula.graphs.shapes import UPRIGHT, box_spines
 from notula.notation.mung import Document
 
@@ -59,13 +59,13 @@ def mark_neglected(pages: list[LinkedPage]) -> None:
         page.neglected = usually_linked & (page.present > 1) & (page.linked == 0)
 
 
-def _nearest(layout: Layout, rng: np.random.Generator) -> np.ndarray:
+def _nearest(layout: SymbolLayout, rng: np.random.Generator) -> np.ndarray:
     """The symbols in order of their distance from a random one."""
     centres = layout.spines[:, 2]
     return np.argsort(abs((centres - centres[rng.integers(len(centres))]) * (1, 2.2)).max(1))
 
 
-def _vary(layout: Layout, upright: np.ndarray, rng: np.random.Generator) -> Layout:
+def _vary(layout: SymbolLayout, upright: np.ndarray, rng: np.random.Generator) -> SymbolLayout:
     """Part of a page as another hand might have written it, or as a detector or a plainer file might give it."""
     kept = _nearest(layout, rng)[:_WINDOW]
     if detected := rng.random() < 0.25:
@@ -84,7 +84,7 @@ def _vary(layout: Layout, upright: np.ndarray, rng: np.random.Generator) -> Layo
     boxes[:, 2:] = np.maximum(boxes[:, 2:], boxes[:, :2])
     zoom = scale * np.array([np.exp(rng.normal(0, 0.14)), 1])
     boxes, slanted = (boxes + 50) * np.tile(zoom, 2), (slanted + 50) * zoom
-    return Layout(places, kinds, boxes.astype(np.float32), slanted.astype(np.float32), staves, heights)
+    return SymbolLayout(places, kinds, boxes.astype(np.float32), slanted.astype(np.float32), staves, heights)
 
 
 def context_batches(pages: list[LinkedPage], grammar: Grammar, size: int, rng: np.random.Generator) -> Iterator[Batch]:
@@ -98,7 +98,7 @@ def context_batches(pages: list[LinkedPage], grammar: Grammar, size: int, rng: n
             shift = np.array([0, top + 60 - part.boxes[:, 1].min()], np.float32)
             parts.append(part._replace(boxes=part.boxes + np.tile(shift, 2), spines=part.spines + shift))
             top = parts[-1].boxes[:, 3].max()
-        layout = Layout(*map(np.concatenate, zip(*parts, strict=True)))
+        layout = SymbolLayout(*map(np.concatenate, zip(*parts, strict=True)))
         batch = describe(layout, grammar)
         owners = np.repeat(np.arange(size), [len(part.kinds) for part in parts])[batch["ends"][0]]
         sources, targets = layout.places[batch["ends"][:2]]

@@ -10,7 +10,7 @@ import numpy as np
 from notula.errors import UsageError
 from notula.graphs.link.linker import Linker
 from notula.graphs.link.training import ScorerDesign, train
-from notula.graphs.scores import Tally, count_edges
+from notula.graphs.scores import MatchCounts, count_edges
 from notula.notation.mung import Document
 from notula.training.loop import RunSettings
 
@@ -38,7 +38,7 @@ def score_fold(
         path = Path(folder, "fold.onnx")
         train(training, path, design, settings, staff_objects=design.scorer != "context", report=report)
         linker = Linker(path)
-    every_edge, among_symbols = Tally(), Tally()
+    every_edge, among_symbols = MatchCounts(), MatchCounts()
     for page in test:
         found = [replace(node) for node in page.nodes]
         linker.link(found)

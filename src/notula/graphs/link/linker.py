@@ -10,7 +10,7 @@ from notula.errors import UsageError
 from notula.graphs.corpus import WEIGHTS
 from notula.graphs.link import rules
 from notula.graphs.link.classes import Grammar
-from notula.graphs.link.pairs import Layout, describe, lay_out
+from notula.graphs.link.pairs import SymbolLayout, describe, lay_out
 from notula.graphs.link.staff_edges import STAFF_BOUND, staff_edges
 from notula.graphs.shapes import spines_of
 from notula.notation.mung import STAFF_OBJECTS, Node
@@ -55,12 +55,12 @@ class Linker:
         found = [(nodes[a].id, nodes[b].id) for a, b in layout.places[ends.T].tolist()]
         return dict(zip(found, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
 
-    def _in_context(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    def _in_context(self, layout: SymbolLayout) -> tuple[np.ndarray, np.ndarray]:
         inputs = describe(layout, self.grammar)
         logits = self.session.run(None, inputs)[0] if len(inputs["pairs"]) else np.empty(0)
         return inputs["ends"][:2, logits > 0], logits[logits > 0]
 
-    def _all_pairs(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    def _all_pairs(self, layout: SymbolLayout) -> tuple[np.ndarray, np.ndarray]:
         if (count := len(layout.kinds)) > MOST_FOR_ALL_PAIRS:
             raise UsageError(f"a scorer of all pairs takes at most {MOST_FOR_ALL_PAIRS:,} symbols")
         given = {"kinds": layout.kinds, "boxes": page_shares(layout)}
@@ -71,7 +71,7 @@ class Linker:
         return np.array(np.nonzero(logits > 0)), logits[logits > 0]
 
 
-def page_shares(layout: Layout) -> np.ndarray:
+def page_shares(layout: SymbolLayout) -> np.ndarray:
     """MuNG does not state a page's size. Both sides share a scale, so that shapes are alike on all pages."""
     return np.asarray(layout.boxes / max(layout.boxes.max(), 1))
 

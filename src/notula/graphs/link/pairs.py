@@ -17,7 +17,7 @@ _USUAL_RIVALS = 5
 _MOST_LOOKS = 2000  # a symbol, on average; real pages need about 20
 
 
-class Layout(NamedTuple):
+class SymbolLayout(NamedTuple):
     """The symbols of known classes, in staff spaces."""
 
     places: np.ndarray  # in the list of nodes
@@ -28,13 +28,13 @@ class Layout(NamedTuple):
     heights: np.ndarray  # above that staff's middle line
 
 
-def lay_out(nodes: Sequence[Node], grammar: Grammar, spines: np.ndarray | None = None) -> Layout:
+def lay_out(nodes: Sequence[Node], grammar: Grammar, spines: np.ndarray | None = None) -> SymbolLayout:
     space, kinds = staff_space(nodes), np.array([grammar.number_of(node) for node in nodes], int)
     spines = (spines_of(nodes) if spines is None else spines) / np.float32(space)
     places, staves = np.flatnonzero(kinds >= 0), spines[[node.kind == "staff" for node in nodes]]
     unknown = np.full(len(places), -1), np.zeros(len(places), np.float32)
     standing = nearest_staves(spines[places, 2], staves) if len(staves) else unknown
-    return Layout(places, kinds[places], boxes_of(nodes)[places] / np.float32(space), spines[places], *standing)
+    return SymbolLayout(places, kinds[places], boxes_of(nodes)[places] / np.float32(space), spines[places], *standing)
 
 
 def _spread(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +82,7 @@ def _towards(points: np.ndarray, spines: np.ndarray) -> np.ndarray:
     return np.asarray(ways[np.arange(len(ways)), (ways * ways.conj()).real.argmin(1)])
 
 
-def candidates(layout: Layout, grammar: Grammar) -> tuple[np.ndarray, np.ndarray]:
+def candidates(layout: SymbolLayout, grammar: Grammar) -> tuple[np.ndarray, np.ndarray]:
     """Sources and targets, in order."""
     boxes, families, count = layout.boxes, grammar.family_of[layout.kinds], len(layout.kinds)
     # A target is entered in the grid once for each family that may point at it, grown by that family's reach.
@@ -102,7 +102,7 @@ def candidates(layout: Layout, grammar: Grammar) -> tuple[np.ndarray, np.ndarray
     return a[kept], b[kept]
 
 
-def describe(layout: Layout, grammar: Grammar) -> dict[str, np.ndarray]:
+def describe(layout: SymbolLayout, grammar: Grammar) -> dict[str, np.ndarray]:
     """The context scorer's inputs."""
     a, b = candidates(layout, grammar)
     boxes, families, count = layout.boxes, grammar.family_of[layout.kinds], len(layout.kinds)

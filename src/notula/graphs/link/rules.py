@@ -61,12 +61,12 @@ def add_by_rule(nodes: Sequence[Node], edges: set[Edge]) -> set[Edge]:
     wanted = CLASSES if omniomr else CLASSES.difference(_UNOWNED_IN_MUSCIMA)
     if not omniomr and not any(node.kind in wanted for node in nodes):
         return edges
-    page = _Page(nodes, edges)
+    page = _PageIndex(nodes, edges)
     added: set[Edge] = set()
     for node in nodes:
         if node.kind in wanted and not page.sources[node]:
             added |= {(owner.id, node.id) for owner in page.owners(node)}
-    return _as_omniomr(_Page(nodes, edges | added)) if omniomr else edges | added
+    return _as_omniomr(_PageIndex(nodes, edges | added)) if omniomr else edges | added
 
 
 def _is_head(node: Node) -> bool:
@@ -93,7 +93,7 @@ class _Band:
         return self.nodes[start:stop], self.boxes[start:stop]
 
 
-class _Page:
+class _PageIndex:
     def __init__(self, nodes: Sequence[Node], edges: set[Edge]) -> None:
         self.nodes, self.edges, self.space = nodes, edges, staff_space(nodes)
         by_id = {node.id: node for node in nodes}
@@ -189,7 +189,7 @@ class _Page:
         return own
 
 
-def _as_omniomr(page: _Page) -> set[Edge]:
+def _as_omniomr(page: _PageIndex) -> set[Edge]:
     """Where OmniOMR and MUSCIMA++ link the same symbols differently."""
     edges = set(page.edges)
     for node in page.nodes:
@@ -205,14 +205,14 @@ def _as_omniomr(page: _Page) -> set[Edge]:
     return edges
 
 
-def _ends(page: _Page, hairpin: Node) -> list[Node]:
+def _ends(page: _PageIndex, hairpin: Node) -> list[Node]:
     """The first and the last of its notes."""
     if heads := sorted(page.sources[hairpin], key=page.x):
         return [heads[0], heads[-1]]
     return [event for x in page.box(hairpin)[::2] for event in page.event_at(hairpin, x, usually_above=False)]
 
 
-def _under(page: _Page, volta: Node) -> Iterator[Node]:
+def _under(page: _PageIndex, volta: Node) -> Iterator[Node]:
     """A note or rest in each bar of an ending is enough, so this gives all that its own staff has there."""
     left, _, right, _ = page.box(volta)
     for first in page.event_at(volta, left + 1, usually_above=True):

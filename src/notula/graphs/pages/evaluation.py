@@ -4,13 +4,13 @@ from pathlib import Path
 
 from notula.graphs.corpus import page_ink
 from notula.graphs.pages.reading import see_handwriting
-from notula.graphs.scores import Edges, Tally, count_edges, match_nodes
+from notula.graphs.scores import Edges, MatchCounts, count_edges, match_nodes
 from notula.notation.graph import Page
 from notula.notation.mung import Node, read_mung
 
 
 def score_page(
-    path: Path, model: Path | None, overlap: float, nodes: Tally, edges: Tally
+    path: Path, model: Path | None, overlap: float, nodes: MatchCounts, edges: MatchCounts
 ) -> tuple[list[Node], list[Node], dict[str, Edges]]:
     """Read the image that a MuNG file's masks make, and add to both tallies."""
     truth = read_mung(path).nodes

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.notes import count_dots, note_marks
 from notula.graphs.pages.vocabulary import ACCIDENTALS, HEADS, NODE_KINDS, RESTS, SPINE
-from notula.graphs.scene import Scene
 from notula.graphs.shapes import LYING, STATIONS, TALL, UPRIGHT
 from notula.notation.mung import Node
 from notula.notation.music import Clef
@@ -27,7 +27,7 @@ _LINES = ("barline", "barlineHeavy")
 _BERNSTEIN = np.column_stack([c * STATIONS**i * (1 - STATIONS) ** (3 - i) for i, c in enumerate((1, 3, 3, 1))])
 
 
-def label_page(scene: Scene) -> SheetDraft:
+def label_page(scene: MungGeometry) -> SheetDraft:
     draft = SheetDraft(marks=list(note_marks(scene).values()))
     _frame(scene, draft)
     for node in scene.nodes:
@@ -38,7 +38,7 @@ def label_page(scene: Scene) -> SheetDraft:
     return draft
 
 
-def _node(scene: Scene, draft: SheetDraft, node: Node) -> None:
+def _node(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
     kind, spine = NODE + node.kind, scene.spine[node].tolist()
     if node.kind not in TALL:
         mark = draft.mark(kind, spine[2], scene.box[node])
@@ -53,7 +53,7 @@ def _node(scene: Scene, draft: SheetDraft, node: Node) -> None:
         draft.mark(kind, (scene.x_at(node, y), y), box, joined=scene.reach(staff, [node]))
 
 
-def _frame(scene: Scene, draft: SheetDraft) -> None:
+def _frame(scene: MungGeometry, draft: SheetDraft) -> None:
     braces = scene.of_kind(["brace"])
     openings = [n for group in scene.of_kind(["staffGrouping"]) for n in scene.targets(group, TALL[:2] + TALL[3:5])]
     for staff in scene.staves:
@@ -72,7 +72,7 @@ def _frame(scene: Scene, draft: SheetDraft) -> None:
                 draft.mark(kind, point, around(point, np.ptp(xs) + 0.3, 4), joined=scene.reach(staff, lines))
 
 
-def _barline_kind(scene: Scene, lines: list[Node]) -> str:
+def _barline_kind(scene: MungGeometry, lines: list[Node]) -> str:
     dots = [d for line in lines for sign in scene.sources(line, ["repeat"]) for d in scene.targets(sign, ["repeatDot"])]
     before, after = (any(side * (dot.centre[0] - lines[0].centre[0]) > 0 for dot in dots) for side in (-1, 1))
     kind = "double_barline" if len(lines) > 1 else "barline"
@@ -80,12 +80,12 @@ def _barline_kind(scene: Scene, lines: list[Node]) -> str:
     return (kind, "repeat_end", "repeat_start", "repeat_both")[before + 2 * after]
 
 
-def _clef(scene: Scene, node: Node) -> Clef:
+def _clef(scene: MungGeometry, node: Node) -> Clef:
     line = {"gClef": 2, "fClef": 4}.get(node.kind) or min(4, max(1, 3 + round(scene.height(node))))
     return Clef(_CLEFS[node.kind], line, 0)
 
 
-def _sign(scene: Scene, draft: SheetDraft, node: Node) -> None:
+def _sign(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
     (x, y), box = scene.centre(node), scene.box[node]
 
     def mark(kind: str, step: int | None = None, **labels: Label) -> None:
@@ -111,7 +111,7 @@ def _sign(scene: Scene, draft: SheetDraft, node: Node) -> None:
         draft.mark(ACCIDENTALS[node.kind], (x, min(max(scene.centre(heads[0])[1], box[1]), box[3])), box)
 
 
-def _key_step(scene: Scene, key: Node, sign: Node) -> int:
+def _key_step(scene: MungGeometry, key: Node, sign: Node) -> int:
     """The step that the sign was meant for, by its place in the signature, if it stands anywhere near."""
     _, top, _, bottom = scene.box[sign]
     seen = 2 * scene.height(sign, top + (bottom - top) * (0.72 if sign.kind == "accidentalFlat" else 0.5))
@@ -125,7 +125,7 @@ def _key_step(scene: Scene, key: Node, sign: Node) -> int:
     return step if abs(step - seen) < 1.8 else round(seen)
 
 
-def _line(scene: Scene, draft: SheetDraft, node: Node) -> None:
+def _line(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
     spine, (left, top, right, bottom) = scene.spine[node], scene.box[node]
     start, end = tuple(spine[0].tolist()), tuple(spine[-1].tolist())
     if node.kind in ("slur", "tie"):

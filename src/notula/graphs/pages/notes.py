@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.vocabulary import ACCIDENTALS, FLAGS, HEADS
-from notula.graphs.scene import Scene
 from notula.notation.mung import Node
 from notula.notation.vocabulary import VALUES, Label, LabelledSymbol
 
@@ -14,7 +14,7 @@ _OPEN = {"noteheadHalf": "half", "noteheadHalfSmall": "half", "noteheadWhole": "
 _BESIDE_STEM = np.array([-1.0, -0.7, -0.4, 0.4, 0.7, 1.0])
 
 
-def note_marks(scene: Scene) -> dict[Node, LabelledSymbol]:
+def note_marks(scene: MungGeometry) -> dict[Node, LabelledSymbol]:
     stems = {stem: _Stem(scene, stem) for stem in scene.of_kind(["stem"]) if scene.sources(stem, HEADS)}
     _follow_beams(list(stems.values()))
     return {
@@ -23,7 +23,7 @@ def note_marks(scene: Scene) -> dict[Node, LabelledSymbol]:
 
 
 class _Stem:
-    def __init__(self, scene: Scene, node: Node) -> None:
+    def __init__(self, scene: MungGeometry, node: Node) -> None:
         self.node, heads = node, scene.sources(node, HEADS)
         ys, (top, *_, bottom) = [scene.centre(head)[1] for head in heads], scene.spine[node]
         self.side = "up" if min(ys) - top[1] > bottom[1] - max(ys) else "down"
@@ -57,7 +57,7 @@ def _follow_beams(stems: list[_Stem]) -> None:
                 a.after, b.before = b, a
 
 
-def _head(scene: Scene, head: Node, stems: list[_Stem]) -> LabelledSymbol:
+def _head(scene: MungGeometry, head: Node, stems: list[_Stem]) -> LabelledSymbol:
     x, y = scene.centre(head)
     accidentals = [ACCIDENTALS[sign.kind] for sign in scene.targets(head, ACCIDENTALS)]
     ties = [scene.centre(tie)[0] > x for tie in scene.targets(head, ["tie"])]
@@ -90,12 +90,12 @@ def _head(scene: Scene, head: Node, stems: list[_Stem]) -> LabelledSymbol:
     return mark
 
 
-def count_dots(scene: Scene, node: Node) -> int:
+def count_dots(scene: MungGeometry, node: Node) -> int:
     xs = [scene.centre(dot)[0] for dot in scene.targets(node, ["augmentationDot"])]
     return min(3, int(bool(xs)) + int((np.diff(xs) > 0.35).sum()))
 
 
-def _step(scene: Scene, head: Node) -> int:
+def _step(scene: MungGeometry, head: Node) -> int:
     """By the line or space that the head is linked to, or by counting its ledger lines."""
     (x, y), height = scene.centre(head), scene.height(head)
     if places := scene.targets(head, ["staffLine", "staffSpace"]):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.notes import note_marks
-from notula.graphs.scene import Scene
 from notula.reader.chords import between
 from notula.reader.detect import Detection
 
@@ -12,7 +12,7 @@ _ODDS = 12  # by how much the graph's word raises a label's odds
 _ASKED = ("stems", "value_up", "value_down", "beam_up", "beam_down", "dots_up", "dots_down", "accidental")
 
 
-def add_opinions(detections: list[Detection], scene: Scene, units: float) -> None:
+def add_opinions(detections: list[Detection], scene: MungGeometry, units: float) -> None:
     """`units` is the size of a staff space in the scene's boxes."""
     zoom = scene.space / units
     for mark in note_marks(scene).values():

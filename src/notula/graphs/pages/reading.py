@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from notula.graphs.corpus import WEIGHTS
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.link.linker import load_linker
 from notula.graphs.pages.masks import place_nodes
 from notula.graphs.pages.nodes import find_nodes
 from notula.graphs.pages.opinions import add_opinions
 from notula.graphs.pages.systems import find_hand_systems
-from notula.graphs.scene import Scene
 from notula.notation.graph import Graph, Page
 from notula.notation.mung import Document
 from notula.reader.detect import Findings, load_detector
@@ -38,7 +38,7 @@ def see_handwriting(pixels: np.ndarray, page: Page, model: Path | None) -> Sight
     upright = [replace(node, box=tuple((found[node.id].box * _FINE).astype(int).tolist())) for node in nodes]
     spines = np.array([found[node.id].spine for node in nodes], np.float32) * _FINE
     load_linker().link(upright, spines)
-    add_opinions(findings.detections, Scene(upright, spines), _FINE)
+    add_opinions(findings.detections, MungGeometry(upright, spines), _FINE)
     for node, linked in zip(nodes, upright, strict=True):
         node.targets = linked.targets
     systems = link_handwriting(staves, findings, Ledger(graph, page, canvas.to_original))

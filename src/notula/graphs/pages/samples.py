@@ -8,9 +8,9 @@ import numpy as np
 
 from notula.errors import InputError
 from notula.graphs.corpus import page_ink
+from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.labels import label_page
 from notula.graphs.pages.vocabulary import HANDWRITTEN
-from notula.graphs.scene import Scene
 from notula.notation.mung import read_mung
 from notula.notation.vocabulary import SPACE
 from notula.training.sources.windows import Sample, Sampler
@@ -31,7 +31,7 @@ class HandSampler(Sampler):
         self.printed = printed
         sheets, self.layers, self.spaces = [], [], []
         for page in pages:
-            scene = Scene(read_mung(page).nodes)
+            scene = MungGeometry(read_mung(page).nodes)
             if not (lines := scene.of_kind(["staffLine"])) or not scene.staves:
                 raise InputError(page, "it has no staff and staffLine nodes, from which pitches are learnt")
             layers = page_ink(page, scene.nodes) & _RULING

@@ -10,7 +10,7 @@ from notula.notation.mung import Node
 from notula.notation.vocabulary import REACHES
 
 
-class Scene:
+class MungGeometry:
     def __init__(self, nodes: Sequence[Node], spines: np.ndarray | None = None) -> None:
         self.nodes, self.space = nodes, staff_space(nodes)
         self.spine = dict(zip(nodes, (spines_of(nodes) if spines is None else spines) / self.space, strict=True))
