@@ -89,8 +89,9 @@ def test_a_correction_whose_answer_is_lost_is_made_once(page, show):
 
 def test_the_list_tells_of_unsaved_corrections_and_removing_their_score_forgets_them(page, show):
     folder = show(SCALE)
-    page.route(CORRECTIONS, lambda route: route.abort())
-    press(page, "ArrowRight ArrowUp")
+    pick(page, 0)
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
+    press(page, "ArrowUp")
     expect_unsaved(page, "move up")
     settle(page)
     page.get_by_role("link", name="All scores").click()
