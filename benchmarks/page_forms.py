@@ -9,8 +9,8 @@ from pathlib import Path
 
 import notula
 from notula import evaluation
-from notula.reader.normalise import find_staffing
 from notula.reader.recognise.files import open_document
+from notula.reader.recognise.staff_estimate import estimate_staves
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from forms import forms, saved
@@ -21,7 +21,9 @@ def main(images, folder):
     for image in images:
         with open_document(image) as document:
             page = document.pixels(0)
-        for name, form in ({"clean": saved("clean.png", compress_level=1)} | forms(find_staffing(page).space)).items():
+        for name, form in (
+            {"clean": saved("clean.png", compress_level=1)} | forms(estimate_staves(page).space)
+        ).items():
             reading = folder / f"{image.stem} {name}.musicxml"
             try:
                 notula.read(form(page, folder)).write(reading)

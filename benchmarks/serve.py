@@ -21,7 +21,7 @@ import httpx
 import psutil
 import pypdfium2
 
-from notula.review.folder import Folder, Manifest, Sheet
+from notula.corrections.folder import Contents, Folder, PagePlace
 
 SONG = Path(__file__).parent.parent / "examples" / "song.pdf"
 NOTULA = [sys.executable, "-m", "notula"]
@@ -95,14 +95,11 @@ def repeat_page(folder, pages):
     """Make a one-page reading as long as this."""
     page = folder.page(1)
     for number in range(2, pages + 1):
-        for bar in (bar for system in page.sighting.systems for bar in system.bars):
-            bar.page = number
-        graph = page.sighting.graph
-        graph = replace(graph, pages=[graph.pages[0]._replace(number=number)])
-        folder.save_page(number, replace(page, sighting=replace(page.sighting, graph=graph)))
+        record = replace(page.record, page=page.record.page._replace(number=number))
+        folder.save_page(page.model_copy(update={"record": record}))
         for system in range(len(page.crops)):
             folder.picture_file(number, system).hardlink_to(folder.picture_file(1, system))
-    folder.save(Manifest(names=folder.manifest().names, sheets=[Sheet(0, 0, n + 1) for n in range(pages)]))
+    folder.save(Contents(names=folder.contents().names, sheets=[PagePlace(0, 0, n + 1) for n in range(pages)]))
 
 
 def correct(options, work):

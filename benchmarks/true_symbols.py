@@ -13,7 +13,7 @@ from notula.notation.musicxml_input import read_musicxml
 from notula.training.sources.scores import MUSICXML, find_scores
 from notula.training.synthesis.engraving.engrave import engrave
 from notula.training.synthesis.music.excerpts import excerpt
-from notula.training.truth import read_findings, true_findings
+from notula.training.truth import read_outputs, true_output
 
 
 def main(scores, out):
@@ -24,7 +24,7 @@ def main(scores, out):
         for file in (truth, reading):
             file.parent.mkdir(parents=True, exist_ok=True)
         truth.write_text(music, encoding="utf-8")
-        read_findings([true_findings(draft.finish()) for draft in engrave(music, rng)]).write(reading)
+        read_outputs([true_output(draft.finish()) for draft in engrave(music, rng)]).write(reading)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numpy as np
 
 from notula.training.synthesis.drawing.printing import print_sheet
 from notula.training.synthesis.engraving.engrave import engrave
-from notula.training.truth import read_findings, true_findings
+from notula.training.truth import read_outputs, true_output
 
 STYLE = {"font": "Leipzig", "pageWidth": 1700, "spacingLinear": 0.25, "spacingNonLinear": 0.6, "spacingStaff": 12}
 STYLE |= {"spacingSystem": 10, "leftMarginAccid": 1.0, "leftMarginNote": 1.0, "rightMarginAccid": 0.5}
@@ -25,7 +25,7 @@ def sheets(music, **options):
 
 def from_symbols(music, **options):
     """The reading that a perfect detector would give."""
-    return read_findings([true_findings(sheet) for sheet in sheets(music, **options)])
+    return read_outputs([true_output(sheet) for sheet in sheets(music, **options)])
 
 
 def page(music, space=14.0, **options):

@@ -41,11 +41,11 @@ def read(
     import numpy as np
 
     from notula.reader import pipeline
+    from notula.recognisers import choose_recogniser
 
     items: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not items or not all(isinstance(item, str | PathLike | np.ndarray) for item in items):
         raise UsageError("give a path, a NumPy array of pixels, or a list of them")
     sources = [item if isinstance(item, np.ndarray) else Path(item) for item in items]
-    return pipeline.read(
-        sources, None if pages is None else str(pages), Path(model) if model else None, progress, handwritten
-    )
+    recogniser = choose_recogniser(Path(model) if model else None, handwritten=handwritten)
+    return pipeline.read(sources, None if pages is None else str(pages), recogniser, progress)

@@ -22,6 +22,14 @@ class DamagedPageError(InputError):
     """One page cannot be decoded. The other pages of the input may still be read."""
 
 
+class CorrectionError(NotulaError):
+    """A correction cannot be made as it was asked for."""
+
+
+class NothingToStepError(CorrectionError):
+    """There is no correction to undo, or none to redo."""
+
+
 class UsageError(NotulaError, ValueError):
     """A request makes no sense, whatever the files hold."""
 

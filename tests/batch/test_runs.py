@@ -212,26 +212,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(notula_command, c
     assert len(local) == 5 and local == remote
 
 
-def test_rhythms_worked_out_page_by_page_give_the_same_score():
-    from engraved import kern, sheets
-
-    from notula.notation.graph import Page
-    from notula.reader import pipeline
-    from notula.training.truth import true_findings
-
-    pages = [kern("12c L;12d;12e J;4f;2g;=;1a;="), kern("4c;12d L;12e;12f J;2g;=;2a;2b;=", opening="*clefG2")]
-    scores = []
-    for rehearsed in (False, True):
-        findings = [true_findings(sheets(music)[0]) for music in pages]
-        sightings = [pipeline.see_findings(own, Page(i + 1, "sheet", i, 2000, 2000)) for i, own in enumerate(findings)]
-        for sighting in sightings if rehearsed else ():
-            pipeline.rehearse(sighting)
-            assert sighting.memory
-        scores.append(pipeline.assemble(pipeline.join(sightings)))
-    assert sum(edge.relation == "tuplet" for edge in scores[0].graph.edges) == 6
-    assert (scores[1].notes, scores[1].graph.edges) == (scores[0].notes, scores[0].graph.edges)
-
-
 def test_options_of_handwriting_are_in_the_manifest_only_where_used(tmp_path):
     assert set(Manifest(tmp_path, Options()).settings) == {"notula", "pages", "model", "split", "overlay"}
     assert Manifest(tmp_path, Options(handwritten=True)).settings["handwritten"]

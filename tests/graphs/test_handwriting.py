@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,16 +11,12 @@ import notula
 from notula.graphs.corpus import WEIGHTS, page_ink
 from notula.graphs.geometry import MungGeometry
 from notula.graphs.pages.notes import note_marks
-from notula.graphs.pages.reading import link_handwriting
 from notula.graphs.scores import MatchCounts, count_edges, match_nodes
-from notula.notation.graph import Graph, Page
 from notula.notation.mung import read_mung
 from notula.notation.vocabulary import BARLINES
-from notula.reader.detect import open_session
-from notula.reader.ledger import Ledger
-from notula.reader.pipeline import Sighting, assemble
-from notula.reader.staves import find_staves
-from notula.training.truth import true_findings
+from notula.reader import pipeline
+from notula.reader.recognise.networks import open_session
+from notula.training.truth import recognised, true_output
 
 TREBLE = dict(enumerate(["E4", "F4", "G4", "A4"], -4))
 
@@ -28,10 +25,8 @@ def image_of(document):
     return 255 - page_ink(document.name, document.nodes)
 
 
-def by_hand(findings):
-    graph = Graph([page := Page(1, "sheet", 0, 3000, 3000)])
-    systems = link_handwriting(find_staves(findings), findings, Ledger(graph, page, np.eye(2, 3)))
-    return assemble(Sighting(graph, systems, []))
+def by_hand(output):
+    return pipeline.interpret([pipeline.lay_out(replace(recognised(output), handwritten=True))])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -70,23 +65,23 @@ def test_pitches_and_values_of_either_polarity(inverted):
 def test_staves_need_not_keep_their_columns(seed):
     rows = "4C,8cc L; .,8dd J; 4E,4ee; 8G L,2gg; 8F J,.; 4E,.; =,="
     music = kern("**kern,**kern; *staff2,*staff1; *clefF4,*clefG2; *M4/4,*M4/4", rows, rows)
-    findings = true_findings(sheets(music, spacingLinear=0.6)[0])
-    expected = [(note.pitch, note.onset, note.duration) for note in by_hand(findings).notes]
-    rng, lower = np.random.default_rng(seed), np.mean([d.y for d in findings.detections if d.kind == "head"])
-    for head in (d for d in findings.detections if d.kind == "head" and d.y > lower):
+    output = true_output(sheets(music, spacingLinear=0.6)[0])
+    expected = [(note.pitch, note.onset, note.duration) for note in by_hand(output).notes]
+    rng, lower = np.random.default_rng(seed), np.mean([d.y for d in output.symbols if d.kind == "head"])
+    for head in (d for d in output.symbols if d.kind == "head" and d.y > lower):
         head.x += (shift := rng.uniform(0.8, 1.5))
         head.places = [[x + shift, y] for x, y in head.places]
-    findings.detections.sort(key=lambda d: d.x)
-    moved = [(note.pitch, note.onset, note.duration) for note in by_hand(findings).notes]
+    output.symbols.sort(key=lambda d: d.x)
+    moved = [(note.pitch, note.onset, note.duration) for note in by_hand(output).notes]
     assert len(expected) == 18 and sorted(moved) == sorted(expected)
 
 
 def test_unjoined_staves_are_one_system_if_their_bars_align_and_their_clefs_differ():
     music = kern("**kern,**kern,**kern; *clefF4,*clefC3,*clefG2", *["2C,2c,2cc; 2D,2d,2dd; =,=,="] * 4)
-    findings = true_findings(sheets(music)[0])
-    for line in (d for d in findings.detections if d.kind in ("staff_start", *BARLINES)):
+    output = true_output(sheets(music)[0])
+    for line in (d for d in output.symbols if d.kind in ("staff_start", *BARLINES)):
         line.spread("joined")[:] = line.spread("brace")[:] = 1, 0, 0, 0
-    score = by_hand(findings)
+    score = by_hand(output)
     assert (len(score.parts), len(score.bars)) == (3, 4)
 
 

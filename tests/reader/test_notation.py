@@ -9,7 +9,7 @@ from engraved import PIANO, TUNE, from_symbols, kern, pitches, sheets, timed
 from notula.notation.marks import Articulation, Fermata, Ornament, SlurEnd
 from notula.notation.music import Clef, Metre
 from notula.notation.signs import Dynamic, HairpinStart, HairpinStop
-from notula.training.truth import read_findings, true_findings
+from notula.training.truth import read_outputs, true_output
 
 
 def chords(score, part=0):
@@ -22,11 +22,11 @@ def notes(text):
 
 def without(music, unwanted):
     """Read a page on which the detector missed some symbols."""
-    pages = [true_findings(sheet) for sheet in sheets(music)]
-    for findings in pages:
-        missed = unwanted(findings.detections)
-        findings.detections = [d for d in findings.detections if d not in missed]
-    return read_findings(pages)
+    pages = [true_output(sheet) for sheet in sheets(music)]
+    for output in pages:
+        missed = unwanted(output.symbols)
+        output.symbols = [d for d in output.symbols if d not in missed]
+    return read_outputs(pages)
 
 
 def test_values_from_whole_to_64th_with_dots():
@@ -110,10 +110,10 @@ def test_grace_notes_take_no_time():
 
 
 def test_small_heads_throughout_are_not_grace_notes():
-    findings = true_findings(sheets(TUNE)[0])
-    for head in (d for d in findings.detections if d.kind == "head"):
+    output = true_output(sheets(TUNE)[0])
+    for head in (d for d in output.symbols if d.kind == "head"):
         head.spread("size")[:] = 0.1, 0.9, 0
-    assert timed(read_findings([findings])) == timed(from_symbols(TUNE))
+    assert timed(read_outputs([output])) == timed(from_symbols(TUNE))
 
 
 def test_pickup_repeats_and_endings():
@@ -175,7 +175,7 @@ def test_parts_keep_their_identity_where_a_resting_staff_is_left_out():
     full = kern(voice_and_piano, "*M4/4,*M4/4,*M4/4;=1,=1,=1;1C,1e,1cc;=2,=2,=2;1D,1f,1dd;=,=,=")
     full += "!!!system-decoration: s1{(s2,s3)}\n"
     alone = kern(PIANO, "=3,=3;1E,1g;=4,=4;1F,1a;=,=")
-    score = read_findings([true_findings(sheets(music)[0]) for music in (alone, full, alone)])
+    score = read_outputs([true_output(sheets(music)[0]) for music in (alone, full, alone)])
     assert [part.staves for part in score.parts] == [1, 2]
     assert [(n.pitch, n.bar) for n in score.notes if n.part == 1] == [("C5", 3), ("D5", 4)]
     assert [bar.opens for bar in score.bars] == ["page", None] * 3
@@ -214,7 +214,7 @@ def test_tremolos():
 
 def test_a_book_is_divided_where_the_print_divides_it():
     second = kern("=1;4.c;8d;=2;2e;==", opening="*clefF4;*k[b-];*M2/4")
-    score = read_findings([true_findings(sheets(music)[0]) for music in (TUNE, second)])
+    score = read_outputs([true_output(sheets(music)[0]) for music in (TUNE, second)])
     first, last = score.movements
     assert [len(first.bars), len(last.bars)] == [13, 2]
     assert [bar.number for bar in last.bars] == [1, 2]

@@ -115,7 +115,7 @@ def test_a_misprinted_bar_is_flagged(bar):
 
 
 def test_a_page_too_large_for_one_pass_reads_the_same(tune, monkeypatch):
-    monkeypatch.setattr("notula.reader.detect._MOST_PIXELS", 1)
+    monkeypatch.setattr("notula.reader.recognise.detector._MOST_PIXELS", 1)
     assert pitches(notula.read(np.vstack([tune] * 3))) == " ".join([pitches(notula.read(tune))] * 3)
 
 

@@ -8,9 +8,9 @@ from lxml import etree
 import notula
 from notula.notation.harmony import Degree, parse_harmony
 from notula.notation.instruments import identify
-from notula.reader.text.recognise import Character
-from notula.reader.text.syllables import Slot, Word, breaks, share_out
-from notula.reader.text.terms import tidy
+from notula.reader.layout.text.syllables import SingableNote, Word, breaks, share_out
+from notula.reader.layout.text.terms import tidy
+from notula.reader.recognise.text.characters import Character
 from notula.training.compare import as_xml
 from notula.training.synthesis.drawing.printing import print_sheet
 from notula.training.synthesis.engraving.engrave import engrave
@@ -116,11 +116,11 @@ def test_harmony_degrees():
 
 def test_a_word_with_no_hyphen_is_divided_among_its_notes():
     word = Word([Character(letter, 0.8 * i, 1.0) for i, letter in enumerate("flimmen")], False, False)
-    assert [(sung.text, sung.hyphen) for sung in share_out([word], [Slot(1, 2, 0), Slot(4, 2, 0)])] == [
+    assert [(sung.text, sung.hyphen) for sung in share_out([word], [SingableNote(1, 2, 0), SingableNote(4, 2, 0)])] == [
         ("flim", True),
         ("men", False),
     ]
-    assert [sung.text for sung in share_out([word], [Slot(2.4, 2, 0)])] == ["flimmen"]
+    assert [sung.text for sung in share_out([word], [SingableNote(2.4, 2, 0)])] == ["flimmen"]
     assert [breaks(text) for text in ("Liebe", "rauschen", "Traum")] == [[3], [3], []]
 
 

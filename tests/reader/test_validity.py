@@ -12,7 +12,7 @@ from notula.training.synthesis.engraving.engrave import engrave
 from notula.training.synthesis.extras.clutter import Clutter
 from notula.training.synthesis.music.excerpts import excerpt
 from notula.training.synthesis.music.mutate import Mutator
-from notula.training.truth import read_findings, true_findings
+from notula.training.truth import read_outputs, true_output
 
 EXAMPLE = Path(__file__).parents[2] / "examples/truth/song.musicxml"
 
@@ -24,14 +24,14 @@ def misread(source, seed):
     Mutator(rng).apply(passage)
     draft = engrave(etree.tostring(passage, encoding="unicode"), rng, most=1)[0]
     Clutter(draft, rng).add()
-    findings = true_findings(draft.finish())
-    findings.detections = [d for d in findings.detections if rng.random() > 0.04]
-    for detection in findings.detections:
+    output = true_output(draft.finish())
+    output.symbols = [d for d in output.symbols if rng.random() > 0.04]
+    for detection in output.symbols:
         if rng.random() < 0.2:
             detection.probability = rng.uniform(0.2, 1)
             for name in rng.choice(list(detection.legend.spans)[2:], 4):
                 detection.spread(name)[:] = rng.dirichlet([0.3] * len(detection.spread(name)))
-    return read_findings([findings])
+    return read_outputs([output])
 
 
 @pytest.fixture(scope="module")

@@ -1,21 +1,15 @@
 import io
 import re
-import secrets
 import shutil
 import subprocess
 import sys
 
 import pytest
-from engraved import kern, sheets
+from engraved import kern
 from engraved import page as engrave
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-
-from notula.notation.graph import Page
-from notula.reader.pipeline import see_findings
-from notula.review.folder import Folder, Manifest, Sheet
-from notula.review.scan import place_on_scan
-from notula.training.truth import true_findings
+from saved_readings import save_reading
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
@@ -41,24 +35,6 @@ def pdf(scan):
         return buffer.getvalue()
 
     return make
-
-
-@pytest.fixture(scope="session")
-def save_reading():
-    """Stores what a perfect detector would see in this music, in a new folder under `parent`."""
-
-    def save(parent, music, **options):
-        folder = Folder(parent / secrets.token_hex(16))
-        (folder.path / "pages").mkdir(parents=True)
-        pages = sheets(music, **options)
-        for i, sheet in enumerate(pages):
-            folder.save_page(
-                i + 1, place_on_scan(see_findings(true_findings(sheet), Page(i + 1, "a.pdf", i, 9000, 9000)))
-            )
-        folder.save(Manifest(names=["a.pdf"], sheets=[Sheet(0, i, i + 1) for i in range(len(pages))]))
-        return folder
-
-    return save
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +98,7 @@ def page(new_window):
 
 
 @pytest.fixture
-def show(page, server, save_reading):
+def show(page, server):
     def open_score(music, **options):
         folder = save_reading(server[0] / "scores", music, **options)
         page.goto(f"{server[1]}#{folder.path.name}")

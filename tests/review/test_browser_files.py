@@ -49,10 +49,10 @@ def test_a_blurred_photo_and_one_cut_short_are_named_and_the_rest_are_read(page,
 def test_nothing_to_check_is_not_said_of_a_reading_that_lacks_a_page(page, show):
     folder = show(TUNE)
     expect(page.locator("#next")).to_contain_text("Nothing to check")
-    manifest = folder.manifest()
-    manifest.sheets.append(manifest.sheets[0]._replace(place=1, number=2))
-    manifest.stopped = "the reading was stopped"
-    folder.save(manifest)
+    contents = folder.contents()
+    contents.sheets.append(contents.sheets[0]._replace(place=1, number=2))
+    contents.stopped = "the reading was stopped"
+    folder.save(contents)
     page.reload()
     expect(page.locator("#next")).to_contain_text("Not all was read")
 

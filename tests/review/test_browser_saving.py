@@ -7,6 +7,7 @@ import pytest
 from browsing import SCALE, answer, delay_replies, middle, pick, press, settle
 from engraved import kern, pitches
 from playwright.sync_api import expect
+from saved_readings import save_reading
 
 from notula.review.tasks import whole_score
 
@@ -42,9 +43,7 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def test_corrections_made_while_the_server_is_stopped_are_saved_when_it_returns(
-    start_server, save_reading, new_window, tmp_path
-):
+def test_corrections_made_while_the_server_is_stopped_are_saved_when_it_returns(start_server, new_window, tmp_path):
     process, link = start_server(tmp_path, "serve")
     folder = save_reading(tmp_path / "scores", SCALE)
     page = new_window(f"{link}#{folder.path.name}")
@@ -283,7 +282,7 @@ def double_tap(page, x, y):
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": start + after / 15})
 
 
-def test_a_double_tap_on_a_phone_enlarges_and_adds_nothing(server, save_reading, new_window):
+def test_a_double_tap_on_a_phone_enlarges_and_adds_nothing(server, new_window):
     folder = save_reading(server[0] / "scores", SCALE)
     page = new_window(f"{server[1]}#{folder.path.name}", viewport={"width": 390, "height": 800}, is_mobile=True)
     scan = page.locator(".scan").first

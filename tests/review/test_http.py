@@ -12,6 +12,7 @@ from engraved import TUNE
 from fastapi.testclient import TestClient
 from lxml import etree
 from PIL import Image
+from saved_readings import save_reading
 
 import notula
 from notula.review.app import create_app
@@ -36,7 +37,7 @@ def client(workspace):
 
 
 @pytest.fixture
-def score(workspace, save_reading):
+def score(workspace):
     return f"/api/scores/{save_reading(workspace.scores, TUNE).path.name}"
 
 
@@ -229,10 +230,10 @@ def test_a_saved_reading_opens_with_its_corrections_and_writes_nowhere_else(clie
 def test_a_stopped_reading_keeps_its_pages_and_goes_on(client, pdf, workspace, monkeypatch):
     read_pages = workspace.readings._read_pages
 
-    def one_page(folder, manifest, pictures, stop):
-        read_pages(folder, manifest.model_copy(update={"sheets": manifest.sheets[:1]}), pictures, stop)
+    def one_page(folder, contents, pictures, stop):
+        read_pages(folder, contents.model_copy(update={"sheets": contents.sheets[:1]}), pictures, stop)
         stop.wait(60)
-        read_pages(folder, manifest, pictures, stop)
+        read_pages(folder, contents, pictures, stop)
 
     with monkeypatch.context() as patch:
         patch.setattr(workspace.readings, "_read_pages", one_page)

@@ -82,9 +82,10 @@ def test_pages_without_music_are_named_in_a_reading_that_kept_no_warnings(client
     warnings = finished(f"/api/scores/{name}")["warnings"]
     assert [warning["message"] for warning in warnings] == ["白紙.png: no music was found on page 2"]
     pages = workspace.scores / name / "pages"
-    record = json.loads((pages / "2.json").read_bytes())
-    del record["sighting"]["warnings"]
-    (pages / "2.json").write_text(json.dumps(record))
+    graph = {"pages": [[2, "白紙.png", 0, 900, 1200]], "symbols": [], "edges": []}
+    seen = {"graph": graph, "systems": [], "tablature_pages": [], "thumbnails": []}
+    version_1 = {"format": "notula-page", "version": 1, "sighting": seen, "frame": [1.0, 0.0, 0.0, 0.0], "crops": []}
+    (pages / "2.json").write_text(json.dumps(version_1))
     (pages / "2.warnings").unlink()
     assert [score["warnings"] for score in client.get("/api/scores").json() if score["id"] == name] == [warnings]
     assert client.get(f"/api/scores/{name}/download").headers["notula-warning-count"] == "1"

@@ -8,7 +8,7 @@ import pytest
 from notula.graphs.pages import reading
 from notula.graphs.pages.vocabulary import HANDWRITTEN
 from notula.notation.vocabulary import PRINTED, Vocabulary
-from notula.reader.detect import PRINT
+from notula.reader.recognise.detector import PRINT
 from notula.training.synthesis.sheet import Sheet
 from notula.training.unnamed import unnamed_layouts
 

@@ -8,7 +8,7 @@ from engraved import TUNE, sheets
 
 import notula
 from notula.notation.vocabulary import KINDS
-from notula.reader.detect import TRAINABLE, Detector
+from notula.reader.recognise.detector import TRAINABLE, Detector
 from notula.training.calibrate import fit
 from notula.training.synthesis.drawing.draw import View, draw
 from notula.training.synthesis.respace import respace
@@ -47,8 +47,8 @@ def test_the_shipped_model_and_its_torch_twin_agree():
 
 
 def test_the_chord_model_learns_and_exports(tmp_path):
-    from notula.reader.detect import open_session
-    from notula.reader.text.chord_names import ALPHABET
+    from notula.reader.recognise.networks import open_session
+    from notula.reader.recognise.text.chord_names import ALPHABET
     from notula.training import chord_model
 
     chord_model.train(tmp_path / "chords.onnx", seconds=0.5)

@@ -6,7 +6,7 @@ from engraved import TUNE, page, sheets
 
 from notula.errors import InputError
 from notula.notation.vocabulary import PRINTED, SPACE, Vocabulary
-from notula.reader import detect
+from notula.reader.recognise import detector
 from notula.training.sources.windows import Sampler
 from notula.training.synthesis.sheet import Sheet
 
@@ -79,15 +79,15 @@ def test_an_older_sheet_teaches_nothing_about_newer_groups_and_maps():
 
 def test_an_exported_model_keeps_all_that_it_learnt(tmp_path):
     old, new = DetectorNetwork(), DetectorNetwork(GROWN)
-    weights.export(old.half().float(), tmp_path / "old.onnx", {"steps": 7}, {"task": detect.PRINT})
+    weights.export(old.half().float(), tmp_path / "old.onnx", {"steps": 7}, {"task": detector.PRINT})
     assert weights.start_from(new, tmp_path / "old.onnx") == {"steps": 7}
     assert_kept(old, new)
 
 
 def test_a_checkpoint_keeps_all_that_it_learnt(tmp_path):
     old, new = DetectorNetwork(), DetectorNetwork(GROWN)
-    weights.save_progress(old, tmp_path / "checkpoint", {"steps": 7}, detect.PRINT)
-    assert weights.resume(new, tmp_path / "checkpoint", detect.PRINT) == {"steps": 7}
+    weights.save_progress(old, tmp_path / "checkpoint", {"steps": 7}, detector.PRINT)
+    assert weights.resume(new, tmp_path / "checkpoint", detector.PRINT) == {"steps": 7}
     assert_kept(old, new)
     with pytest.raises(InputError, match="not a checkpoint"):
         weights.resume(new, tmp_path / "checkpoint", "handwritten-symbols")
@@ -96,14 +96,14 @@ def test_a_checkpoint_keeps_all_that_it_learnt(tmp_path):
 def test_an_older_model_reads_as_before_and_gives_new_things_no_chance(monkeypatch):
     grey = page(TUNE, space=SPACE)[:256, :512]
     ink = 1 - grey[: len(grey) // 16 * 16].astype(np.float32) / 255
-    before = detect.Detector(detect.SHIPPED)(ink)
-    monkeypatch.setattr(detect, "PRINTED", GROWN)
-    after = detect.Detector(detect.SHIPPED)(ink)
-    assert len(before.detections) > 10
-    for old, new in zip(before.detections, after.detections, strict=True):
-        assert (new.kind, new.box, new.best("step")) == (old.kind, old.box, old.best("step"))
+    before = detector.Detector(detector.SHIPPED)(ink)
+    monkeypatch.setattr(detector, "PRINTED", GROWN)
+    after = detector.Detector(detector.SHIPPED)(ink)
+    assert len(before.symbols) > 10
+    for old, new in zip(before.symbols, after.symbols, strict=True):
+        assert (new.kind, new.area, new.best("step")) == (old.kind, old.area, old.best("step"))
         assert new.chance("kind", new.kind) == old.chance("kind", old.kind)
         assert new.chance("kind", "stamp", "smudge") == new.chance("colour", "red") == new.chance("size", "other") == 0
-        assert (new.best("colour"), new.place("shadow")) == ("black", [new.x, new.y])
+        assert (new.best("colour"), new.place("shadow")) == ("black", (new.x, new.y))
     assert np.array_equal(after.maps["staff"], before.maps["staff"])
     assert after.widened("fold").max() == 0

@@ -52,21 +52,24 @@ def read_or_list(job: Job, options: Options, threads: int) -> Result | list[Page
 def read_pages(pages: list[PageSource], damage: str, *, options: Options, time_bars: bool = False) -> ReadPages:
     """`time_bars` works out the rhythms here too, which spares the one worker that joins all the pages."""
     from notula.reader import pipeline
+    from notula.recognisers import choose_recogniser
 
     start = time.process_time()
     pages = [page._replace(damage=page.damage or damage) for page in pages]
-    sighting = pipeline.join(list(pipeline.see(pages, options.model, options.handwritten)))
-    if time_bars:
-        pipeline.rehearse(sighting)
-    return ReadPages(zlib.compress(pickle.dumps(sighting), 1), time.process_time() - start)
+    read = list(pipeline.read_pages(pages, choose_recogniser(options.model, handwritten=options.handwritten)))
+    cache = pipeline.time_in_advance([page.record for page in read]) if time_bars else {}
+    return ReadPages(zlib.compress(pickle.dumps((read, cache)), 1), time.process_time() - start)
 
 
 def _join(job: Job, parts: list[ReadPages]) -> tuple[Score, dict[int, bytes]]:
     """The score, and the thumbnail of each page with music."""
     from notula.reader import pipeline
 
-    sighting = pipeline.join([pickle.loads(zlib.decompress(part.packed)) for part in parts])
-    return pipeline.assemble(sighting, job.sources), sighting.thumbnails
+    unpacked = [pickle.loads(zlib.decompress(part.packed)) for part in parts]
+    pages = [page for read, _ in unpacked for page in read]
+    cache = {bar: known for _, own in unpacked for bar, known in own.items()}
+    score = pipeline.interpret([page.record for page in pages], job.sources, cache or None, pipeline.mung_of(pages))
+    return score, {page.record.page.number: page.thumbnail for page in pages}
 
 
 @contextmanager

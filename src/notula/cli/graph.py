@@ -208,13 +208,13 @@ def train_pages(
     from notula.graphs.corpus import licence_of
     from notula.graphs.pages import reading, samples
     from notula.graphs.pages.vocabulary import HANDWRITTEN
-    from notula.reader import detect
+    from notula.reader.recognise import detector, networks
     from notula.training.detector.run import load_sheets, train_on
     from notula.training.loop import RunSettings, choose_device
     from notula.training.sources.windows import Sampler
 
-    earlier = detect.TRAINABLE if start == "printed" else Path(start) if start else reading.SHIPPED
-    card = None if start == "printed" else detect.open_model(earlier, reading.TASK)[1]
+    earlier = detector.TRAINABLE if start == "printed" else Path(start) if start else reading.SHIPPED
+    card = None if start == "printed" else networks.open_model(earlier, reading.TASK)[1]
     pages, device = _training_pages(data, test_list), choose_device(device)
     sheets, about = load_sheets(output, HANDWRITTEN), {"task": reading.TASK} | licence_of(pages, card)
     sampler = samples.HandSampler(pages, Sampler(sheets) if sheets else None)

@@ -25,7 +25,7 @@ def train(
 ) -> None:
     """Train the symbol detector on engravings of your scores, and export it as ONNX."""
     require("train", "torch", "onnx", "safetensors", "fontTools")
-    from notula.reader.detect import TRAINABLE
+    from notula.reader.recognise.detector import TRAINABLE
     from notula.training import loop
     from notula.training.detector import run
     from notula.training.sources.scores import build

@@ -1,170 +1,125 @@
-"""The reader's stages, in order: each page by itself, then all pages as one score."""
+"""Every stage of the reader, in order. Each returns its result, and leaves its inputs as they were.
+
+    file  --recognise-->  symbols and words  --lay_out-->  the page's record  --interpret-->  score
+
+The first two steps see one page, so pages can be read side by side. The last sees only records, so a correction needs
+no pixels.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from notula.errors import InputError
-from notula.notation.graph import Edge, Graph, Page
 from notula.notation.mung import Document
 from notula.notation.score import Score
-from notula.notation.warning import ScoreWarning
-from notula.reader.assemble import Assembler
-from notula.reader.bars import divide
-from notula.reader.chords import link_chords
-from notula.reader.detect import SHIPPED, Findings, load_detector
-from notula.reader.ledger import Ledger
-from notula.reader.locate import locate
-from notula.reader.marks import Scene, link_marks
-from notula.reader.metre import Memory, time_bars
-from notula.reader.parts import line_up
-from notula.reader.recognise.files import DamagedPage, PageSource, Source, list_pages, load_pages, name_of, raise_damage
-from notula.reader.records import SeenSystem
-from notula.reader.spans import link_spans
-from notula.reader.staves import find_staves, has_tablature
-from notula.reader.systems import System, find_systems
-from notula.reader.text.attach import attach_text
-from notula.reader.text.lines import TextReader
-from notula.reader.timeline import lay_out
+from notula.reader.graph import derive_graph
+from notula.reader.interpret.cache import BarCache
+from notula.reader.interpret.clefs import decide_clefs
+from notula.reader.interpret.form import SettledBar, number_bars
+from notula.reader.interpret.frame import Frame
+from notula.reader.interpret.keys import decide_keys
+from notula.reader.interpret.measures import fill_parts
+from notula.reader.interpret.parts import line_up, name_parts
+from notula.reader.interpret.score import check_for_music, make_score
+from notula.reader.interpret.timeline import list_bars
+from notula.reader.interpret.timing import time_bars
+from notula.reader.layout.bars import divide_into_bars, has_music
+from notula.reader.layout.chords import find_chords
+from notula.reader.layout.curves import find_curves
+from notula.reader.layout.hairpins import find_hairpins
+from notula.reader.layout.handwritten_systems import find_handwritten_systems
+from notula.reader.layout.ids import Ids
+from notula.reader.layout.linked import Attachments, LinkedSystem
+from notula.reader.layout.marks import find_marks
+from notula.reader.layout.octave_lines import find_octave_lines
+from notula.reader.layout.recording import record_blank_page, record_page
+from notula.reader.layout.systems import find_systems
+from notula.reader.layout.text.page_text import find_text
+from notula.reader.recognise.files import DamagedPage, PageSource, Source, list_pages, load_pages
+from notula.reader.recognise.recogniser import Recognised, Recogniser
+from notula.reader.record import PageRecord
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
 
 
-@dataclass
-class Sighting:
-    """All that was seen on some pages. A score can be worked out from it alone."""
-
-    graph: Graph
-    systems: list[SeenSystem]
-    tablature_pages: list[int]
-    thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG, of the pages with music
-    mung: dict[int, Document] = field(default_factory=dict)  # of handwritten pages
-    memory: Memory = field(default_factory=dict)  # rhythms that `rehearse` worked out
-    warnings: list[ScoreWarning] = field(default_factory=list)
+class ReadPage(NamedTuple):
+    record: PageRecord
+    thumbnail: bytes = b""
+    mung: Document | None = None  # of handwriting
 
 
-def read(
-    sources: Sequence[Source],
-    pages: str | None,
-    model: Path | None,
-    progress: Progress | None,
-    handwritten: bool = False,
-) -> Score:
-    wanted = list_pages(sources, pages)
-    sightings = []
-    for sighting in see(wanted, model, handwritten):
-        sightings.append(sighting)
+def read(sources: Sequence[Source], selection: str | None, recogniser: Recogniser, progress: Progress | None) -> Score:
+    wanted, pages = list_pages(sources, selection), []
+    for page in read_pages(wanted, recogniser):
+        pages.append(page)
         if progress:
-            progress(len(sightings), len(wanted))
-    return assemble(join(sightings), sources)
+            progress(len(pages), len(wanted))
+    return interpret([page.record for page in pages], sources, mung=mung_of(pages))
 
 
-def see(pages: Iterable[PageSource], model: Path | None = None, handwritten: bool = False) -> Iterator[Sighting]:
-    see_page = _see_page
-    if handwritten:  # its models have a licence of their own, so nothing else touches them
-        from notula.graphs.pages.reading import see_handwriting as see_page
-    for loaded in load_pages(pages):
+def read_pages(wanted: Iterable[PageSource], recogniser: Recogniser) -> Iterator[ReadPage]:
+    for loaded in load_pages(wanted):
         if isinstance(loaded, DamagedPage):
-            yield Sighting(Graph([loaded.page]), [], [], warnings=[loaded.warning])
+            yield ReadPage(PageRecord(loaded.page, warnings=[loaded.warning]))
+        elif recognised := recogniser(loaded.pixels, loaded.page):
+            yield ReadPage(lay_out(recognised), recognised.thumbnail, recognised.mung)
         else:
-            yield see_page(loaded.pixels, loaded.page, model)
+            yield ReadPage(record_blank_page(loaded.page, loaded.pixels))
 
 
-def _see_page(pixels: np.ndarray, page: Page, model: Path | None) -> Sighting:
-    graph = Graph([page])
-    located = locate(pixels, load_detector(model or SHIPPED), page)
-    if located is None:
-        skipped = ScoreWarning("skipped_page", f"no music was found on page {page.number}", page.number)
-        return Sighting(graph, [], [], warnings=[skipped])
-    canvas, findings, staves = located
-    systems = link_page(
-        find_systems(staves), findings, Ledger(graph, page, canvas.to_original), TextReader(pixels, canvas)
-    )
-    return Sighting(graph, systems, [page.number] * has_tablature(findings), {page.number: canvas.thumbnail()})
+def lay_out(page: Recognised) -> PageRecord:
+    ids, output = Ids(), page.output
+    found: dict[LinkedSystem, Attachments] = {}
+    for system in (find_handwritten_systems if page.handwritten else find_systems)(page.staves):
+        chords = find_chords(system, ids)
+        bars = divide_into_bars(system, chords, output, ids)
+        if has_music(bars):
+            linked = LinkedSystem(system, chords, bars)
+            found[linked] = find_curves(linked, output, ids)
+            found[linked] += find_hairpins(linked, output, ids)
+            found[linked] += find_octave_lines(linked, output, ids)
+    for linked, text in find_text(page, found, ids).items():
+        found[linked] += text
+    for linked in found:
+        found[linked] += find_marks(linked, found[linked].letters, ids)
+    return record_page(page, found, ids)
 
 
-def see_findings(findings: Findings, page: Page) -> Sighting:
-    """Go on from symbols that were found some other way, on a page that is already normalised."""
-    graph = Graph([page])
-    return Sighting(
-        graph, link_page(find_systems(find_staves(findings)), findings, Ledger(graph, page, np.eye(2, 3)), None), []
-    )
-
-
-def link_page(systems: list[System], findings: Findings, ledger: Ledger, text: TextReader | None) -> list[SeenSystem]:
-    """From a page's symbols to its systems of bars, which hold no pixels."""
-    seen: list[SeenSystem] = []
-    scenes, staves = [], [staff for system in systems for staff in system.staves]
-    for system in systems:
-        groups = link_chords(system, ledger)
-        bars = divide(system, groups, findings, ledger)
-        if any(bar.rest_bars or any(event.drop_cost > 0 for event in bar.events) for bar in bars):
-            scenes.append(Scene(system, groups, bars, findings, ledger))
-            link_spans(scenes[-1])
-            sizes = [staff.space for staff in system.staves]
-            lines = [staff.lines for staff in system.staves]
-            indent = system.staves[0].left - min(s.left for s in staves if s.right > system.staves[0].left)
-            seen.append(SeenSystem(bars, system.braced, sizes, lines, "system" if seen else "page", indent))
-    if text and scenes:
-        attach_text(scenes, seen, text)
-    for scene in scenes:
-        link_marks(scene)
-    return seen
-
-
-def rehearse(sighting: Sighting) -> None:
-    """Time these pages' bars as if they were the whole piece, so that `assemble` finds most of its answers ready.
-
-    It runs on one core, and this can run on all. An answer is used only if the very same question comes up.
-    """
-    if sighting.systems:
-        lineup = line_up(sighting.systems)
-        for _ in time_bars(lay_out(sighting.systems, lineup), lineup.parts, sighting.memory):
-            pass
-
-
-def join(sightings: list[Sighting]) -> Sighting:
-    """Move these pages into one sighting, numbering their symbols through. The list is left empty."""
-    whole = Sighting(Graph(), [], [])
-    while sightings:
-        own, offset = sightings.pop(0), len(whole.graph.symbols)
-        whole.graph.pages += own.graph.pages
-        whole.graph.symbols += [symbol._replace(id=symbol.id + offset) for symbol in own.graph.symbols]
-        whole.graph.edges += [Edge(a + offset, b + offset, relation) for a, b, relation in own.graph.edges]
-        for bar in (bar for system in own.systems for bar in system.bars):
-            bar.renumber(offset)
-        for reading, _ in (answer for answers in own.memory.values() for answer in answers.values()):
-            for i, placed in enumerate(reading.placed):
-                if placed.mark:
-                    reading.placed[i] = placed._replace(mark=placed.mark._replace(symbol=placed.mark.symbol + offset))
-        whole.memory.update(own.memory)
-        whole.thumbnails |= own.thumbnails
-        whole.mung |= own.mung
-        whole.systems += own.systems
-        whole.tablature_pages += own.tablature_pages
-        whole.warnings += own.warnings
-    return whole
-
-
-def assemble(sighting: Sighting, sources: Sequence[Source] = ()) -> Score:
+def interpret(
+    pages: list[PageRecord],
+    sources: Sequence[Source] = (),
+    cache: BarCache | None = None,
+    mung: dict[int, Document] | None = None,
+) -> Score:
     """`sources` only lend their names, to an error or to a score with no printed title."""
-    seen, systems = sighting.graph, sighting.systems
-    if not systems:
-        raise_damage(seen.pages, sighting.warnings)
-        raise InputError(name_of(sources), "no music found" + ", only tablature" * bool(sighting.tablature_pages))
-    graph = Graph(seen.pages, seen.symbols, list(seen.edges))  # ties and tuplets are added as edges
-    parts, bars = Assembler(systems, graph, sighting.memory or None).run()
-    with_music = {system.bars[0].page for system in systems}
-    return Score(
-        title=systems[0].title or next((source.stem for source in sources if isinstance(source, Path)), ""),
-        composer=systems[0].composer,
-        parts=parts,
-        bars=bars,
-        graph=graph,
-        skipped_pages=[page.number for page in graph.pages if page.number not in with_music],
-        tablature_pages=sighting.tablature_pages,
-        mung=sighting.mung,
-        warnings=sighting.warnings,
-    )
+    check_for_music(pages, sources)
+    frame = decide_frame(pages)
+    bars = list(settle_bars(frame, cache))
+    derived = derive_graph(pages)
+    filled = fill_parts(frame, bars, derived.number)
+    return make_score(pages, bars, filled, derived.graph, sources, mung or {})
+
+
+def decide_frame(pages: list[PageRecord]) -> Frame:
+    lineup = line_up([system for page in pages for system in page.systems])
+    bars = list_bars(pages, lineup)
+    clefs = decide_clefs(bars, lineup)
+    keys = decide_keys(bars, clefs)
+    return Frame(lineup, name_parts(lineup), bars, clefs, keys)
+
+
+def settle_bars(frame: Frame, cache: BarCache | None) -> Iterator[SettledBar]:
+    """One at a time, so that a caller who stops early pays for no more."""
+    timed = time_bars(frame.bars, frame.lineup.parts, cache)
+    return number_bars(frame.bars, timed, cache)
+
+
+def time_in_advance(pages: list[PageRecord]) -> BarCache:
+    """Settle these pages' bars as if they were the whole piece, so that `interpret` finds most answers ready."""
+    cache: BarCache = {}
+    if any(page.systems for page in pages):
+        list(settle_bars(decide_frame(pages), cache))
+    return cache
+
+
+def mung_of(pages: list[ReadPage]) -> dict[int, Document]:
+    return {page.record.page.number: page.mung for page in pages if page.mung}

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from notula import __version__
-from notula.errors import NotulaError
+from notula.errors import NothingToStepError, NotulaError
 from notula.review.guard import Access, Guard
 from notula.review.library import Library
 from notula.review.limits import Refusal
@@ -57,13 +57,14 @@ def create_app(library: Library, access: Access) -> FastAPI:
 
     @app.exception_handler(NotulaError)
     def refuse(_: Request, error: NotulaError) -> JSONResponse:
-        status = error.status if isinstance(error, Refusal) else 422
+        status = error.status if isinstance(error, Refusal) else 409 if isinstance(error, NothingToStepError) else 422
         return JSONResponse({"detail": str(error)}, status, {"Retry-After": "10"} if status == 429 else None)
 
     @app.exception_handler(RequestValidationError)
     def explain(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
-        detail = f"{'.'.join(map(str, first['loc'][1:] or first['loc']))}: {first['msg']}"
+        place = [part for part in first["loc"][1:] or first["loc"] if part not in ("by_id", "by_place")]
+        detail = f"{'.'.join(map(str, place))}: {first['msg']}"
         return JSONResponse({"detail": detail[:300].encode(errors="replace").decode()}, 422)
 
     @app.exception_handler(OSError)

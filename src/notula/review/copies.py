@@ -3,8 +3,14 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+import numpy as np
+
+from notula.corrections.folder import Folder
 from notula.errors import InputError
-from notula.review.folder import Folder
+from notula.reader.record import PageRecord
+
+_SAME_PLACE = 0.2  # staff spaces
+_NEARLY_ALL = 0.95
 
 
 def furthest_copy(scan: str, own: Folder, others: Iterable[Folder]) -> Folder:
@@ -18,12 +24,27 @@ def furthest_copy(scan: str, own: Folder, others: Iterable[Folder]) -> Folder:
 
 
 def _is_whole_copy(other: Folder, scan: str, own: Folder) -> bool:
-    manifest = other.manifest()
-    if manifest.stopped or not other.is_imported:
+    contents = other.contents()
+    if contents.stopped or not other.is_imported:
         return False
-    if manifest.scan:
-        return manifest.scan == scan
-    # The first release did not record the scan. A page's place on it, fitted to all its notes, tells it as well.
-    if manifest.sheets != own.manifest().sheets:
+    if contents.scan:
+        return contents.scan == scan
+    # The first release did not record the scan. Where its notes stand tells it as well.
+    if contents.sheets != own.contents().sheets:
         return False
-    return all(other.page(sheet.number).frame == own.page(sheet.number).frame for sheet in manifest.sheets)
+    return all(_same_notes(other.page(sheet.number).record, own.page(sheet.number).record) for sheet in contents.sheets)
+
+
+def _same_notes(first: PageRecord, second: PageRecord) -> bool:
+    """Whether nearly all the heads stand at the same pixels, as they do in two readings of one scan."""
+    own, other = _head_centres(first), _head_centres(second)
+    if not len(own) or not len(other):
+        return len(own) == len(other)
+    distances = abs(own[:, None] - other).min(axis=1)
+    return bool(np.mean(distances < _SAME_PLACE * first.transform.pixels_a_space) > _NEARLY_ALL)
+
+
+def _head_centres(page: PageRecord) -> np.ndarray:
+    """As complex numbers."""
+    boxes = [page.box(head.area) for system in page.systems for event in system.events for head in event.heads]
+    return np.array([complex(left + right, top + bottom) / 2 for left, top, right, bottom in boxes])

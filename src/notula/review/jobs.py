@@ -5,7 +5,7 @@ import threading
 import time
 from concurrent.futures import Future
 
-from notula.review.folder import Folder
+from notula.corrections.folder import Folder
 from notula.review.limits import Refusal
 from notula.review.workspace import Upload, Workspace
 

@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
+from notula.corrections.folder import Folder
+from notula.corrections.preview import Preview
+from notula.corrections.reading import CorrectedReading
 from notula.errors import InputError
 from notula.review.copies import furthest_copy
-from notula.review.draft import Draft
-from notula.review.folder import Folder
 from notula.review.limits import Refusal
-from notula.review.outline import Outline
 from notula.review.readings import Progress
 from notula.review.workspace import Upload, Workspace
 
@@ -33,7 +33,7 @@ class Entry(Progress):
 class Library:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.readings = workspace, workspace.readings
-        self._open: dict[str, Outline] = {}
+        self._open: dict[str, Preview] = {}
         self._lock = threading.Lock()
 
     def add(self, uploads: Iterable[Upload], pages: str | None) -> Progress:
@@ -53,7 +53,7 @@ class Library:
     def resume(self, name: str) -> Progress:
         folder = self.find(name)
         if not folder.is_imported and self.readings.progress(folder).state != "done":
-            folder.save(folder.manifest().model_copy(update={"stopped": None}))
+            folder.save(folder.contents().model_copy(update={"stopped": None}))
             self.readings.start(folder, pictures=True)
         return self.readings.progress(folder)
 
@@ -90,14 +90,14 @@ class Library:
         return progress
 
     @contextmanager
-    def opened(self, name: str) -> Iterator[Outline]:
+    def opened(self, name: str) -> Iterator[Preview]:
         with self._lock:
-            outline = self._open.pop(name, None) or Outline(Draft(self.find(name)))
-            self._open[name] = outline
+            preview = self._open.pop(name, None) or Preview(CorrectedReading(self.find(name)))
+            self._open[name] = preview
             if len(self._open) > _MOST_OPEN:
                 del self._open[next(iter(self._open))]
-            outline.draft.catch_up()
-            yield outline
+            preview.reading.catch_up()
+            yield preview
 
     def delete(self, name: str) -> None:
         folder, bin_ = self.find(name), self.workspace.temporary()

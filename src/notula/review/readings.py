@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from notula.batch.pool import WorkerPool, cores
 from notula.batch.sharing import PageSharing
+from notula.corrections.folder import Contents, Folder
 from notula.errors import NotulaError
 from notula.review import tasks
-from notula.review.folder import Folder, Manifest
 from notula.review.limits import Limits, Refusal
 from notula.review.page_warnings import WarningView, reading_warnings
 
@@ -63,10 +63,10 @@ class Readings:
 
     def _read(self, folder: Folder, pictures: bool, stop: threading.Event) -> None:
         try:
-            manifest = folder.manifest()
+            contents = folder.contents()
             try:
-                self._read_pages(folder, manifest, pictures, stop)
-                if not any(folder.page(sheet.number).crops for sheet in manifest.sheets):
+                self._read_pages(folder, contents, pictures, stop)
+                if not any(folder.page(sheet.number).crops for sheet in contents.sheets):
                     # This raises the reader's own words.
                     self._readers.submit(tasks.whole_score, folder, seconds=_SECONDS_A_PAGE).result()
             except Exception as error:
@@ -74,15 +74,15 @@ class Readings:
                     return
                 if not (expected := isinstance(error, NotulaError)):
                     logging.getLogger("notula").exception("a reading failed")
-                manifest.stopped = str(error) if expected else "the reading failed; the server's log says why"
-                folder.save(manifest)
+                contents.stopped = str(error) if expected else "the reading failed; the server's log says why"
+                folder.save(contents)
         finally:
             with self._lock:
                 del self._running[folder.path]
 
-    def _read_pages(self, folder: Folder, manifest: Manifest, pictures: bool, stop: threading.Event) -> None:
-        waiting = [sheet for sheet in manifest.sheets if not folder.page_file(sheet.number).exists()]
-        task = partial(tasks.read_sheets, folder, manifest.names, pictures)
+    def _read_pages(self, folder: Folder, contents: Contents, pictures: bool, stop: threading.Event) -> None:
+        waiting = [sheet for sheet in contents.sheets if not folder.page_file(sheet.number).exists()]
+        task = partial(tasks.read_sheets, folder, contents.names, pictures)
         try:
             PageSharing(self._readers, task, _SECONDS_A_PAGE, stop=stop).run(waiting)
         except CancelledError:
@@ -90,17 +90,17 @@ class Readings:
 
     def progress(self, folder: Folder) -> Progress:
         running = folder.path in self._running  # first, so that what follows is final if it is not
-        manifest = folder.manifest()
-        read, stopped = len(folder.pages_read(manifest)), manifest.stopped
-        unfinished = running or (not stopped and read < len(manifest.sheets))
+        contents = folder.contents()
+        read, stopped = len(folder.pages_read(contents)), contents.stopped
+        unfinished = running or (not stopped and read < len(contents.sheets))
         return Progress(
             id=folder.path.name,
-            name=manifest.names[0],
+            name=contents.names[0],
             state="reading" if unfinished else "cancelled" if stopped == CANCELLED else "failed" if stopped else "done",
             pages_read=read,
-            pages=len(manifest.sheets),
+            pages=len(contents.sheets),
             error=None if unfinished else stopped,
-            warnings=reading_warnings(folder, manifest, read),
+            warnings=reading_warnings(folder, contents, read),
         )
 
     def close(self) -> None:

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, BeforeValidator, Field
 
+from notula.corrections.edit import Focus
+from notula.corrections.history import AnyCorrection, History
+from notula.corrections.reading import CorrectedReading
 from notula.files import natural_key
+from notula.reader.geometry import Area
 from notula.review import tasks
-from notula.review.corrections import Correction
-from notula.review.draft import Draft, Focus
-from notula.review.folder import History
 from notula.review.library import Entry, Library
 from notula.review.limits import Refusal
 from notula.review.readings import Progress
-from notula.review.scan import Area
 from notula.review.transfer import SCORE_RESPONSE, Format, Incoming, download
 from notula.review.views import SystemView, view_system
 
@@ -27,9 +27,10 @@ Tag = Annotated[
     str, Query(max_length=64, description="A name for the request. Sent again under it, the request is not met twice.")
 ]
 Corrections = Annotated[
-    list[Correction],
+    list[AnyCorrection],
     BeforeValidator(
-        lambda body: body if isinstance(body, list) else [body], json_schema_input_type=Correction | list[Correction]
+        lambda body: body if isinstance(body, list) else [body],
+        json_schema_input_type=AnyCorrection | list[AnyCorrection],
     ),
     Body(min_length=1),
 ]
@@ -67,8 +68,15 @@ class Survey(BaseModel):
     doubts: list[Doubt] = []
 
 
+class FocusPlaces(NamedTuple):
+    system: int
+    bar: int
+    event: int | None = None
+    head: int = 0
+
+
 class Change(Standing):
-    focus: tuple[int, int, int | None, int] = Field(description="The system, bar, event and head concerned.")
+    focus: FocusPlaces = Field(description="The system, bar, event and head concerned.")
     view: SystemView
 
 
@@ -81,10 +89,26 @@ def _standing(history: History) -> dict[str, int | str]:
     }
 
 
-def _place(draft: Draft, system: int) -> tuple[int, int]:
-    if not 0 <= system < len(draft.places):
+def _place(reading: CorrectedReading, system: int) -> tuple[int, int]:
+    """A system's page, and its place there."""
+    if not 0 <= system < len(reading.systems):
         raise Refusal(404, "there is no such system")
-    return draft.places[system]
+    page, seen = reading.systems[system]
+    return page.page.number, page.systems.index(seen)
+
+
+def _focus_places(reading: CorrectedReading, focus: Focus) -> FocusPlaces:
+    """What an undo has taken away is left out."""
+    for number, (page, system) in enumerate(reading.systems):
+        bar_ids = [bar.id for bar in system.bars]
+        if page.page.number == focus.page and focus.bar in bar_ids:
+            bar = bar_ids.index(focus.bar)
+            for place, event in enumerate(system.bars[bar].events):
+                if event.id == focus.event:
+                    head_ids = [head.id for head in event.heads]
+                    return FocusPlaces(number, bar, place, head_ids.index(focus.head) if focus.head in head_ids else 0)
+            return FocusPlaces(number, bar)
+    raise Refusal(409, "that bar is gone")
 
 
 def score_routes(library: Library) -> APIRouter:
@@ -97,14 +121,14 @@ def score_routes(library: Library) -> APIRouter:
         except Refusal:  # Verovio crashed, and the bar can still be corrected on the scan
             return ""
 
-    def change(score: str, revision: int, act: Callable[[Draft], Focus], tag: str = "") -> Change:
-        with library.opened(score) as outline:
-            history = outline.draft.history
+    def change(score: str, revision: int, act: Callable[[CorrectedReading], Focus], tag: str = "") -> Change:
+        with library.opened(score) as preview:
+            history = preview.reading.history
             if revision != history.revision and tag not in history.tags.values():
                 raise Refusal(409, "the score was changed in another window")
-            focus = act(outline.draft)
-            standing = _standing(outline.draft.history)
-            view, music = view_system(outline, focus.system)
+            focus = _focus_places(preview.reading, act(preview.reading))
+            standing = _standing(preview.reading.history)
+            view, music = view_system(preview, focus.system)
         view.svg = engraved(*music)
         return Change.model_validate(standing | {"focus": focus, "view": view})
 
@@ -125,12 +149,12 @@ def score_routes(library: Library) -> APIRouter:
     def layout(score: str) -> Layout:
         """A score's progress, and the systems read so far."""
         progress = library.progress(score)
-        with library.opened(score) as outline:
-            draft = outline.draft
-            systems = [SystemPlace(page=page, crop=draft.pages[page].crops[i]) for page, i in draft.places]
-            title = draft.systems[0].title if systems else ""
+        with library.opened(score) as preview:
+            reading = preview.reading
+            systems = [SystemPlace(page=n, crop=crop) for n, page in reading.stored.items() for crop in page.crops]
+            title = next((system.title.text for _, system in reading.systems[:1] if system.title), "")
             return Layout.model_validate(
-                progress.model_dump() | _standing(draft.history) | {"title": title, "systems": systems}
+                progress.model_dump() | _standing(reading.history) | {"title": title, "systems": systems}
             )
 
     @router.get("/{score}/standing")
@@ -156,16 +180,16 @@ def score_routes(library: Library) -> APIRouter:
     @router.get("/{score}/survey")
     def survey(score: str) -> Survey:
         """The parts, bar numbers and doubtful bars."""
-        with library.opened(score) as outline:
-            revision = outline.draft.history.revision
-            if not outline.draft.places:
+        with library.opened(score) as preview:
+            revision = preview.reading.history.revision
+            if not preview.reading.systems:
                 return Survey(revision=revision, complete=True)
-            complete = outline.advance(_SURVEY_SECONDS)
-            bars = [(outline.bar(i), *outline.places[i]) for i in range(len(outline.assembler.timed))]
+            complete = preview.advance(_SURVEY_SECONDS)
+            bars = [(own.bars[0], *place) for own, place in zip(preview.settled, preview.places, strict=False)]
             return Survey(
                 revision=revision,
                 complete=complete,
-                parts=[part.name for part in outline.assembler.parts],
+                parts=[part.name for part in preview.frame.parts],
                 numbers=[(bar.number, system, place) for bar, system, place in bars],
                 doubts=[
                     Doubt(system=s, bar=b, number=bar.number, reasons=bar.doubts) for bar, s, b in bars if bar.doubts
@@ -175,9 +199,9 @@ def score_routes(library: Library) -> APIRouter:
     @router.get("/{score}/systems/{system}")
     def show_system(score: str, system: int) -> SystemView:
         """One system's bars, notes, doubts and engraving."""
-        with library.opened(score) as outline:
-            _place(outline.draft, system)
-            view, music = view_system(outline, system)
+        with library.opened(score) as preview:
+            _place(preview.reading, system)
+            view, music = view_system(preview, system)
         view.svg = engraved(*music)
         return view
 
@@ -186,8 +210,8 @@ def score_routes(library: Library) -> APIRouter:
     )
     def show_scan(score: str, system: int) -> FileResponse:
         """One system of the scan, upright."""
-        with library.opened(score) as outline:
-            path = outline.draft.folder.picture_file(*_place(outline.draft, system))
+        with library.opened(score) as preview:
+            path = preview.reading.folder.picture_file(*_place(preview.reading, system))
         if not path.exists():
             raise Refusal(404, "that system has no picture")
         return FileResponse(path)
@@ -196,22 +220,22 @@ def score_routes(library: Library) -> APIRouter:
     def correct(score: str, revision: Revision, corrections: Corrections, tag: Tag = "") -> Change:
         """Make a correction, or all of a list or none. It is on disk before the answer comes."""
 
-        def act(draft: Draft) -> Focus:
-            if draft.history.done + len(corrections) > workspace.limits.corrections:
+        def act(reading: CorrectedReading) -> Focus:
+            if reading.history.done + len(corrections) > workspace.limits.corrections:
                 raise Refusal(413, f"a score can have {workspace.limits.corrections} corrections at most")
-            return draft.correct(*corrections, tag=tag)
+            return reading.correct(*corrections, tag=tag)
 
         return change(score, revision, act, tag)
 
     @router.post("/{score}/undo")
     def undo(score: str, revision: Revision) -> Change:
         """Take back the last correction."""
-        return change(score, revision, Draft.undo)
+        return change(score, revision, CorrectedReading.undo)
 
     @router.post("/{score}/redo")
     def redo(score: str, revision: Revision) -> Change:
         """Make again what was last taken back."""
-        return change(score, revision, Draft.redo)
+        return change(score, revision, CorrectedReading.redo)
 
     @router.get("/{score}/download", response_class=FileResponse, responses=SCORE_RESPONSE)
     async def download_score(score: str, format: Format | Literal["notula"] = Format.MUSICXML) -> FileResponse:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
+from notula.corrections.folder import Folder, PagePlace
+from notula.corrections.reading import CorrectedReading
+from notula.corrections.stored_page import StoredPage, picture
 from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.engraver import Engraver, EngravingError
@@ -12,10 +14,8 @@ from notula.notation.score import Score
 from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
 from notula.reader.recognise.files import PageSource, list_pages, open_document
-from notula.review.draft import Draft
-from notula.review.folder import Folder, Sheet
-from notula.review.page_warnings import summarise, warnings_of
-from notula.review.scan import picture, place_on_scan
+from notula.reader.recognise.recogniser import recognise_print
+from notula.review.page_warnings import summarise
 
 _UNITS = 18  # Verovio's in a staff space
 _ENGRAVING = {
@@ -51,42 +51,35 @@ def _named(folder: Folder, names: list[str]) -> Iterator[list[Path]]:
         raise InputError(known.get(str(error.source), names[0]), error.cause) from None
 
 
-def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[Sheet]:
+def list_sheets(folder: Folder, names: list[str], pages: str | None) -> list[PagePlace]:
     with _named(folder, names) as paths:
         places = {path: i for i, path in enumerate(paths)}
-        return [Sheet(places[Path(str(page.source))], page.place, page.number) for page in list_pages(paths, pages)]
+        return [PagePlace(places[Path(str(page.source))], page.place, page.number) for page in list_pages(paths, pages)]
 
 
-def read_sheets(folder: Folder, names: list[str], pictures: bool, sheets: list[Sheet], damage: str) -> None:
+def read_sheets(folder: Folder, names: list[str], pictures: bool, sheets: list[PagePlace], damage: str) -> None:
     for sheet in sheets:
         read_sheet(folder, names, sheet, pictures, damage)
 
 
-def read_sheet(folder: Folder, names: list[str], sheet: Sheet, pictures: bool, damage: str = "") -> None:
+def read_sheet(folder: Folder, names: list[str], sheet: PagePlace, pictures: bool, damage: str = "") -> None:
     with _named(folder, names) as paths:
         wanted = PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source], damage)
-        (sighting,) = pipeline.see([wanted])
-        sighting.thumbnails.clear()
-        page = place_on_scan(sighting)
+        (read,) = pipeline.read_pages([wanted], recognise_print)
+        page = StoredPage.of(read.record)
         folder.page_file(sheet.number).parent.mkdir(exist_ok=True)
         if pictures and page.crops:
             with open_document(paths[sheet.source]) as document:
                 pixels = document.pixels(sheet.place)
             for system, crop in enumerate(page.crops):
                 with replacing(folder.picture_file(sheet.number, system)) as file:
-                    file.write(picture(pixels, page.frame, crop))
-    summarise(folder, page, names, sheet)
-    folder.save_page(sheet.number, page)  # last, because its presence says that the page is done
+                    file.write(picture(pixels, page.record.transform, crop))
+    summarise(folder, page.record)
+    folder.save_page(page)  # last, because its presence says that the page is done
 
 
 def whole_score(folder: Folder) -> Score:
-    manifest, sightings = folder.manifest(), []
-    for sheet, page in zip(manifest.sheets, Draft(folder).pages.values(), strict=False):  # it may have been stopped
-        sightings.append(replace(page.sighting, warnings=warnings_of(page, manifest.names, sheet)))
-    if sightings and (unread := manifest.sheets[len(sightings) :]):
-        message = f"the reading ended before page {unread[0].number}; {len(unread)} of its pages are not in the score"
-        sightings[-1].warnings.append(ScoreWarning("skipped_page", message, unread[0].number))
-    return pipeline.assemble(pipeline.join(sightings), [Path(name) for name in manifest.names])
+    return CorrectedReading(folder).score()
 
 
 def write_score(folder: Folder, target: Path) -> list[ScoreWarning]:

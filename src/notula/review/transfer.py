@@ -10,9 +10,10 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 
+from notula.corrections import archive
+from notula.corrections.folder import Folder
 from notula.notation.warning import ScoreWarning
-from notula.review import archive, tasks
-from notula.review.folder import Folder
+from notula.review import tasks
 from notula.review.limits import Refusal
 from notula.review.page_warnings import warning_headers
 from notula.review.workspace import Upload, Workspace

@@ -2,25 +2,28 @@
 
 import hashlib
 from io import BytesIO
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from notula.notation.music import Chord, Clef, Metre, Part
+from notula.corrections.preview import Passage, Preview
+from notula.corrections.suggestions import Suggestion, suggest
+from notula.notation.building import VOICES_ON_A_STAFF
+from notula.notation.music import Chord, Clef, Metre
 from notula.notation.musicxml import write_musicxml
-from notula.reader.records import Event, Syllable
-from notula.reader.voices import VOICES_ON_A_STAFF
-from notula.review.edit import staff_middle
-from notula.review.outline import Outline
-from notula.review.scan import Area, ReadPage, centre
-from notula.review.suggestions import Suggestion, suggest
+from notula.reader.geometry import Area
+from notula.reader.record import Id, Seen, SeenEvent
+from notula.review.excerpt import excerpt
 
 
 class NoteView(BaseModel):
     """A notehead or a rest."""
 
     id: str = Field(description="Its id in the SVG.")
-    event: int
-    head: int
+    event_id: Id
+    head_id: Id | None
+    event: int = Field(description="Its place among the bar's events, from the left.")
+    head: int = Field(description="Its place in its chord, from the lowest.")
     staff: int
     column: float
     x: float
@@ -33,7 +36,7 @@ class NoteView(BaseModel):
     grace: bool
     tuplet: tuple[int, float] | None = Field(description="Its number and its onset.")
     clef: Clef
-    syllables: tuple[Syllable, ...]
+    syllables: list[tuple[int, str, bool, bool]] = Field(description="Verse, text, hyphen, and whether it is held.")
     step: int | None = None
     pitch: str | None = None
     accidental: str | None = None
@@ -50,6 +53,7 @@ class Sound(BaseModel):
 
 
 class StaffView(BaseModel):
+    id: Id
     part: int
     y: float
     clef: Clef
@@ -57,7 +61,8 @@ class StaffView(BaseModel):
 
 
 class BarView(BaseModel):
-    bar: int = Field(description="Its place in the system, as corrections name it.")
+    id: Id
+    bar: int = Field(description="Its place in the system.")
     number: int
     stamp: str = Field(default="", description="It changes with the bar's music, and not with its place.")
     area: Area
@@ -75,49 +80,78 @@ class BarView(BaseModel):
 
 class SystemView(BaseModel):
     system: int
+    page: int
     revision: int
     bars: list[BarView]
     svg: str = ""
 
 
-def view_system(outline: Outline, system: int) -> tuple[SystemView, tuple[str, int, float]]:
-    """The view without its SVG, and the MusicXML, page and width to engrave that from."""
-    number, place = outline.draft.places[system]
-    page = outline.draft.pages[number]
-    parts, first = outline.spell(system)
-    bars = [_bar(outline, page, slot, parts, first) for slot in outline.slots(system)]
-    left, _, right, _ = page.crops[place]
-    view = SystemView(system=system, revision=outline.draft.history.revision, bars=bars)
-    if not bars:
-        return view, ("", 0, 0.0)
-    score, own = outline.excerpt(system, parts, first)
+class Engraving(NamedTuple):
+    """What a system's SVG is made from."""
+
+    musicxml: str = ""
+    page: int = 0
+    width: float = 0.0
+
+
+def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
+    """The view still lacks its SVG."""
+    reading = preview.reading
+    page, seen = reading.systems[system]
+    view = SystemView(system=system, page=page.page.number, revision=reading.history.revision, bars=[])
+    if not preview.bars_of(system):
+        return view, Engraving()
+    passage = preview.passage(system)
+    view.bars = [_bar(preview, passage, index) for index in preview.bars_of(system)]
+    score, own_page = excerpt(preview, system, passage)
     write_musicxml(score, buffer := BytesIO())
-    return view, (buffer.getvalue().decode(), own, right - left)
+    crop = reading.stored[page.page.number].crops[page.systems.index(seen)]
+    return view, Engraving(buffer.getvalue().decode(), own_page, crop.width)
 
 
-def _bar(outline: Outline, page: ReadPage, index: int, parts: list[Part], first: int) -> BarView:
-    assembler, bar = outline.assembler, outline.bar(index)
-    slot, (system, place) = assembler.slots[index], outline.places[index]
-    seen, lines = slot.seen, page.sighting.systems[outline.draft.places[system][1]]
-
-    def clef_at(staff: int, x: float) -> Clef:
-        return [clef for start, clef in assembler.clefs[slot.tracks[staff]][index] if start < x][-1]
-
+def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
+    printed, bar = preview.frame.bars[index], preview.settled[index].bars[0]
+    seen, (system, place) = printed.seen, preview.places[index]
     notes = []
     for number, event in enumerate(seen.events):
-        if chord := assembler.sounded.get(event):
+        if chord := passage.chords.get(event):
             chord.name = f"n{system}-{place}-{number}"
-            notes += _notes(page, event, chord, number, clef_at(event.staff, event.x))
-    staves = [
-        StaffView(
-            part=assembler.lineup.parts[track],
-            y=staff_middle(lines, page.frame, staff, (seen.left + seen.right) / 2),
-            clef=clef_at(staff, min((n.column for n in notes if n.staff == staff), default=seen.right)),
-            key=assembler.keys[track][index],
-        )
-        for staff, track in enumerate(slot.tracks)
-    ]
-    sounds = [
+            notes += _notes(event, chord, number, preview.frame.clef_at(index, event.staff, event.x))
+    view = BarView(
+        id=seen.id,
+        bar=place,
+        number=bar.number,
+        area=seen.area,
+        length=float(bar.length) * max(1, bar.rest_bars),
+        metre=bar.metre,
+        barline=seen.barline_style or "barline",
+        repeat_start=seen.repeat_start,
+        checked=seen.settings.checked,
+        doubts=bar.doubts,
+        suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
+        staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
+        notes=notes,
+        sounds=_sounds(passage, index),
+    )
+    view.stamp = _stamp(view, [event.id for event in seen.events])
+    return view
+
+
+def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> StaffView:
+    frame, printed = preview.frame, preview.frame.bars[index]
+    staff, track = printed.system.staves[number], printed.tracks[number]
+    first_note = min((note.column for note in notes if note.staff == number), default=printed.seen.right)
+    return StaffView(
+        id=staff.id,
+        part=frame.lineup.parts[track],
+        y=staff.middle.y_at(printed.seen.area.centre.x),
+        clef=frame.clef_at(index, number, first_note),
+        key=frame.keys[track][index],
+    )
+
+
+def _sounds(passage: Passage, index: int) -> list[Sound]:
+    return [
         Sound(
             part=number,
             midi=head.pitch.midi + part.transposition[1],
@@ -126,48 +160,32 @@ def _bar(outline: Outline, page: ReadPage, index: int, parts: list[Part], first:
             tied=head.tie_start,
             held=head.tie_stop,
         )
-        for number, part in enumerate(parts)
-        for chord in part.measures[assembler.starts[index] - first].chords
+        for number, part in enumerate(passage.parts)
+        for chord in part.measures[passage.starts[index]].chords
         for head in chord.heads
     ]
-    view = BarView(
-        bar=place,
-        number=bar.number,
-        area=page.frame.bar_area(seen),
-        length=float(bar.length) * max(1, bar.rest_bars),
-        metre=bar.metre,
-        barline=seen.barline or "barline",
-        repeat_start=seen.repeat_start,
-        checked=seen.checked,
-        doubts=bar.doubts,
-        suggestions=suggest(seen, assembler.sounded, bar, system, place) if bar.doubts else [],
-        staves=staves,
-        notes=notes,
-        sounds=sounds,
-    )
-    view.stamp = _stamp(view, [event.symbol for event in seen.events])
-    return view
 
 
-def _stamp(bar: BarView, symbols: list[int]) -> str:
-    """`symbols` stand for the notes that were passed over, which a suggestion can bring back."""
+def _stamp(bar: BarView, events: list[Id]) -> str:
+    """`events` include those that were passed over, which a suggestion can bring back."""
     notes = [note.model_dump(exclude={"id"}) for note in bar.notes]
     signatures = [(staff.clef, staff.key) for staff in bar.staves]
-    music = bar.area, bar.metre, bar.barline, bar.repeat_start, signatures, notes, symbols
+    music = bar.area, bar.metre, bar.barline, bar.repeat_start, signatures, notes, events
     return hashlib.sha256(repr(music).encode()).hexdigest()[:16]
 
 
-def _notes(page: ReadPage, event: Event, chord: Chord, number: int, clef: Clef) -> list[NoteView]:
-    def note(order: int, head: int, symbol: int, staff: int) -> NoteView:
-        point = page.frame.point(centre(page.sighting.graph.symbols[symbol].box))
+def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[NoteView]:
+    def note(order: int, seen: Seen) -> NoteView:
         return NoteView(
             id=f"{chord.name}-{order}",
+            event_id=event.id,
+            head_id=None,
             event=number,
-            head=head,
-            staff=staff,
+            head=0,
+            staff=event.staff,
             column=event.x,
-            x=point.real,
-            y=point.imag,
+            x=seen.area.centre.x,
+            y=seen.area.centre.y,
             onset=float(chord.onset),
             duration=float(chord.duration),
             value=chord.value or event.values[0].name,
@@ -176,13 +194,14 @@ def _notes(page: ReadPage, event: Event, chord: Chord, number: int, clef: Clef) 
             grace=chord.grace,
             tuplet=(chord.tuplet.actual, float(chord.tuplet.start)) if chord.tuplet else None,
             clef=clef,
-            syllables=event.syllables,
+            syllables=[(own.verse, own.text, own.hyphen, own.held) for own in event.syllables],
         )
 
-    notes, places = [], {seen.symbol: i for i, seen in enumerate(event.heads)}
+    notes, places = [], {seen.id: i for i, seen in enumerate(event.heads)}
     for order, head in enumerate(chord.heads):
         seen = event.heads[places[head.symbol]]
-        own = note(order, places[head.symbol], head.symbol, seen.staff)
+        own = note(order, seen)
+        own.head_id, own.head, own.staff = seen.id, places[seen.id], seen.staff
         own.step, own.pitch, own.accidental, own.tied = seen.step, str(head.pitch), head.accidental, head.tie_start
         notes.append(own)
-    return notes or [note(0, 0, event.symbol, event.staff)]
+    return notes or [note(0, event.symbol)]

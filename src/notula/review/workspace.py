@@ -10,10 +10,11 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
+from notula.corrections import archive
+from notula.corrections.folder import Contents, Folder
 from notula.errors import InputError, UsageError
 from notula.requests import parse_pages
-from notula.review import archive, tasks
-from notula.review.folder import Folder, Manifest
+from notula.review import tasks
 from notula.review.limits import Limits, Refusal
 from notula.review.readings import Readings
 from notula.review.workers import Workers
@@ -67,13 +68,13 @@ class Workspace:
         if any(name.lower().endswith(archive.SUFFIX) for name in names):
             if len(names) > 1 or pages:
                 raise UsageError("a saved reading is opened whole and by itself")
-            self.writer.submit(archive.unpack, folder.source(0, names[0]), names[0], folder, self.limits).result()
+            self.writer.submit(archive.unpack, folder.source(0, names[0]), names[0], folder, self.limits.pages).result()
             shutil.rmtree(folder.path / "sources")
             return
         sheets = self.clerk.submit(tasks.list_sheets, folder, names, pages).result()
         if len(sheets) > self.limits.pages:
             raise Refusal(413, f"{names[0]}: {len(sheets)} pages, and the limit is {self.limits.pages}")
-        folder.save(Manifest(names=names, sheets=sheets, scan=scan))
+        folder.save(Contents(names=names, sheets=sheets, scan=scan))
 
     def close(self) -> None:
         self.readings.close()

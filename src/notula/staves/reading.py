@@ -1,23 +1,21 @@
 """Transcribe a lone staff with the page reader."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from notula.errors import InputError
-from notula.notation.graph import Graph, Page
+from notula.notation.graph import Page
 from notula.notation.marks import Fermata
 from notula.notation.music import Bar, Chord, Measure
 from notula.notation.score import Score
-from notula.notation.vocabulary import SPACE
-from notula.reader.detect import load_detector
-from notula.reader.ledger import Ledger
-from notula.reader.locate import locate
-from notula.reader.pipeline import Sighting, assemble, link_page
-from notula.reader.records import SeenBar
-from notula.reader.staves import Staff
-from notula.reader.systems import find_systems
+from notula.reader import pipeline
+from notula.reader.geometry import Transform
+from notula.reader.recognise.recogniser import recognise_print
+from notula.reader.recognise.staff_symbols import Staff
+from notula.reader.record import SeenBar
 from notula.staves.symbols import (
     BARLINE,
     LENGTH_OF_VALUE,
@@ -31,28 +29,27 @@ from notula.staves.symbols import (
     sign_at,
 )
 
+_MOST_STAVES = 3  # the staff, and the edges of its neighbours
 _BEAMS = {"begin": "Right", "continue": "Both", "end": "Left"}
 
 
 def read_staff(pixels: np.ndarray, name: str = "array") -> Line:
     """The symbols of the staff in the middle of an image of grey pixels."""
     page = Page(1, name, 0, *pixels.shape[::-1])
-    located = locate(pixels, load_detector(), page)
-    if located is None or not located[2]:
+    found = recognise_print(pixels, page)
+    if found is None or not found.staves:
         raise InputError(name, "no staff found")
-    canvas, findings, staves = located
-    if len(staves) > 3:
-        raise InputError(name, f"this has {len(staves)} staves; read whole pages with notula read")
-    staff = min(staves, key=lambda staff: abs(canvas.to_original[1] @ (*_centre(staff), 1) - page.height / 2))
-    graph = Graph([page])
-    systems = link_page(find_systems([staff]), findings, Ledger(graph, page, canvas.to_original), None)
-    if not systems:
+    if len(found.staves) > _MOST_STAVES:
+        raise InputError(name, f"this has {len(found.staves)} staves; read whole pages with notula read")
+    staff = min(found.staves, key=lambda staff: abs(_pixel_row(staff, found.transform) - page.height / 2))
+    record = pipeline.lay_out(replace(found, staves=[staff], text=None))
+    if not record.systems:
         raise InputError(name, "no music on this staff")
-    return line_of(assemble(Sighting(graph, systems, [])), closed=_is_closed(systems[0].bars))
+    return line_of(pipeline.interpret([record]), closed=_is_closed(record.systems[0].bars))
 
 
-def _centre(staff: Staff) -> tuple[float, float]:
-    return SPACE * staff.xs.mean(), SPACE * staff.ys.mean()
+def _pixel_row(staff: Staff, transform: Transform) -> float:
+    return float(transform.matrix[1] @ (staff.xs.mean(), staff.ys.mean(), 1))
 
 
 def _is_closed(bars: list[SeenBar]) -> bool:

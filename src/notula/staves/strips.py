@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from notula.reader.normalise import even_light, find_staffing
+from notula.reader.recognise.normalise import even_light
+from notula.reader.recognise.staff_estimate import estimate_staves
 from notula.training.synthesis.drawing.degrade import degrade
 from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 
@@ -30,7 +31,7 @@ class StaffFrame:
 
 def find_frame(pixels: np.ndarray) -> StaffFrame:
     height, width = pixels.shape
-    staffing = find_staffing(pixels, upright=True)
+    staffing = estimate_staves(pixels, upright=True)
     space, slope, middle = height / _USUAL_HEIGHT, 0.0, height / 2
     if staffing:
         x, y = staffing.crossings.T

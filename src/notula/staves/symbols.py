@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from notula.notation.music import Clef, Metre, Pitch
+from notula.notation.spelling import BarSpelling
 from notula.notation.vocabulary import VALUES
-from notula.reader.pitch import key_alter
 
 # From the longest to the shortest, each half of the one before.
 LENGTHS = (
@@ -73,32 +73,27 @@ class Context:
     """What a player keeps in mind along a staff: the clef, the key and the bar's accidentals."""
 
     def __init__(self) -> None:
-        self.clef, self.key = Clef("G", 2), 0
-        self.altered: dict[int, int] = {}
+        self.clef, self.spelling = Clef("G", 2), BarSpelling(key=0)
+
+    @property
+    def key(self) -> int:
+        return self.spelling.key
 
     def meet(self, symbol: LineSymbol) -> None:
         if symbol.kind == "clef":
             self.clef = Clef(symbol.name[0], int(symbol.name[1]))
         elif symbol.kind == "keySignature":
-            self.key, self.altered = KEYS.index(symbol.name) - 7, {}
+            self.spelling = BarSpelling(KEYS.index(symbol.name) - 7)
         elif symbol.kind == "barline":
-            self.altered = {}
-
-    def alter(self, degree: int) -> int:
-        return self.altered.get(degree, key_alter(self.key, degree))
+            self.spelling = BarSpelling(self.key)
 
     def pitch(self, step: int, accidental: int | None) -> Pitch:
         """The pitch of a note this many half spaces above the middle line."""
-        degree = min(max(self.clef.middle + step, 0), 69)  # octaves 0 to 9
-        if accidental is not None:
-            self.altered[degree] = accidental
-        return Pitch(degree, self.alter(degree))
+        return self.spelling.read(self.clef.middle + step, accidental)
 
     def place(self, pitch: Pitch) -> tuple[int, int | None]:
         """The opposite: a note's step, and the accidental that it cannot do without."""
-        needed = None if pitch.alter == self.alter(pitch.degree) else pitch.alter
-        self.altered[pitch.degree] = pitch.alter
-        return pitch.degree - self.clef.middle, needed
+        return pitch.degree - self.clef.middle, self.spelling.write(pitch)
 
 
 class TimedSymbol(NamedTuple):

@@ -3,18 +3,17 @@
 Tokens say nothing of voices. A column starts when the first note that is still sounding ends.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 
+from notula.notation.building import VOICES_ON_A_STAFF, bar_rest, writable_length
 from notula.notation.graph import Graph
 from notula.notation.marks import Fermata
 from notula.notation.music import Bar, Chord, ClefChange, Head, Measure, Metre, Part, Pitch, written_length
 from notula.notation.score import Score
 from notula.notation.vocabulary import ACCIDENTALS, VALUES
-from notula.reader.voices import VOICES_ON_A_STAFF
 from notula.staves.symbols import Context, Line, LineSymbol, metre_of
 from notula.staves.triplets import fit_tuplets
 
@@ -128,7 +127,7 @@ class _Builder:
     def timed_bars(self) -> list[Bar]:
         """Before any time signature, the commonest length of a bar stands for one."""
         ends = [max((chord.end for chord in measure.chords), default=Fraction(0)) for measure in self.measures]
-        lengths = [Fraction(math.ceil(16 * end), 16) for end in ends]  # MuseScore wants whole 64ths
+        lengths = [writable_length(end) for end in ends]
         unsigned = [length for length, (metre, *_) in zip(lengths, self.bars, strict=True) if length and not metre]
         usual = max(unsigned, key=lambda length: (unsigned.count(length), -length), default=Fraction(4))
         unit = max(4, 4 * usual.denominator)
@@ -140,7 +139,7 @@ class _Builder:
                 length = metre.length
             bars.append(Bar(len(bars) + 1, 1, (0, 0, 0, 0), length or metre.length, metre, printed, rest_bars=resting))
             if not measure.chords:
-                measure.chords.append(Chord(Fraction(0), bars[-1].length, None))
+                measure.chords.append(bar_rest(0, bars[-1].length))
         return bars
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from notula.errors import NotulaError, UsageError
-from notula.reader.detect import TRAINABLE
+from notula.reader.recognise.detector import TRAINABLE
 from notula.staves.alphabet import Alphabet
 from notula.staves.curves import write_curves
 from notula.staves.encodings import MONOPHONIC, Encoding, is_agnostic

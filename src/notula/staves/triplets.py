@@ -3,13 +3,14 @@
 from fractions import Fraction
 
 from notula.notation.music import Chord, Measure
-from notula.reader.records import Event, SeenHead, Value
-from notula.reader.rhythm import BarSearch
-from notula.reader.voices import voice_part
+from notula.reader.geometry import Area
+from notula.reader.interpret.rhythm.bar import BarContent, Demands
+from notula.reader.interpret.rhythm.search import BarSearch
+from notula.reader.interpret.voices import voice_part
+from notula.reader.record import Beams, SeenEvent, SeenHead, Value
 
 _MOST_CHORDS = 200
 _COLUMN = 3.0  # staff spaces between the columns, as the search is told
-_SURE = 9.0
 
 
 def fit_tuplets(measure: Measure, length: Fraction) -> bool:
@@ -20,7 +21,7 @@ def fit_tuplets(measure: Measure, length: Fraction) -> bool:
         c.onset for c in events.values()
     }:
         return False
-    reading = BarSearch(list(events), [], [0]).solve(length, may_be_short=False, amid_tuplets=True)
+    reading = BarSearch(BarContent(list(events), Beams([]), [], [0])).solve(Demands(length, amid_tuplets=True))
     moves = sorted({(events[placed.event].onset, placed.onset) for placed in reading.placed})
     if reading.length != length or [new for _, new in moves] != sorted(set(dict(moves).values())):
         return False
@@ -34,8 +35,8 @@ def fit_tuplets(measure: Measure, length: Fraction) -> bool:
     return True
 
 
-def _event(chord: Chord, x: float) -> Event:
-    heads = tuple(SeenHead(0, 0, head.pitch.degree, "normal", 0, 0, 0) for head in chord.heads)
+def _event(chord: Chord, x: float) -> SeenEvent:
+    heads = tuple(SeenHead(0, Area.around(x, 0), 1.0, 0, head.pitch.degree) for head in chord.heads)
     heights = [-head.step / 2 for head in heads] or [-17.0]
     values = (Value(chord.value or "whole", chord.dots, 0.0),)
-    return Event(x, min(heights), max(heights), 0, 0, heads, values, None, _SURE, -_SURE)
+    return SeenEvent(0, 0, x, min(heights), max(heights), values, heads)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from notula.reader.text.chord_names import ALPHABET, HEIGHT
+from notula.reader.recognise.text.chord_names import ALPHABET, HEIGHT
 from notula.training.chord_strips import random_strips
 from notula.training.detector.network import conv
 from notula.training.export import restore, write_onnx

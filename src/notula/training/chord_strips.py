@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from notula.notation.harmony import SPELLINGS
-from notula.reader.text.chord_names import BAND, HEIGHT
-from notula.reader.text.terms import TERMS
+from notula.reader.layout.text.terms import TERMS
+from notula.reader.recognise.text.chord_names import BAND, HEIGHT
 from notula.training.synthesis.drawing.degrade import degrade
 from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 from notula.training.synthesis.drawing.outlines import Font, Outline, installed

@@ -5,8 +5,11 @@ import numpy as np
 from notula.notation.graph import Page
 from notula.notation.score import Score
 from notula.notation.vocabulary import ATTRIBUTES, MAPS, SPACE, STRIDE, VECTORS
-from notula.reader.detect import Detection, Findings, Legend
-from notula.reader.pipeline import assemble, join, see_findings
+from notula.reader import pipeline
+from notula.reader.geometry import Transform
+from notula.reader.recognise.detections import Detection, DetectorOutput, Legend
+from notula.reader.recognise.recogniser import Recognised
+from notula.reader.recognise.staff_symbols import find_staves
 from notula.training.sources.windows import dense_maps
 from notula.training.synthesis.drawing.draw import View
 from notula.training.synthesis.sheet import Sheet
@@ -14,7 +17,7 @@ from notula.training.synthesis.sheet import Sheet
 _LEGEND = Legend(ATTRIBUTES, VECTORS)
 
 
-def true_findings(sheet: Sheet) -> Findings:
+def true_output(sheet: Sheet) -> DetectorOutput:
     view = View.whole(sheet, SPACE)
     chances = np.hstack(
         [
@@ -37,12 +40,15 @@ def true_findings(sheet: Sheet) -> Findings:
         for i in np.argsort(points[:, 0])
     ]
     maps, sizes = dense_maps(sheet, view)
-    return Findings(detections, dict(zip(MAPS, np.log((maps + 1e-3) / (1 + 1e-3 - maps)), strict=True)), sizes)
+    return DetectorOutput(detections, dict(zip(MAPS, np.log((maps + 1e-3) / (1 + 1e-3 - maps)), strict=True)), sizes)
 
 
-def read_findings(pages: list[Findings]) -> Score:
-    sightings = [
-        see_findings(findings, Page(i + 1, "sheet", i, *(STRIDE * side for side in findings.staff_size.shape[::-1])))
-        for i, findings in enumerate(pages)
-    ]
-    return assemble(join(sightings))
+def recognised(output: DetectorOutput, number: int = 1) -> Recognised:
+    """As the page of this number in a file."""
+    height, width = (STRIDE * side for side in output.staff_size.shape)
+    page = Page(number, "sheet", number - 1, width, height)
+    return Recognised(page, Transform(xx=SPACE, yy=SPACE), output, find_staves(output))
+
+
+def read_outputs(pages: list[DetectorOutput]) -> Score:
+    return pipeline.interpret([pipeline.lay_out(recognised(output, n)) for n, output in enumerate(pages, 1)])

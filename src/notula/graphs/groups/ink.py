@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from notula.errors import InputError
-from notula.reader.normalise import find_staffing
 from notula.reader.recognise.files import Source, open_document
+from notula.reader.recognise.staff_estimate import estimate_staves
 
 SMALLEST_SIDE = 8
 _LARGEST_SIDE = 1024  # far more than the network sees
@@ -24,7 +24,7 @@ def read_ink(image: Source) -> np.ndarray:
     if (ink := find_ink(pixels)) is None:
         raise InputError(name, f"no notes here: the image is blank, or they are under {SMALLEST_SIDE} pixels high")
     height, width = np.array(ink.shape) / min(1, _LARGEST_SIDE / max(pixels.shape))
-    staffing = find_staffing(pixels)
+    staffing = estimate_staves(pixels)
     if width > _WIDEST * height or (staffing and max(width, 2 * height) > _MOST_SPACES * staffing.space):
         raise InputError(name, "this is more than one note group; cut one out, or use notula read for a page")
     return ink

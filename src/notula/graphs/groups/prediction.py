@@ -13,8 +13,8 @@ from notula.graphs.groups.design import TASK, Design
 from notula.graphs.groups.graph import CLASSES, END, GroupGraph, spelling
 from notula.graphs.groups.ink import read_ink, resized
 from notula.graphs.groups.metrics import numbered_edges, overlap
-from notula.reader.detect import open_model
 from notula.reader.recognise.files import Source
+from notula.reader.recognise.networks import open_model
 
 SHIPPED = WEIGHTS / "note_groups.onnx"
 _MIRRORS = ((1, 1), (-1, -1), (-1, 1), (1, -1))

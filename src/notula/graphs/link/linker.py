@@ -14,7 +14,7 @@ from notula.graphs.link.pairs import SymbolLayout, describe, lay_out
 from notula.graphs.link.staff_edges import STAFF_BOUND, staff_edges
 from notula.graphs.shapes import spines_of
 from notula.notation.mung import STAFF_OBJECTS, Node
-from notula.reader.detect import open_model
+from notula.reader.recognise.networks import open_model
 
 SHIPPED = WEIGHTS / "linker.onnx"
 TASK = "symbol-links"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from notula.graphs.corpus import page_ink
-from notula.graphs.pages.reading import see_handwriting
+from notula.graphs.pages.reading import recognise_handwriting
 from notula.graphs.scores import Edges, MatchCounts, count_edges, match_nodes
 from notula.notation.graph import Page
 from notula.notation.mung import Node, read_mung
@@ -15,6 +15,6 @@ def score_page(
     """Read the image that a MuNG file's masks make, and add to both tallies."""
     truth = read_mung(path).nodes
     pixels = 255 - page_ink(path, truth)
-    graphs = see_handwriting(pixels, Page(1, str(path), 0, *pixels.shape[::-1]), model).mung
-    found = graphs[1].nodes if graphs else []
+    seen = recognise_handwriting(pixels, Page(1, str(path), 0, *pixels.shape[::-1]), model)
+    found = seen.mung.nodes if seen and seen.mung else []
     return truth, found, count_edges(edges, truth, found, match_nodes(nodes, truth, found, overlap))

@@ -9,7 +9,7 @@ from notula.graphs.pages.nodes import Found, firsts
 from notula.graphs.shapes import UPRIGHT, boxes_of, overlaps
 from notula.notation.mung import STAFF_OBJECTS, Node, runs_of
 from notula.notation.vocabulary import SPACE
-from notula.reader.normalise import Canvas
+from notula.reader.recognise.normalise import UprightImage
 
 # In staff spaces.
 _PEN = 0.42  # no stroke is wider
@@ -23,11 +23,11 @@ _FILLED = {"staff": 4.0, "staffSpace": 1.0}
 
 
 class _Ink:
-    def __init__(self, pixels: np.ndarray, canvas: Canvas) -> None:
-        self.matrix = canvas.to_original * (SPACE, SPACE, 1)
+    def __init__(self, pixels: np.ndarray, upright: UprightImage) -> None:
+        self.matrix = upright.to_original * (SPACE, SPACE, 1)
         self.space = float(np.hypot(*self.matrix[:, 0]))
         self.sideways = abs(self.matrix[0, 0]) < abs(self.matrix[1, 0])
-        dark, window = 255 - pixels if canvas.inverted else pixels, max(3, round(3 * self.space) | 1)
+        dark, window = 255 - pixels if upright.inverted else pixels, max(3, round(3 * self.space) | 1)
         self.all = cv2.adaptiveThreshold(dark, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, window, 25)
         # Most runs of ink across the staves are their lines, which are finer than a pen.
         runs = runs_of((self.all if self.sideways else self.all.T)[:: round(self.space) + 1] > 0)
@@ -53,9 +53,9 @@ class _Ink:
         )
 
 
-def place_nodes(found: list[Found], canvas: Canvas, pixels: np.ndarray) -> list[Node]:
+def place_nodes(found: list[Found], upright: UprightImage, pixels: np.ndarray) -> list[Node]:
     """A node's id is its place in `found`. Of two that settle on the same ink, the likelier stays."""
-    ink, nodes = _Ink(pixels, canvas), defaultdict(list)
+    ink, nodes = _Ink(pixels, upright), defaultdict(list)
     for number, own in enumerate(found):
         box, mask = _free_blot(own, ink) or _in_place(own, ink)
         nodes[own.kind].append(Node(number, own.kind, tuple(box.tolist()), runs_of(mask > 0), [], own.probability))

@@ -8,8 +8,8 @@ import numpy as np
 from notula.graphs.pages.vocabulary import SPINE
 from notula.graphs.shapes import LYING, STATIONS, TALL, UPRIGHT, box_spines, overlaps
 from notula.notation.vocabulary import NODE
-from notula.reader.detect import Detection
-from notula.reader.staves import Staff
+from notula.reader.recognise.detections import Detection
+from notula.reader.recognise.staff_symbols import Staff
 
 Item = TypeVar("Item")
 
@@ -36,7 +36,7 @@ def find_nodes(detections: list[Detection], staves: list[Staff]) -> list[Found]:
 
 
 def _whole(seen: Detection) -> Found:
-    kind, box = seen.kind.removeprefix(NODE), np.array(seen.box)
+    kind, box = seen.kind.removeprefix(NODE), np.array(seen.area)
     spine = box_spines(box[None], np.array([False]))[0]
     if kind in LYING or kind in UPRIGHT:
         places = [seen.place(name) for name in SPINE]
@@ -81,7 +81,7 @@ def _tall(kind: str, pieces: list[Detection]) -> Iterator[Found]:
         elif not any(abs(piece.y - line[-1].y) < 2 and abs(piece.x - line[-1].x) < 0.4 for line in lines):
             lines.append([piece])
     for line in lines:
-        boxes = np.array([piece.box for piece in line])
+        boxes = np.array([piece.area for piece in line])
         box = np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)]
         ys = box[1] + STATIONS * (box[3] - box[1])
         xs = np.interp(ys, [piece.y for piece in line], [piece.x for piece in line])

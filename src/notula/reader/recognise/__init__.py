@@ -1,1 +1,1 @@
-"""From a file to the symbols and words on its pages."""
+"""From a file to the symbols and words on each page. Nothing here knows of bars."""

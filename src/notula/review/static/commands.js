@@ -1,7 +1,7 @@
 // Everything that a key or a button can do. `needs` names the selection that a command works on.
 // One that `repeats` does so while its key is down, and on every click of a quick run. A `form` opens a dialog.
 
-import { addBeside, correctNote, toggleTie } from "./corrections.js";
+import { addBeside, correctNote, namedBy, toggleTie } from "./corrections.js";
 import { ask } from "./dialog.js";
 import { html, notify } from "./dom.js";
 import * as forms from "./forms.js";
@@ -60,8 +60,7 @@ const suggestion = (index, key) => ({
 });
 
 function take(at, correction) {
-  const note = at.bar.notes.find((own) => own.event === correction.event && own.head === correction.head);
-  return correct({ ...at, note }, correction);
+  return correct({ ...at, note: namedBy(at.bar, correction) }, correction);
 }
 
 async function accept(at) {

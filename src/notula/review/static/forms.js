@@ -33,7 +33,8 @@ export async function clefForm(at) {
   const answer = await ask(`Clef in bar ${bar.number}`, rows);
   if (!answer) return;
   const [sign, line, octave] = Object.values(CLEFS)[answer.clef];
-  await correct(at, { action: "clef", staff, before: answer.from === "1" ? note.event : null, sign, line, octave });
+  const before = answer.from === "1" ? note.event_id : null;
+  await correct(at, { action: "clef", staff: bar.staves[staff].id, before, sign, line, octave });
 }
 
 export async function keyForm(at) {
@@ -50,7 +51,7 @@ export async function keyForm(at) {
     );
   }
   const answer = await ask(`Key from bar ${bar.number}`, rows);
-  const staves = bar.staves.flatMap((own, i) => (own.part === part ? [i] : []));
+  const staves = bar.staves.filter((own) => own.part === part).map((own) => own.id);
   if (!answer) return;
   await correct(at, { action: "key", fifths: answer.key - 7, staves: answer.alone === "1" ? staves : null });
 }

@@ -1,5 +1,6 @@
 // Moving the selection: from note to note, and to the bars that need checking.
 
+import { namedBy } from "./corrections.js";
 import { ask, field } from "./dialog.js";
 import { byId, notify } from "./dom.js";
 import { current, load, select, store, surveyed } from "./store.js";
@@ -16,7 +17,7 @@ export async function goTo(system, place) {
   const bar = (await load(system)).bars.find((own) => own.bar === place);
   if (!bar) return;
   const first = bar.suggestions[0]?.correction;
-  const suspect = bar.notes.find((note) => note.event === first?.event && note.head === first.head);
+  const suspect = first && namedBy(bar, first);
   select(system, bar, suspect ?? stops(bar, 0)[0]);
 }
 

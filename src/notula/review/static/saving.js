@@ -10,8 +10,8 @@ const TRIES = 5; // while another window goes on changing the score
 const NO_REVISION = -1; // the server then only says whether it has met the request before
 const MOVES_SELECTION = ["add", "add_head", "delete", "check"];
 
-// While this stays the same, a correction names the same note.
-const shapeOf = (bar) => JSON.stringify([bar.area, bar.notes.map(({ event, head, x, y }) => [event, head, x, y])]);
+// While this stays the same, the bar has the same notes.
+const shapeOf = (bar) => JSON.stringify([bar.id, bar.area, bar.notes.map((own) => [own.event_id, own.head_id, own.x])]);
 
 // `at` is the selection as the user saw it. The corrections are made together or not at all.
 // Resolves to whether they were saved. If unsaved ones should have moved the selection, it fails instead, which
@@ -24,7 +24,8 @@ export async function correct(at, ...corrections) {
     label: describeCorrections(at, corrections),
     corrections,
     system,
-    bar: bar.bar,
+    page: store.views.get(system).page,
+    bar: bar.id,
     left: bar.area[0],
     stamp: bar.stamp,
     shape: shapeOf(bar),
@@ -73,7 +74,7 @@ export async function send(entry, revision = NO_REVISION) {
 
 async function deliver(entry, revision) {
   for (let tries = 1; ; tries++) {
-    const body = entry.corrections.map((own) => ({ ...own, system: entry.system, bar: entry.bar }));
+    const body = entry.corrections.map((own) => ({ ...own, page: entry.page, bar: entry.bar }));
     const path = `/${store.id}/corrections?revision=${revision}&tag=${entry.tag}`;
     if (revision !== NO_REVISION) entry.sentAt = revision;
     try {
@@ -83,9 +84,8 @@ async function deliver(entry, revision) {
     }
     await refresh();
     const view = await reload(entry.system);
-    const bar = view.bars.find((own) => own.stamp === entry.stamp);
-    if (!bar) return fallBehind(entry, view);
-    [entry.bar, revision] = [bar.bar, view.revision];
+    if (!view.bars.some((own) => own.stamp === entry.stamp)) return fallBehind(entry, view);
+    revision = view.revision;
   }
 }
 

@@ -106,15 +106,13 @@ export function current() {
   return { system: selection.system, revision: view.revision, bar, note, staff: note?.staff ?? selection.staff };
 }
 
-// The same note or bar in the newest view. A change can renumber them, but they keep their places on the scan.
+// The same note or bar in the newest view. Its place in the system may have changed, but not its id.
 export function findAgain({ system, bar, note, staff }) {
   const { bars } = store.views.get(system);
-  const there = (own) => note && own.x === note.x && own.y === note.y && own.staff === note.staff;
-  const found = bars.find((own) => own.notes.some(there));
+  const same = (own) => own.event_id === note?.event_id && own.head_id === note.head_id;
+  const found = bars.find((own) => own.notes.some(same));
   if (!found) return { system, bar: bars.findLast((own) => own.area[0] <= bar.area[0]), staff };
-  // Several may share a place: a head with two stems, or one added where another stood before it was moved.
-  const unlike = (own) => (own.voice !== note.voice) + (own.step !== note.step);
-  return { system, bar: found, note: found.notes.filter(there).sort((a, b) => unlike(a) - unlike(b))[0], staff };
+  return { system, bar: found, note: found.notes.find(same), staff };
 }
 
 const selectionOf = ({ system, bar, note, staff }) =>

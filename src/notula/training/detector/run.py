@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from notula.notation.vocabulary import PRINTED, Vocabulary
-from notula.reader.detect import PRINT
+from notula.reader.recognise.detector import PRINT
 from notula.training.detector.losses import losses
 from notula.training.detector.network import DetectorNetwork
 from notula.training.detector.quantise import quantise

@@ -8,7 +8,7 @@ import safetensors
 
 from notula.errors import InputError
 from notula.notation.vocabulary import Vocabulary
-from notula.reader.detect import PRINT
+from notula.reader.recognise.detector import PRINT
 from notula.training.detector.network import DetectorNetwork
 from notula.training.export import read_model, restore, write_onnx
 from notula.training.loop import load_checkpoint, save_checkpoint

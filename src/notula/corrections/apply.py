@@ -1,0 +1,44 @@
+"""Make one correction."""
+
+from collections.abc import Callable
+from typing import Any
+
+from notula.corrections import bars, notes
+from notula.corrections.actions import Correction, OnEvent
+from notula.corrections.edit import Edit, Focus
+from notula.reader.record import PageRecord
+
+# One that adds a note says where it is.
+_ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
+    "pitch": notes.pitch,
+    "accidental": notes.accidental,
+    "value": notes.value,
+    "tie": notes.tie,
+    "grace": notes.grace,
+    "tuplet": notes.tuplet,
+    "voice": notes.voice,
+    "syllable": notes.syllable,
+    "add_head": notes.add_head,
+    "add": notes.add,
+    "delete": notes.delete,
+    "add_barline": bars.add_barline,
+    "delete_barline": bars.delete_barline,
+    "barline": bars.barline,
+    "clef": bars.clef,
+    "key": bars.key,
+    "metre": bars.metre,
+    "check": bars.check,
+}
+
+
+def apply(page: PageRecord, correction: Correction) -> tuple[PageRecord, Focus]:
+    """Gives a new record, or raises a `CorrectionError`."""
+    edit = Edit(page, correction.bar)
+    added = _ACTIONS[correction.action](edit, correction)
+    return edit.finish(), added or focus_of(correction)
+
+
+def focus_of(correction: Correction) -> Focus:
+    if isinstance(correction, OnEvent):
+        return Focus(correction.page, correction.bar, correction.event, correction.head)
+    return Focus(correction.page, correction.bar)

@@ -1,0 +1,131 @@
+"""Corrections to barlines, clefs, keys and metres."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from notula.corrections import actions
+from notula.corrections.edit import Edit, opened
+from notula.errors import CorrectionError
+from notula.notation.music import Clef, Metre
+from notula.reader.geometry import Area
+from notula.reader.record import (
+    EVERY_STAFF,
+    BarlineStyle,
+    BarSettings,
+    Beams,
+    ClefSetting,
+    Seen,
+    SeenBar,
+    SeenBarline,
+)
+
+_COLUMN = 1.2  # events nearer than this stand together
+_BEFORE_A_NOTE = 1.5  # where a new barline stands, if there is room
+_CLEF_WIDTH = 2.0
+_JUST = 0.01  # enough to come before or after something
+_LETTERS = {"common": (4, 4), "cut": (2, 2)}
+
+
+class _Placed(Protocol):
+    x: float
+
+
+Item = TypeVar("Item", bound=_Placed)
+
+
+def _divided(items: Iterable[Item], x: float) -> tuple[list[Item], list[Item]]:
+    items = list(items)
+    return [item for item in items if item.x < x], [item for item in items if item.x >= x]
+
+
+def _new_barline(edit: Edit, style: BarlineStyle) -> SeenBarline:
+    strokes = [Seen(*edit.new_symbol(staff, edit.bar.right, step=0)) for staff in range(len(edit.system.staves))]
+    return SeenBarline(edit.new_id(), style, tuple(strokes))
+
+
+def add_barline(edit: Edit, change: actions.AddBarline) -> None:
+    bar, event = edit.bar, edit.event(change.event)
+    following = next((other for other in bar.events if other.x > event.x + _COLUMN and other.drop_cost > 0), None)
+    if following is None:
+        raise CorrectionError("a barline follows that note already")
+    x = max(following.x - _BEFORE_A_NOTE, (event.x + _COLUMN + following.x) / 2)
+    for first, second in Beams(bar.events).after.items():
+        if (first.x < x) != (second.x < x):
+            first.beamed_to = None
+
+    new = SeenBar(edit.new_id(), bar.area._replace(left=x), bar.barline)
+    new.under_ending, new.ending_hook = bar.under_ending or bool(bar.ending), bar.ending_hook
+    bar.area = bar.area._replace(right=x)
+    bar.barline, bar.ending_hook, bar.stray = _new_barline(edit, "barline"), False, 0.0
+    bar.events, new.events = _divided(bar.events, x)
+    bar.tuplets, new.tuplets = _divided(bar.tuplets, x)
+    bar.directions, new.directions = _divided(bar.directions, x)
+    bar.clefs, new.clefs = _divided(bar.clefs, x)
+    kept, moved = _divided(bar.settings.clefs, x)
+    edit.change_settings(clefs=tuple(kept))
+    new.settings = BarSettings(clefs=tuple(moved), corrected=True)
+    edit.system.bars.insert(edit.system.bars.index(bar) + 1, new)
+
+
+def delete_barline(edit: Edit, change: actions.DeleteBarline) -> None:
+    bar, bars = edit.bar, edit.system.bars
+    later = bars[bars.index(bar) + 1 :]
+    if len(later) < 2 and not any(own.events or own.settings.corrected for own in later):
+        raise CorrectionError("the barline at the end of a line cannot be removed")
+    bars.remove(later[0])
+    gone = opened(later[0])
+
+    bar.area = Area.enclosing([bar.area, gone.area])
+    bar.barline, bar.ending_hook, bar.long_rest = gone.barline, gone.ending_hook, None
+    bar.events = bar.events + gone.events
+    bar.tuplets = bar.tuplets + gone.tuplets
+    bar.directions = bar.directions + gone.directions
+    bar.clefs = bar.clefs + gone.clefs
+    with_a_key = {sign.staff for sign in bar.key_signs}
+    bar.key_signs = bar.key_signs + [sign for sign in gone.key_signs if sign.staff not in with_a_key]
+    bar.metre = bar.metre or gone.metre
+    own, theirs = bar.settings, gone.settings
+    edit.change_settings(clefs=own.clefs + theirs.clefs, keys=theirs.keys | own.keys, metre=own.metre or theirs.metre)
+
+
+def barline(edit: Edit, change: actions.SetBarline) -> None:
+    bar = edit.bar
+    bar.barline = replace(bar.barline, style=change.style) if bar.barline else _new_barline(edit, change.style)
+    bar.repeat_start = change.repeat_start
+
+
+def clef(edit: Edit, change: actions.SetClef) -> None:
+    """It takes the place of any clef since the staff's previous note."""
+    bar, staff = edit.bar, edit.staff(change.staff)
+    notes = [event.x for event in bar.events if event.staff == staff and event.presence > 0]
+    printed = [clef for clef in bar.clefs if clef.staff == staff]
+    if change.before is not None:
+        x = edit.event(change.before).x - _JUST
+    else:
+        x = min(notes, default=max([bar.left, *(clef.x + 2 * _JUST for clef in printed)])) - _JUST
+    since = max((note for note in notes if note < x), default=bar.left - 1)
+
+    wanted = Clef(change.sign, change.line, change.octave)
+    setting = ClefSetting(*edit.new_symbol(staff, max(x - _CLEF_WIDTH, (since + x) / 2), step=0), staff, x, wanted)
+    if misread := [clef for clef in printed if since < clef.x <= x]:
+        setting = replace(setting, area=misread[-1].area, replaces=misread[-1].id)
+    kept = [own for own in bar.settings.clefs if own.staff != staff or not since < own.x <= x]
+    edit.change_settings(clefs=(*kept, setting))
+
+
+def key(edit: Edit, change: actions.SetKey) -> None:
+    if change.staves:
+        edit.change_settings(keys=edit.bar.settings.keys | dict.fromkeys(map(edit.staff, change.staves), change.fifths))
+    else:
+        edit.change_settings(keys={EVERY_STAFF: change.fifths})
+
+
+def metre(edit: Edit, change: actions.SetMetre) -> None:
+    if change.symbol and (change.beats, change.unit) != _LETTERS[change.symbol]:
+        raise CorrectionError("common time is 4/4, and cut time 2/2")
+    edit.change_settings(metre=Metre(change.beats, change.unit, change.symbol))
+
+
+def check(edit: Edit, change: actions.Check) -> None:
+    edit.change_settings(checked=True)

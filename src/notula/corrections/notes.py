@@ -1,0 +1,159 @@
+"""Corrections to notes and rests."""
+
+from bisect import insort
+from dataclasses import replace
+from fractions import Fraction
+
+from notula.corrections import actions
+from notula.corrections.edit import Edit, Focus
+from notula.errors import CorrectionError
+from notula.notation.music import written_length
+from notula.notation.vocabulary import MAX_STEP, VALUES
+from notula.reader.geometry import Area
+from notula.reader.layout.accidentals import USUAL_DISTANCE
+from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, SeenSyllable, SeenTuplet, Value
+
+_TIED = 2.0  # outweighs whatever was seen at the tie's other end
+_THIRD = 2  # steps
+_NUMBER_OVERHANG = 0.5  # beyond the first and last note of its tuplet
+_NUMBER_HEIGHT = 1.0  # above its notes
+_STEPS_TO_THE_LYRICS, _STEPS_TO_A_VERSE = 6, 5
+
+
+def pitch(edit: Edit, change: actions.MovePitch) -> None:
+    head = edit.head(change.event, change.head)
+    edit.change_head(head, step=_within_reach(head.step + change.steps), risk=0.0)
+
+
+def _within_reach(step: int) -> int:
+    if abs(step) > MAX_STEP:
+        raise CorrectionError("that is too far from the staff")
+    return step
+
+
+def accidental(edit: Edit, change: actions.SetAccidental) -> None:
+    head, sign = edit.head(change.event, change.head), None
+    if change.accidental:
+        sign = Glyph(*edit.new_symbol(head.staff, head.area.centre.x - USUAL_DISTANCE, head.step), change.accidental)
+    edit.change_head(head, accidental=sign, risk=0.0)
+
+
+def value(edit: Edit, change: actions.SetValue) -> None:
+    _give_value(edit, edit.confirm(change.event), change.value, change.dots)
+
+
+def _give_value(edit: Edit, event: SeenEvent, name: str, dots: int) -> None:
+    if VALUES.index(name) + dots >= len(VALUES):
+        raise CorrectionError("nothing is shorter than a 128th, not even a dot")
+    event.values, event.settings = (Value(name, dots, 0.0),), replace(event.settings, value=True)
+    if written_length(name) >= written_length("whole"):
+        event.stem = None
+    if written_length(name) >= written_length("quarter") and not event.tremolo:
+        _leave_beam(edit, event, close=False)
+
+
+def _leave_beam(edit: Edit, event: SeenEvent, *, close: bool) -> None:
+    """If `close`, the beam then runs from the event before to the one after."""
+    if before := Beams(edit.bar.events).before.get(event):
+        before.beamed_to = event.beamed_to if close else None
+    event.beamed_to = None
+
+
+def tie(edit: Edit, change: actions.SetTie) -> None:
+    edit.change_head(edit.head(change.event, change.head), tie_out=_TIED if change.tied else -_TIED)
+
+
+def grace(edit: Edit, change: actions.SetGrace) -> None:
+    if change.grace:
+        edit.head(change.event, change.head)  # a rest is refused
+    event = edit.confirm(change.event)
+    if change.grace != (event.smallness > 0):
+        _leave_beam(edit, event, close=True)
+    event.smallness, event.slashed = CERTAIN if change.grace else -CERTAIN, change.grace
+
+
+def tuplet(edit: Edit, change: actions.SetTuplet) -> None:
+    events = sorted(map(edit.confirm, set(change.events)), key=edit.bar.events.index)
+    for event in events:
+        event.settings = replace(event.settings, tuplet=change.number)
+    edit.bar.tuplets = [number for number in edit.bar.tuplets if not _belongs_to(number, events, edit.bar.events)]
+    if not change.number:
+        return
+    total = sum((written_length(event.values[0].name, event.values[0].dots) for event in events), Fraction(0))
+    if len(events) < 2 or total / change.number not in map(written_length, VALUES):
+        raise CorrectionError(f"these notes do not add up to {change.number} equal ones")
+    x, y = (events[0].x + events[-1].x) / 2, min(event.top for event in events) - _NUMBER_HEIGHT
+    edit.bar.tuplets.append(SeenTuplet(edit.new_id(), Area.around(x, y), 1.0, change.number, x, y, CERTAIN))
+    for event in events:
+        event.values = event.values[:1]
+
+
+def _belongs_to(number: SeenTuplet, events: list[SeenEvent], all_events: list[SeenEvent]) -> bool:
+    """A number over some notes is theirs, unless it stands nearer to another staff's."""
+
+    def distance(event: SeenEvent) -> float:
+        return max(event.top - number.y, number.y - event.bottom) + abs(number.x - event.x) / 2
+
+    over_them = events[0].x - _NUMBER_OVERHANG < number.x < events[-1].x + _NUMBER_OVERHANG
+    return over_them and min(all_events, key=distance) in events
+
+
+def voice(edit: Edit, change: actions.SetVoice) -> None:
+    for event in map(edit.confirm, change.events):
+        event.settings = replace(event.settings, voice=change.voice)
+
+
+def syllable(edit: Edit, change: actions.SetSyllable) -> None:
+    edit.head(change.event, change.head)  # a rest is refused
+    event = edit.event(change.event)
+    by_verse = {own.verse: own for own in event.syllables}
+    old = by_verse.pop(change.verse, None)
+    if text := change.text.strip():
+        if old is None:
+            step = -_STEPS_TO_THE_LYRICS - _STEPS_TO_A_VERSE * change.verse
+            old = SeenSyllable(*edit.new_symbol(event.staff, event.x, step), text, change.verse)
+        held = old.held and not change.hyphen
+        by_verse[change.verse] = replace(old, probability=1.0, text=text, hyphen=change.hyphen, held=held)
+    event.syllables = tuple(by_verse[verse] for verse in sorted(by_verse))
+
+
+def add_head(edit: Edit, change: actions.AddHead) -> Focus:
+    edit.head(change.event, change.head)  # a rest is refused
+    event = edit.event(change.event)
+    highest = max(event.heads, key=lambda head: (-head.staff, head.step))
+    step = _within_reach(highest.step + _THIRD)
+    head = SeenHead(*edit.new_symbol(highest.staff, event.x, step), highest.staff, step, octaves=highest.octaves)
+    event.heads += (head,)
+    return edit.focus(event, head)
+
+
+def add(edit: Edit, change: actions.Add) -> Focus:
+    bar, staff, x = edit.bar, edit.staff(change.staff), change.x
+    if not bar.left <= x <= bar.right:
+        raise CorrectionError("that place is outside the bar")
+    before = None if change.after is None else edit.event(change.after)
+    symbol, head = edit.new_symbol(staff, x, change.step or 0), None
+    event = SeenEvent(edit.new_id(), staff, x, symbol.area.centre.y, symbol.area.centre.y, values=())
+    if change.step is None:
+        event.rest = SeenRest(*symbol)
+    else:
+        head = SeenHead(*symbol, staff, change.step, octaves=before.heads[0].octaves if before and before.heads else 0)
+        event.heads = (head,)
+        after = Beams(bar.events).after.get(before) if before and before.heads else None
+        if before and after and before.x < x < after.x:
+            event.stem, before.beamed_to, event.beamed_to = before.stem, event.id, after.id
+    insort(bar.events, event, key=lambda own: own.x)
+    _give_value(edit, event, change.value, change.dots)
+    bar.long_rest, bar.stray = None, 0.0
+    bar.bar_repeats = [sign for sign in bar.bar_repeats if sign.staff != staff]
+    return edit.focus(event, head)
+
+
+def delete(edit: Edit, change: actions.Delete) -> None:
+    event = edit.event(change.event)
+    if event.heads:
+        gone = edit.head(change.event, change.head)
+        event.heads = tuple(head for head in event.heads if head is not gone)
+    if not event.heads:
+        _leave_beam(edit, event, close=True)
+        edit.bar.events.remove(event)

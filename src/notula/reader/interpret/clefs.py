@@ -1,0 +1,96 @@
+"""Each track's clefs, decided over the whole piece so that one misread sign spoils nothing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from notula.notation.music import Clef
+from notula.reader.interpret.parts import Lineup
+from notula.reader.interpret.timeline import ClefPlace, PrintedBar
+from notula.reader.interpret.viterbi import cheapest_path
+from notula.reader.record import ClefSetting, SeenClef
+
+TREBLE, BASS = Clef("G", 2), Clef("F", 4)
+
+_UNLIKE = 10.0  # the cost of a clef that a sign does not resemble at all
+_IGNORED, _IGNORED_FOR_PRESENCE = 3.0, 2.0  # of taking a sign for no clef, and more for each unit of its log odds
+_OCTAVE_ON_A_KEYBOARD = 5.0
+_UNANNOUNCED = 2.5  # of a line opening with another clef than the last one ended with
+_CHANGE = 2.5  # of a change within a line, less the log odds of its sign
+_OPENING_REACH = 6.0  # from a line's start to its clef
+
+
+class ClefFrom(NamedTuple):
+    x: float
+    clef: Clef
+
+
+BarClefs = list[ClefFrom]  # from left to right; the first holds from before the bar
+
+
+def clef_at(clefs: BarClefs, x: float) -> Clef:
+    return next(clef for start, clef in reversed(clefs) if start < x)
+
+
+def decide_clefs(bars: list[PrintedBar], lineup: Lineup) -> list[list[BarClefs]]:
+    """By track and bar."""
+    staff_counts = lineup.staff_counts
+    return [
+        _track_clefs(bars, track, BASS if lineup.staff_in_part(track) else TREBLE, keyboard=staff_counts[part] > 1)
+        for track, part in enumerate(lineup.parts)
+    ]
+
+
+def _track_clefs(bars: list[PrintedBar], track: int, default: Clef, *, keyboard: bool) -> list[BarClefs]:
+    printed = [(i, place) for i, bar in enumerate(bars) for place in bar.clefs.get(track, ())]
+    read = _read([(bars[i], place) for i, place in printed], keyboard=keyboard) if printed else []
+    changes: list[BarClefs] = [[] for _ in bars]
+    for (i, place), clef in zip(printed, read, strict=True):
+        changes[i].append(ClefFrom(place.x, clef))
+    for i, bar in enumerate(bars):
+        for setting in sorted(bar.seen.settings.clefs, key=lambda setting: setting.x):
+            if bar.tracks[setting.staff] == track:
+                _overrule(changes, i, bar, setting)
+
+    current, by_bar = read[0] if read else default, []
+    for own in changes:
+        by_bar.append([ClefFrom(-math.inf, current), *own])
+        current = by_bar[-1][-1].clef
+    return by_bar
+
+
+def _read(printed: list[tuple[PrintedBar, ClefPlace]], *, keyboard: bool) -> list[Clef]:
+    """The clef in force after each of these signs."""
+    named = {reading.clef for _, place in printed for reading in place.seen.readings}
+    clefs = sorted(named | {clef._replace(octave=0) for clef in named})
+    priors = np.array([_OCTAVE_ON_A_KEYBOARD * (keyboard and clef.octave != 0) for clef in clefs])
+    costs = [_costs(place.seen, clefs) + priors for _, place in printed]
+    return [clefs[state] for state in cheapest_path(costs, [_change_cost(bar, place) for bar, place in printed])]
+
+
+def _costs(sign: SeenClef, clefs: list[Clef]) -> np.ndarray:
+    by_look, ignoring = dict(sign.readings), _IGNORED + _IGNORED_FOR_PRESENCE * sign.presence
+    return np.array([min(by_look.get(clef, _UNLIKE), ignoring) for clef in clefs])
+
+
+def _change_cost(bar: PrintedBar, place: ClefPlace) -> float:
+    restated = bar.opens and place.x < bar.seen.left + _OPENING_REACH
+    return _UNANNOUNCED if restated else max(0.0, _CHANGE - place.seen.presence)
+
+
+def _overrule(changes: list[BarClefs], index: int, bar: PrintedBar, setting: ClefSetting) -> None:
+    """A corrected clef holds until the next printed one. At a line's start, it also mends the lines that repeat it."""
+    earlier = [own.clef for own in changes[index] if own.x < setting.x]
+    after_a_note = any(e.staff == setting.staff and e.x < setting.x and e.presence > 0 for e in bar.seen.events)
+    if bar.opens and earlier and not after_a_note:
+        _replace_repeats(changes[index + 1 :], earlier[-1], setting.clef)
+    changes[index] = sorted([*changes[index], ClefFrom(setting.x, setting.clef)], key=lambda own: own.x)
+
+
+def _replace_repeats(later: list[BarClefs], misread: Clef, right: Clef) -> None:
+    for clefs in later:
+        for i, own in enumerate(clefs):
+            if own.clef != misread:
+                return
+            clefs[i] = ClefFrom(own.x, right)

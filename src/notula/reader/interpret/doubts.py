@@ -1,0 +1,124 @@
+"""How likely a bar is to be right, and why a person should check it.
+
+The probability is a logistic model over a few measures of a bar, fitted by `notula.training.calibrate`.
+"""
+
+import json
+import math
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from itertools import combinations
+from typing import NamedTuple
+
+from notula.reader.interpret.rhythm.bar import Placed
+from notula.reader.interpret.timed import TimedBar
+
+_PLAIN = 2.5  # log odds at which the detector has no real doubt
+_FLOOR = 0.003  # risks below this all mean "sure"
+_NEXT_COLUMN = 1.5  # staff spaces
+_REASONS = {
+    "pitch": "a note's pitch or accidental is unclear",
+    "worst_pitch": "a note's pitch or accidental is unclear",
+    "value": "a note's or rest's length is unclear",
+    "presence": "a note or rest is faint, or may have been missed",
+    "rhythm": "its rhythm needed guessing",
+    "changed": "a note or rest was changed to make it add up",
+}
+
+
+class Verdict(NamedTuple):
+    probability: float  # that all the bar's notes and rests are right
+    doubts: list[str]  # the reasons to check it, if any
+    measures: dict[str, float]  # what the probability comes from
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads((files("notula") / "models" / "doubt.json").read_bytes())["weights"])
+
+
+def judge(bar: TimedBar) -> Verdict:
+    misfit = _misfit(bar)
+    measures = _measure(bar, misfit=misfit is not None)
+    if bar.seen.settings.checked:
+        return Verdict(1.0, [], measures)
+    weights = _weights()
+    terms = {name: weights[name] * value for name, value in measures.items()}
+    probability = 1 / (1 + math.exp(weights["bias"] + sum(terms.values())))
+    doubt = misfit or _made_to_fit(bar)
+    if not doubt and probability < weights["threshold"]:
+        doubt = _REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]
+    if not doubt and bar.seen.settings.corrected:
+        doubt = _hidden_strain(bar.rhythm.placed)
+    return Verdict(probability, [doubt] if doubt else [], measures)
+
+
+def _measure(bar: TimedBar, *, misfit: bool) -> dict[str, float]:
+    events, timed = bar.seen.events, bar.timed_events
+    present = [event for event in events if event.presence > 0]
+    pitch_risks = [head.risk for event in present for head in event.heads]
+    risks = {
+        "pitch": sum(pitch_risks),
+        "worst_pitch": max(pitch_risks, default=0),
+        "value": sum(math.exp(-rival.cost) for event in present for rival in event.values[1:]),
+        "presence": bar.seen.stray + sum(1 / (1 + math.exp(abs(event.drop_cost))) for event in events),
+    }
+    rival_taken = any(placed.value.cost for placed in bar.rhythm.placed)
+    dropped = any(event.drop_cost > 0 and event not in timed for event in events)
+    return {
+        **{name: math.log1p(risk / _FLOOR) for name, risk in risks.items()},
+        "rhythm": math.log1p(bar.rhythm.cost),
+        "changed": float(rival_taken or dropped),
+        "misfit": float(misfit),
+        "size": math.log1p(len(events)),
+    }
+
+
+def _misfit(bar: TimedBar) -> str | None:
+    length, full = bar.rhythm.length, bar.metre.length
+    if not length:
+        return None if bar.bar_rests or bar.seen.long_rest or bar.seen.bar_repeats else "nothing was read in it"
+    if length > full:
+        return "it is longer than its metre"
+    if length < full and not bar.may_be_short:
+        return "it is shorter than its metre"
+    return "a part does not fill it" if _has_a_hole(bar) else None
+
+
+def _has_a_hole(bar: TimedBar) -> bool:
+    """Whether some part falls silent without a rest. One hand may take over from the other."""
+    filled_until: dict[int, Fraction] = {}
+    for placed in sorted(bar.rhythm.placed, key=lambda placed: placed.onset):
+        part = bar.parts[placed.event.staff]
+        if placed.onset <= filled_until.setdefault(part, Fraction(0)):
+            filled_until[part] = max(filled_until[part], placed.onset + placed.duration)
+    return any(end < bar.rhythm.length for end in filled_until.values())
+
+
+def _made_to_fit(bar: TimedBar) -> str | None:
+    """A bar that adds up only against what is plainly printed may be a misprint, so it is always shown."""
+    placed, timed = bar.rhythm.placed, bar.timed_events
+    dropped = any(event.drop_cost > _PLAIN and event not in timed for event in bar.seen.events)
+    if (dropped and not bar.seen.long_rest) or any(own.value.cost > _PLAIN for own in placed):
+        return _REASONS["changed"]
+    vouched_for = [own.tuplet.marked or own.event.settings.tuplet for own in placed if own.tuplet]
+    if vouched_for and not any(vouched_for) and not bar.amid_tuplets:
+        return "a tuplet that is not marked was assumed"
+    return None
+
+
+def _hidden_strain(placed: list[Placed]) -> str | None:
+    """The ways in which the search may have hidden that a corrected value does not fit."""
+    if not any(own.event.settings.value for own in placed):
+        return None
+    if any(own.tuplet and not own.tuplet.marked and own.event.settings.tuplet is None for own in placed):
+        return "it adds up only with a tuplet that is not marked"
+    free = [own for own in placed if not own.event.settings.voice]
+    return "a note runs into the next one" if any(_runs_into(*pair) for pair in combinations(free, 2)) else None
+
+
+def _runs_into(first: Placed, second: Placed) -> bool:
+    later_on_staff = first.event.staff == second.event.staff and second.event.x > first.event.x + _NEXT_COLUMN
+    corrected = first.event.settings.value or second.event.settings.value
+    return corrected and later_on_staff and not second.follows and second.onset < first.onset + first.duration

@@ -1,0 +1,24 @@
+"""Say of each syllable where in its word it stands."""
+
+from notula.notation.music import Lyric
+from notula.reader.interpret.voices import Chords
+from notula.reader.record import SeenSyllable
+
+# By whether the word has begun, and whether it goes on.
+_SYLLABIC = {(False, False): "single", (False, True): "begin", (True, True): "middle", (True, False): "end"}
+
+
+class Lyrics:
+    """Follows one part from bar to bar."""
+
+    def __init__(self) -> None:
+        self._within_a_word: dict[int, bool] = {}  # by verse
+
+    def add(self, chords: Chords) -> None:
+        for event, chord in chords.items():
+            chord.lyrics = tuple(map(self._lyric, event.syllables))
+
+    def _lyric(self, syllable: SeenSyllable) -> Lyric:
+        begun = self._within_a_word.get(syllable.verse, False)
+        self._within_a_word[syllable.verse] = syllable.hyphen
+        return Lyric(syllable.verse, syllable.text, _SYLLABIC[begun, syllable.hyphen], syllable.held)

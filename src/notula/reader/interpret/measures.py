@@ -1,0 +1,155 @@
+"""Fill the parts with their notes, bar by bar."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from notula.notation.building import bar_rest, home_staff
+from notula.notation.graph import Edge
+from notula.notation.instruments import DRUMS
+from notula.notation.music import Chord, Clef, ClefChange, Measure, Part
+from notula.reader.interpret.directions import Directions
+from notula.reader.interpret.form import SettledBar
+from notula.reader.interpret.frame import Frame
+from notula.reader.interpret.lyrics import Lyrics
+from notula.reader.interpret.pitch import BarContext, Speller
+from notula.reader.interpret.slurs import SlurEnds, Slurs, slur_ends
+from notula.reader.interpret.timed import TimedBar
+from notula.reader.interpret.voices import Chords, voice_part
+from notula.reader.record import Id, PageRecord, SeenEvent
+
+# An event without a time is a grace note if its log odds of being there, and of being small, are above these.
+_GRACE_PRESENCE, _GRACE_SMALLNESS = 0.5, -2.0
+_COURTESY_CLEF = 4.0  # in a bar without notes, a clef this near its end is for the next bar
+
+SymbolNumbers = Callable[[PageRecord, Id], int]  # from an id on a page to a number in the graph
+
+
+@dataclass
+class FilledParts:
+    parts: list[Part]
+    chords: Chords  # what each event has become
+    edges: list[Edge]  # the ties and tuplets, which the records alone do not settle
+
+
+def fill_parts(frame: Frame, settled: list[SettledBar], numbers: SymbolNumbers, start: int = 0) -> FilledParts:
+    """With the notes of these bars, the first of which has the place `start` in the frame."""
+    writers = [_PartWriter(frame, number) for number in range(len(frame.parts))]
+    chords: Chords = {}
+    edges: list[Edge] = []
+    system, ends = None, {}
+    for index, bar in enumerate(settled, start):
+        printed = bar.timed.printed
+        if printed.system is not system:
+            system, ends = printed.system, slur_ends(printed.system)
+        symbol_of = partial(numbers, printed.page)
+        for writer in writers:
+            chords |= writer.add(index, bar, ends, symbol_of)
+        marked = ((own.event.symbol, own.number) for own in bar.timed.rhythm.placed if own.number)
+        edges += [Edge(symbol_of(symbol.id), symbol_of(number.id), "tuplet") for symbol, number in marked]
+    edges += [Edge(first.symbol, last.symbol, "tie") for writer in writers for first, last in writer.speller.ties]
+    return FilledParts([writer.finish() for writer in writers], chords, edges)
+
+
+class _PartWriter:
+    def __init__(self, frame: Frame, number: int) -> None:
+        self.frame, self.part = frame, replace(frame.parts[number], measures=[])
+        self.tracks = [track for track, part in enumerate(frame.lineup.parts) if part == number]
+        if any(frame.clefs[track][0][0].clef.sign == "percussion" for track in self.tracks):
+            self.part.program = DRUMS
+        self.speller = Speller(self.part.lines)
+        self.slurs, self.lyrics, self.directions = Slurs(), Lyrics(), Directions()
+        self.shown_clefs: dict[int, Clef] = {}  # by staff
+        self.last_length: Fraction | None = None
+
+    def add(self, index: int, settled: SettledBar, ends: SlurEnds, symbol_of: Callable[[Id], int]) -> Chords:
+        timed, length = settled.timed, settled.bars[0].length
+        staves = {staff: self.tracks.index(own) for staff, own in enumerate(timed.printed.tracks) if own in self.tracks}
+        keys = [self.frame.keys[track][index] for track in self.tracks]
+        chords = _chords(timed, staves, length)
+        self.speller.spell(chords, BarContext(staves, keys, partial(self.frame.clef_at, index), length, symbol_of))
+        for event, chord in chords.items():
+            if event.rest and not chord.grace:
+                chord.symbol = symbol_of(event.rest.id)
+        if timed.printed.opens:
+            self.slurs.new_system()
+        self.slurs.add(chords, ends)
+        self.lyrics.add(chords)
+
+        measure = Measure(list(chords.values()), self._clef_changes(index, chords))
+        if not self.part.measures or keys[0] != self.frame.keys[self.tracks[0]][index - 1]:
+            measure.key = keys[0]
+        self.directions.add(measure, chords, timed.seen, staves, length)
+        self._fill_empty_staves(measure, timed, staves, length)
+        self.part.measures.append(measure)
+        for _ in settled.bars[1:]:
+            self.part.measures.append(Measure([bar_rest(staff, length) for staff in range(self.part.staves)]))
+        self.last_length = length
+        return chords
+
+    def finish(self) -> Part:
+        self.directions.finish()
+        return self.part
+
+    def _fill_empty_staves(self, measure: Measure, timed: TimedBar, staves: dict[int, int], length: Fraction) -> None:
+        repeated = {staves[sign.staff] for sign in timed.seen.bar_repeats if sign.staff in staves}
+        playing = any(placed.event.staff in staves for placed in timed.rhythm.placed)
+        for staff in range(self.part.staves):
+            if any(staff in (chord.staff, home_staff(chord.voice)) for chord in measure.chords):
+                continue
+            if staff in repeated and self.last_length == length:
+                measure.chords += _repeated(self.part.measures[-1], staff)
+            elif not playing or staff not in staves.values():  # else the other hand plays, and no rest is printed
+                measure.chords.append(bar_rest(staff, length))
+
+    def _clef_changes(self, index: int, chords: Chords) -> list[ClefChange]:
+        changes = []
+        for staff, track in enumerate(self.tracks):
+            for onset, clef in sorted(self._clefs_by_time(track, index, chords).items()):
+                if self.shown_clefs.get(staff) != clef:
+                    changes.append(ClefChange(onset, staff, clef))
+                    self.shown_clefs[staff] = clef
+        return changes
+
+    def _clefs_by_time(self, track: int, index: int, chords: Chords) -> dict[Fraction, Clef]:
+        """A clef takes effect at the next note on its staff, which may be in a later bar."""
+        printed, clefs = self.frame.bars[index], self.frame.clefs[track][index]
+        if len(clefs) == 1:
+            return {Fraction(0): clefs[0].clef}
+        notes = [(event.x, chord.onset) for event, chord in chords.items() if _touches(event, track, printed.tracks)]
+        first_note = min((x for x, _ in notes), default=printed.seen.right - _COURTESY_CLEF)
+        by_time = {}
+        for start, clef in clefs:
+            onset = Fraction(0) if start < first_note else min((time for x, time in notes if x > start), default=None)
+            if onset is not None:
+                by_time[onset] = clef
+        return by_time
+
+
+def _chords(timed: TimedBar, staves: dict[int, int], length: Fraction) -> Chords:
+    placed = [own for own in timed.rhythm.placed if own.event.staff in staves]
+    rests = [rest for rest in timed.bar_rests if rest.staff in staves]
+    with_a_time = {own.event for own in placed}
+    graces = [
+        event
+        for event in timed.seen.events
+        if event.staff in staves and event not in with_a_time
+        if event.presence > _GRACE_PRESENCE and event.smallness > _GRACE_SMALLNESS
+    ]
+    return voice_part(placed, graces, rests, staves, length)
+
+
+def _touches(event: SeenEvent, track: int, tracks: list[int]) -> bool:
+    """A chord may have heads on two staves."""
+    return any(tracks[staff] == track for staff in [head.staff for head in event.heads] or [event.staff])
+
+
+def _repeated(measure: Measure, staff: int) -> list[Chord]:
+    copies = [deepcopy(chord) for chord in measure.chords if home_staff(chord.voice) == staff]
+    for chord in copies:
+        chord.slurs = ()
+        for head in chord.heads:
+            head.tie_start = head.tie_stop = False
+    return copies

@@ -1,0 +1,91 @@
+"""The metre that best explains a section's opening bars, whether it is printed or not."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from typing import NamedTuple
+
+from notula.notation.music import Metre
+from notula.reader.interpret.bar_timer import BarTimer
+from notula.reader.metres import METRE_RARITY
+from notula.reader.record import Beams
+
+_SAMPLE, _SAMPLE_FROM = 10, 30  # bars with notes on which rival metres are tried, from so many
+_QUICK_SAMPLE = 4  # if most of these fit the printed metre, no rival is tried
+_RIVAL_LENGTHS = 3
+
+# Costs.
+_FITS = 5.0  # a bar that costs less than this fits
+_WORST_BAR = 12.0  # one bad bar must not decide the metre
+_AGAINST_THE_PRINT = 14.0
+_UNPRINTED_CHANGE = 3.0
+_SIGNATURE_IGNORED = 6.0  # the metre stays as it was, though a signature was seen
+
+
+class ChosenMetre(NamedTuple):
+    metre: Metre
+    printed: bool
+
+
+def choose_metre(bars: list[BarTimer], previous: Metre | None) -> ChosenMetre:
+    with_notes = (bar for bar in bars[:_SAMPLE_FROM] if any(event.heads for event in bar.printed.seen.events))
+    sample, printed = list(with_notes)[:_SAMPLE], bars[0].printed.metres
+    if printed:
+        clearest = min(printed, key=printed.__getitem__)
+        fits = [bar.read(clearest.length, bound=_FITS).rhythm.cost < _FITS for bar in sample[:_QUICK_SAMPLE]]
+        if 2 * sum(fits) > len(fits) or not fits:
+            return ChosenMetre(clearest, printed=True)
+
+    best, least = Metre(4, 4), math.inf
+    for metre, prior in sorted(_candidates(sample, printed, previous).items(), key=lambda item: item[1]):
+        if (cost := prior + _sample_cost(sample, metre.length, least - prior)) < least:
+            best, least = metre, cost
+    return ChosenMetre(best, best in printed)
+
+
+def _candidates(sample: list[BarTimer], printed: dict[Metre, float], previous: Metre | None) -> dict[Metre, float]:
+    """With their costs before any bar is tried."""
+    lengths, group_starts = Counter[Fraction](), []
+    for bar in sample:
+        if (rhythm := bar.read(None, bound=_WORST_BAR).rhythm).placed:
+            lengths[rhythm.length] += 1
+            beamed = Beams(bar.printed.seen.events).before
+            group_starts += [placed.onset for placed in rhythm.placed if placed.event not in beamed]
+
+    unprinted = _AGAINST_THE_PRINT if printed else _UNPRINTED_CHANGE if previous else 0.0
+    candidates: dict[Metre, float] = {}
+    for length, _ in lengths.most_common(_RIVAL_LENGTHS):
+        as_triplets = length * 2 / 3  # a bar of unmarked triplets looks half as long again
+        for metre in filter(None, (_usual_metre(length, group_starts), _usual_metre(as_triplets, []))):
+            candidates[metre] = METRE_RARITY[metre] + unprinted
+    if previous:
+        candidates = {metre: cost for metre, cost in candidates.items() if metre.length != previous.length}
+        candidates[previous] = _SIGNATURE_IGNORED if printed else 0.0
+    return candidates | printed
+
+
+def _sample_cost(sample: list[BarTimer], length: Fraction, bound: float) -> float:
+    total, amid_tuplets = 0.0, False
+    for bar in sample:
+        if total >= bound:
+            break
+        rhythm = bar.read(length, amid_tuplets=amid_tuplets, bound=_WORST_BAR).rhythm
+        amid_tuplets = rhythm.has_tuplets
+        total += min(rhythm.cost, _WORST_BAR)
+    return total
+
+
+def _usual_metre(length: Fraction, group_starts: list[Fraction]) -> Metre | None:
+    """For bars of this length: compound if the beams and the long notes start on its beats."""
+    fitting = (metre for metre in METRE_RARITY if metre.length == length)
+    options = sorted(fitting, key=lambda metre: (METRE_RARITY[metre], metre.unit != 4, metre.unit))
+    if not options:
+        return None
+
+    def on_the_beat(beats: int) -> int:
+        return sum(onset % (length / beats) == 0 for onset in group_starts)
+
+    compound = next((metre for metre in options if metre.beats in (6, 9, 12)), None)
+    if compound and not METRE_RARITY[compound] and on_the_beat(compound.beats // 3) > on_the_beat(options[0].beats):
+        return compound
+    return options[0]

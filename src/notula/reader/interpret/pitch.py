@@ -1,0 +1,85 @@
+"""Pitches, from steps, clefs, keys, accidentals, ties and octave lines."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+from notula.notation.heads import Drum, Head, Pitch, Pitched
+from notula.notation.music import Chord, Clef
+from notula.notation.spelling import BarSpelling
+from notula.notation.vocabulary import ACCIDENTALS
+from notula.reader.interpret.voices import Chords
+from notula.reader.record import Id, SeenHead
+
+# How much evidence, from both ends together, makes a tie. Were it not tied, a note just after an altered
+# one would nearly always have its own accidental, so less is needed there.
+_TIE, TIE_OF_ALTERED = 0.9, 0.25
+_USUAL_LINES = 5
+
+
+class BarContext(NamedTuple):
+    """What one part's pitches in one bar depend on."""
+
+    staves: dict[int, int]  # from the system's staves to the part's
+    keys: list[int]  # of the part's staves
+    clef_at: Callable[[int, float], Clef]  # by the system's staff, and x
+    length: Fraction
+    symbol_of: Callable[[Id], int]  # a head's number in the graph
+
+
+class _Held(NamedTuple):
+    head: Head
+    seen: SeenHead
+    end: Fraction
+    voice: int
+
+
+class Speller:
+    """Follows one part from bar to bar."""
+
+    def __init__(self, lines: int) -> None:
+        self.ties: list[tuple[Head, Head]] = []
+        self._lines = lines
+        self._held: dict[int, list[_Held]] = {}  # notes that a tie could lead on from, by degree
+
+    def spell(self, chords: Chords, bar: BarContext) -> None:
+        """Fill in the heads of one bar's chords, which come in order of time."""
+        spellings = [BarSpelling(key) for key in bar.keys]
+        for event, chord in chords.items():
+            for seen in event.heads:
+                if seen.staff in bar.staves:
+                    head = self._head(seen, bar.clef_at(seen.staff, event.x), spellings[bar.staves[seen.staff]], bar)
+                    chord.heads += (head,)
+                    if not chord.grace:
+                        self._tie(head, seen, chord)
+                        self._held.setdefault(head.pitch.degree, []).append(_Held(head, seen, chord.end, chord.voice))
+        self._cross_the_barline(bar.length)
+
+    def _head(self, seen: SeenHead, clef: Clef, spelling: BarSpelling, bar: BarContext) -> Head:
+        middle = clef.middle - (_USUAL_LINES - self._lines)  # a lone line counts as a staff's lowest
+        accidental = seen.accidental.kind if seen.accidental else None
+        pitch = spelling.read(middle + seen.step + 7 * seen.octaves, ACCIDENTALS[accidental] if accidental else None)
+        sound = Drum() if clef.sign == "percussion" and isinstance(seen.sound, Pitched) else seen.sound
+        head = Head(bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, accidental, seen.shape, sound)
+        if head.unpitched:
+            head.pitch = Pitch(pitch.degree)
+        return head
+
+    def _tie(self, head: Head, seen: SeenHead, chord: Chord) -> None:
+        def could_lead_here(note: _Held) -> bool:
+            same = note.head.pitch == head.pitch
+            enough = note.seen.tie_out + seen.tie_in > (_TIE if same else TIE_OF_ALTERED)
+            return enough and note.end == chord.onset and not note.head.tie_start and (same or not seen.accidental)
+
+        if sources := list(filter(could_lead_here, self._held.get(head.pitch.degree, ()))):
+            source = max(sources, key=lambda note: (note.voice == chord.voice, note.seen.tie_out)).head
+            source.tie_start = head.tie_stop = True
+            head.pitch = source.pitch  # a tie carries its accidental over the barline, for this note only
+            self.ties.append((source, head))
+
+    def _cross_the_barline(self, length: Fraction) -> None:
+        reaching = {
+            degree: [note._replace(end=Fraction(0)) for note in notes if note.end >= length]
+            for degree, notes in self._held.items()
+        }
+        self._held = {degree: notes for degree, notes in reaching.items() if notes}

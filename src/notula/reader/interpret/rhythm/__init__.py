@@ -1,0 +1,1 @@
+"""The voices, onsets and values of one bar."""

@@ -1,0 +1,72 @@
+"""Which voice an event goes on from, once the search has picked its time."""
+
+from notula.reader.interpret.rhythm import costs
+from notula.reader.interpret.rhythm.bar import BarContent
+from notula.reader.interpret.rhythm.states import NONE, Voice
+from notula.reader.record import SeenEvent
+
+_SAME_COLUMN = 0.8
+# These only rank the voices, and are not paid.
+_TAKEN_UP = costs.LEAVE + 0.01  # taking up a voice again settles what it owed for stopping
+_UNDER_ITS_BEAM = 0.6  # a rest under a beam is that voice's
+
+
+class VoiceChoice:
+    def __init__(self, bar: BarContent) -> None:
+        self.events, self.parts = bar.events, bar.parts
+        index = {event: i for i, event in enumerate(bar.events)}
+        after, before = bar.beams.after, bar.beams.before
+        self.beamed_to = [index.get(after[event], NONE) if event in after else NONE for event in bar.events]
+        self._same_stem = [costs.SAME_STEM_UNDER_A_BEAM if event in before else costs.SAME_STEM for event in bar.events]
+        self._holes = [costs.LONE_HOLE if bar.parts.count(part) == 1 else costs.HOLE for part in bar.parts]
+
+    def stopping_cost(self, voices: tuple[Voice, ...], time: int) -> float:
+        stopped = [voice.staff for voice in voices if voice.end < time and voice.awaits == NONE]
+        if not stopped:
+            return 0.0
+        silent = set(stopped) - {voice.staff for voice in voices if voice.end >= time}
+        return costs.LEAVE * len(stopped) + sum(self._holes[staff] for staff in silent)
+
+    def choose(self, voices: tuple[Voice, ...], i: int, time: int) -> tuple[Voice | None, float]:
+        """The voice that the event most likely continues, or None for a new one, and the cost."""
+        event = self.events[i]
+        part = self.parts[event.staff]
+        in_part = [voice for voice in voices if self.parts[voice.staff] == part]
+        on_staff = [voice for voice in in_part if voice.staff == event.staff]
+        hole = self._holes[event.staff] if time and all(voice.end < time for voice in on_staff) else 0.0
+        sounding_stems = [self.events[voice.last].stem for voice in on_staff if voice.end > time]
+        unbeamed = costs.BROKEN_BEAM if any(voice.awaits == i for voice in voices) else 0.0
+
+        chosen = None
+        best_rank = price = (costs.ENTER + hole if time else 0) + costs.EXTRA_VOICE * len(sounding_stems) + unbeamed
+        for voice in in_part:
+            if voice.end > time:
+                continue
+            cost = 0.0 if voice.end == time else costs.LEAVE + costs.ENTER + hole
+            if voice.awaits != i:
+                cost = self._without_a_beam(cost, unbeamed, voice, event, shares_staff=len(on_staff) > 1)
+            elif cost and any(other.end == time for other in in_part):
+                cost = costs.INTERLEAVED
+            rank = cost
+            if voice.awaits == NONE and voice.end < time:
+                rank -= _TAKEN_UP
+            elif voice.awaits != NONE and voice.end == time:
+                rank -= _UNDER_ITS_BEAM
+            if rank < best_rank:
+                chosen, best_rank, price = voice, rank, cost
+        return chosen, price + self._same_stem[i] if event.stem and event.stem in sounding_stems else price
+
+    def _without_a_beam(
+        self, cost: float, unbeamed: float, voice: Voice, event: SeenEvent, shares_staff: bool
+    ) -> float:
+        """Adds to `cost` what it takes to go on from a voice whose beam does not lead to the event."""
+        cost += unbeamed + costs.CROSSING * (voice.staff != event.staff)
+        if voice.awaits != NONE and (event.heads or self.events[voice.awaits].x < event.x + _SAME_COLUMN):
+            cost += costs.BROKEN_BEAM
+        if not shares_staff:
+            return cost
+        # Where a staff has several voices, each keeps its stem direction and its side of the staff.
+        if voice.stem and event.stem:
+            return cost + costs.TURNED_STEM * (voice.stem != event.stem)
+        last = self.events[voice.last]
+        return cost + min(costs.LONGEST_LEAP, costs.LEAP * abs(last.top + last.bottom - event.top - event.bottom) / 2)

@@ -1,0 +1,52 @@
+"""The finished score."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from notula.errors import InputError
+from notula.notation.graph import Graph
+from notula.notation.mung import Document
+from notula.notation.score import Score
+from notula.notation.warning import ScoreWarning
+from notula.reader.interpret.form import SettledBar
+from notula.reader.interpret.measures import FilledParts
+from notula.reader.recognise.files import Source, name_of, raise_damage
+from notula.reader.record import PageRecord
+
+
+def check_for_music(pages: list[PageRecord], sources: Sequence[Source]) -> None:
+    if any(page.systems for page in pages):
+        return
+    raise_damage([page.page for page in pages], _warnings(pages))
+    raise InputError(name_of(sources), "no music found" + ", only tablature" * any(map(_has_tablature, pages)))
+
+
+def make_score(
+    pages: list[PageRecord],
+    settled: list[SettledBar],
+    filled: FilledParts,
+    graph: Graph,
+    sources: Sequence[Source],
+    mung: dict[int, Document],
+) -> Score:
+    first = next(system for page in pages for system in page.systems)
+    file_name = next((source.stem for source in sources if isinstance(source, Path)), "")
+    return Score(
+        title=first.title.text if first.title else file_name,
+        composer=first.composer.text if first.composer else "",
+        parts=filled.parts,
+        bars=[bar for own in settled for bar in own.bars],
+        graph=Graph(graph.pages, graph.symbols, graph.edges + filled.edges),
+        skipped_pages=[page.page.number for page in pages if not page.systems],
+        tablature_pages=[page.page.number for page in pages if _has_tablature(page)],
+        mung=mung,
+        warnings=_warnings(pages),
+    )
+
+
+def _warnings(pages: list[PageRecord]) -> list[ScoreWarning]:
+    return [warning for page in pages for warning in page.warnings]
+
+
+def _has_tablature(page: PageRecord) -> bool:
+    return any(staff.kind == "tablature" for staff in page.unread_staves)

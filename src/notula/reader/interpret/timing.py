@@ -1,0 +1,97 @@
+"""Each bar's metre and rhythm, from the printed signatures and from what the bars add up to."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise, zip_longest
+
+from notula.notation.music import Metre
+from notula.reader.interpret.bar_timer import BarTimer
+from notula.reader.interpret.cache import BarCache
+from notula.reader.interpret.metre_choice import ChosenMetre, choose_metre
+from notula.reader.interpret.timed import TimedBar
+from notula.reader.interpret.timeline import PrintedBar
+from notula.reader.metres import METRE_RARITY, UNUSUAL
+
+_STRAY_RUN = 4  # this many bars in a row of another length mean that a signature was missed
+_TUPLET_MEMORY = 2  # bars
+_LIKELY_LENGTHS = {metre.length for metre, rarity in METRE_RARITY.items() if rarity <= UNUSUAL}
+# Costs.
+_EASY = 3.0  # a bar that costs no more than this is as it should be
+_STRAINED = 4.0  # one that costs more may be of another length
+_CLEARLY_BETTER = 3.0  # if it then costs this much less
+
+
+def time_bars(bars: list[PrintedBar], parts: list[int], cache: BarCache | None = None) -> Iterator[TimedBar]:
+    """Gives each bar as soon as it is settled, so that a caller who stops early pays for no more.
+
+    `parts` gives each track's part.
+    """
+    timers = [BarTimer(bar, parts, _may_be_short(bars, i), cache) for i, bar in enumerate(bars)]
+    signatures = [i for i, bar in enumerate(bars) if i == 0 or bar.metres or bar.seen.settings.metre]
+    metre = None
+    for start, stop in pairwise([*signatures, len(bars)]):
+        while start < stop:
+            corrected = bars[start].seen.settings.metre
+            section = timers[start:stop]
+            metre, printed = ChosenMetre(corrected, corrected != metre) if corrected else choose_metre(section, metre)
+            for timed in _until_the_metre_changes(section, metre, certain=bool(corrected)):
+                yield replace(timed, metre_printed=True) if printed else timed
+                start, printed = start + 1, False
+
+
+def _may_be_short(bars: list[PrintedBar], index: int) -> bool:
+    """At either end of a section."""
+    bar = bars[index]
+    opens = index == 0 or bars[index - 1].seen.barline_style != "barline" or bar.repeat_start or bar.seen.ending
+    closes = bar.seen.barline_style != "barline" or any(after.repeat_start for after in bars[index + 1 : index + 2])
+    return bool(opens or closes)
+
+
+def _until_the_metre_changes(bars: list[BarTimer], metre: Metre, *, certain: bool) -> Iterator[TimedBar]:
+    """Stops before a run of bars that agree on another length. Those are held back until it is known if they do."""
+    strays: list[TimedBar] = []
+    stray_lengths = Counter[Fraction]()
+    recent_tuplets = deque[bool](maxlen=_TUPLET_MEMORY)
+    has_fitted = False
+    for bar, after in zip_longest(bars, bars[1:]):
+        timed = _time(bar, after, metre, amid_tuplets=any(recent_tuplets))
+        recent_tuplets.append(timed.rhythm.has_tuplets)
+        length = _own_length(bar, timed)
+        bar.release()
+        astray = not certain and length != metre.length and length in _LIKELY_LENGTHS
+        if astray and has_fitted:
+            strays.append(timed)
+            stray_lengths[length] += 1
+            if stray_lengths[length] >= _STRAY_RUN:
+                return
+        else:
+            yield from (*strays, timed)
+            strays.clear()
+            stray_lengths.clear()
+            has_fitted = has_fitted or not astray
+    yield from strays
+
+
+def _time(bar: BarTimer, after: BarTimer | None, metre: Metre, *, amid_tuplets: bool) -> TimedBar:
+    rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
+    if rhythm.cost > _EASY and after and after.printed.opens and _are_halves_of_one(bar, after, metre.length):
+        bar.allow_short()
+        after.allow_short()
+        rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
+    return TimedBar(bar.printed, metre, False, rhythm, rests, bar.may_be_short, amid_tuplets, bar.parts)
+
+
+def _are_halves_of_one(first: BarTimer, second: BarTimer, length: Fraction) -> bool:
+    """Hymnals break a bar over two lines, so that each line holds a line of the verse."""
+    own = first.read(None, bound=_EASY).rhythm.length
+    return 0 < own < length and own + second.read(None, bound=_EASY).rhythm.length == length
+
+
+def _own_length(bar: BarTimer, timed: TimedBar) -> Fraction:
+    """How long the bar would be with no metre to fit; nothing if it reads badly either way."""
+    if timed.rhythm.cost <= _STRAINED:
+        return timed.rhythm.length
+    bound = min(timed.rhythm.cost - _CLEARLY_BETTER, _STRAINED)
+    return bar.read(None, amid_tuplets=timed.amid_tuplets, bound=bound).rhythm.length

@@ -1,0 +1,77 @@
+"""The numbers in a bar: those of tuplets, and those over rests of several bars."""
+
+from collections.abc import Sequence
+
+from notula.reader.layout.ids import Ids
+from notula.reader.layout.runs import runs
+from notula.reader.layout.staves import SystemSymbol
+from notula.reader.recognise.detections import log_odds
+from notula.reader.record import SeenEvent, SeenLongRest, SeenTuplet
+
+_FINGERS = 5  # a digit below this may well be a fingering
+_FAINTEST_TUPLET = 0.03  # and needs this chance of being a tuplet's number
+_SECOND_DIGIT = (0.4, 1.4)  # from the first
+_SAME_LEVEL = 0.4
+_NEXT_DIGITS = 3  # among which the second is looked for
+
+_COUNT_HEIGHT = (2.0, 6.0)  # above the middle line
+_FAINTEST_COUNT = 0.4
+_COUNT_GAP = 2.4
+_MOST_DIGITS = 3
+_LONGEST_REST = 199  # bars
+
+
+def _number(digits: list[SystemSymbol]) -> int:
+    return int("".join(str(digit.best("digit")) for digit in digits))
+
+
+def read_tuplets(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenTuplet]:
+    """Every number on a staff that could be a tuplet's. The rhythm search decides which are."""
+    digits = [symbol for symbol in symbols if _may_be_a_tuplet(symbol)]
+    tuplets = []
+    while digits:
+        first = digits.pop(0)
+        own = [first]
+        if second := _second_digit(first, digits):
+            digits.remove(second)
+            own.append(second)
+        if (number := _number(own)) > 1:
+            x = (first.column + own[-1].column) / 2
+            odds = log_odds(first.probability * first.chance("kind", "tuplet_digit"))
+            tuplets.append(SeenTuplet(*ids.identify(first, "tuplet_digit"), number, x, first.y, odds))
+    return tuplets
+
+
+def _may_be_a_tuplet(symbol: SystemSymbol) -> bool:
+    if symbol.kind not in ("tuplet_digit", "fingering"):
+        return False
+    return symbol.chance("kind", "tuplet_digit") > (_FAINTEST_TUPLET if symbol.best("digit") < _FINGERS else 0)
+
+
+def _second_digit(first: SystemSymbol, later: list[SystemSymbol]) -> SystemSymbol | None:
+    if first.kind != "tuplet_digit" or first.best("digit") not in (1, 2):
+        return None
+    nearest, farthest = _SECOND_DIGIT
+    beside = (digit for digit in later[:_NEXT_DIGITS] if nearest < digit.x - first.x < farthest)
+    return next((digit for digit in beside if abs(digit.y - first.y) < _SAME_LEVEL), None)
+
+
+def rest_counts(symbols: Sequence[SystemSymbol]) -> list[list[SystemSymbol]]:
+    """The runs of large digits above a staff."""
+    lowest, highest = _COUNT_HEIGHT
+    digits = [s for s in symbols if s.kind == "time_digit" and s.probability > _FAINTEST_COUNT]
+    return runs([digit for digit in digits if lowest < digit.height < highest], _COUNT_GAP)
+
+
+def read_long_rest(
+    counts: list[list[SystemSymbol]], symbols: list[SystemSymbol], events: list[SeenEvent], ids: Ids
+) -> SeenLongRest | None:
+    """From the counts and symbols in a bar. The older style has a number and ordinary rests, with no sign."""
+    if any(event.heads and event.presence > 0 for event in events):
+        counts = []
+    signs = [symbol for symbol in symbols if symbol.kind == "multi_rest" and symbol.probability > 0.5]
+    counted = min(_number(counts[-1][:_MOST_DIGITS]), _LONGEST_REST) if counts else 0
+    if not counted and not signs:
+        return None
+    printed = [*signs, *(digit for count in counts for digit in count)]
+    return SeenLongRest(ids.new(), counted or 1, tuple(map(ids.glyph, printed)))

@@ -1,0 +1,139 @@
+"""The clefs, key signs and time signatures of a bar, each with its possible readings."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from notula.notation.music import Clef, Metre
+from notula.notation.vocabulary import ACCIDENTALS, CLEFS, KEY_SIGNS, TIME_SIGNS
+from notula.reader.layout.ids import Ids
+from notula.reader.layout.runs import runs
+from notula.reader.layout.staves import SystemSymbol
+from notula.reader.metres import METRE_RARITY
+from notula.reader.recognise.detections import log_odds
+from notula.reader.record import (
+    CERTAIN,
+    ClefReading,
+    KeySign,
+    MetreReading,
+    SeenClef,
+    SeenEvent,
+    SeenKeySign,
+    SeenMetre,
+)
+
+_FAINTEST_CLEF = 0.3
+_CLEF_HEIGHT, _KEY_HEIGHT, _METRE_HEIGHT = 3.0, 4.0, 2.0  # the farthest from the middle line that each stands
+# The cost of each sign standing on each line.
+_CLEF_LINES: dict[str, dict[int, float]] = {
+    "G": {2: 0, 1: 5},
+    "F": {4: 0, 3: 4, 5: 6},
+    "C": {3: 0, 4: 0.5, 1: 1.5, 2: 3, 5: 5},
+    "percussion": {3: 2},
+}
+_TENOR_OCTAVE, _OTHER_OCTAVE = 2.5, 4.5  # the cost of an 8 under a G clef, and of any other
+_CLEF_HEIGHT_ERROR, _WORST_MISPLACING = 0.3, 8.0
+
+_KEY_GAP = 3.2  # between two signs of one signature
+_AFTER_THE_CLEF = 5.0  # signs that begin this near after a clef are a key signature, whatever they look like
+
+_SURE_NOTE = 2.0  # log odds; a time signature stands before the first such note
+_METRE_GAP = 2.2  # between the digits of one signature
+_METRE_SUPPORT = 0.4  # the share of the staves that must show it
+_MOST_METRES = 6
+_LETTERS = {"time_common": Metre(4, 4, "common"), "time_cut": Metre(2, 2, "cut")}
+_IGNORED_LETTER, _IGNORED_DIGIT, _MISSING_DIGIT = 6.0, 4.0, 3.0  # costs
+
+
+def read_clefs(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenClef]:
+    clefs = (symbol for symbol in symbols if symbol.kind in CLEFS and symbol.probability > _FAINTEST_CLEF)
+    return [
+        SeenClef(*ids.identify(clef), clef.staff, clef.column, _clef_readings(clef), log_odds(clef.probability))
+        for clef in clefs
+        if abs(clef.height) < _CLEF_HEIGHT
+    ]
+
+
+def _clef_readings(seen: SystemSymbol) -> tuple[ClefReading, ...]:
+    costs = {}
+    for kind, (sign, octave) in CLEFS.items():
+        octave_cost = abs(octave) * (_OTHER_OCTAVE if octave > 0 or sign == "F" else _TENOR_OCTAVE)
+        look = -math.log(seen.chance("kind", kind) + 1e-4)
+        for line, rarity in _CLEF_LINES.get(sign, {}).items():
+            misplaced = min(_WORST_MISPLACING, ((seen.height - (line - 3)) / _CLEF_HEIGHT_ERROR) ** 2 / 2)
+            costs[Clef(sign, line, octave)] = rarity + octave_cost + misplaced + look
+    least = min(costs.values())
+    return tuple(ClefReading(clef, cost - least) for clef, cost in costs.items() if cost < least + CERTAIN)
+
+
+def key_candidates(symbols: Sequence[SystemSymbol], accidentals: set[SystemSymbol]) -> list[list[SystemSymbol]]:
+    """The runs of sharps, flats and naturals on a staff that belong to no note."""
+    signs = [s for s in symbols if (s.kind in KEY_SIGNS or s.kind in ACCIDENTALS) and s not in accidentals]
+    return runs([sign for sign in signs if abs(sign.height) < _KEY_HEIGHT], _KEY_GAP)
+
+
+def read_key_signs(run: list[SystemSymbol], clefs: list[SeenClef], first_note: float, ids: Ids) -> list[SeenKeySign]:
+    """Nothing, unless the run is a key signature. `clefs` and `first_note` are those of its staff and bar."""
+    signs = [sign for sign in run if sign.column < first_note]
+    after_clef = signs and any(0 < signs[0].column - clef.x < _AFTER_THE_CLEF for clef in clefs)
+    if after_clef or sum(sign.probability * sign.chance("kind", *KEY_SIGNS) for sign in signs) > 0.5:
+        return [SeenKeySign(*ids.identify(sign), sign.staff, _key_sign(sign)) for sign in signs]
+    return []
+
+
+def _key_sign(seen: SystemSymbol) -> KeySign:
+    def chance(name: str) -> float:
+        return seen.probability * seen.chance("kind", f"key_{name}", name)
+
+    return KeySign(seen.step, chance("sharp"), chance("flat"), chance("natural"))
+
+
+def read_metre(staves: list[list[SystemSymbol]], events: list[SeenEvent], ids: Ids) -> SeenMetre | None:
+    """The time signature that a bar's staves show together, given each staff's symbols in that bar."""
+    first_note = min((e.x for e in events if e.heads and e.presence > _SURE_NOTE), default=math.inf)
+    signs = [
+        [s for s in symbols if s.kind in TIME_SIGNS and abs(s.height) < _METRE_HEIGHT and s.column < first_note]
+        for symbols in staves
+    ]
+    shown = [max(runs(own, _METRE_GAP), key=_total_probability) for own in signs if own]
+    if sum(map(_support, shown)) <= _METRE_SUPPORT * len(staves):
+        return None
+    totals: Counter[Metre] = Counter()
+    for run in shown:
+        totals.update(_metre_costs(run))
+    # The staves' errors are not independent, so their costs are not simply added.
+    costs = {metre: total / math.sqrt(len(shown)) + METRE_RARITY.get(metre, 0) for metre, total in totals.items()}
+    best = sorted(costs, key=costs.__getitem__)[:_MOST_METRES]
+    readings = tuple(MetreReading(metre, costs[metre] - costs[best[0]]) for metre in best)
+    return SeenMetre(ids.new(), readings, tuple(ids.glyph(sign) for own in signs for sign in own))
+
+
+def _total_probability(run: list[SystemSymbol]) -> float:
+    return sum(symbol.probability for symbol in run)
+
+
+def _support(run: list[SystemSymbol]) -> float:
+    """A letter is a whole signature, and a digit half of one."""
+    return min(1.0, sum(s.probability * (0.5 if s.kind == "time_digit" else 1) for s in run))
+
+
+def _metre_costs(run: list[SystemSymbol]) -> dict[Metre, float]:
+    digits = [symbol for symbol in run if symbol.kind == "time_digit"]
+    upper, lower = [d for d in digits if d.height > 0], [d for d in digits if d.height <= 0]
+    beats = {number: _number_cost(upper, number) for number in {metre.beats for metre in METRE_RARITY}}
+    units = {number: _number_cost(lower, number) for number in {metre.unit for metre in METRE_RARITY}}
+    letter = max((symbol.probability for symbol in run if symbol.kind != "time_digit"), default=0)
+    costs = {metre: beats[metre.beats] + units[metre.unit] + _IGNORED_LETTER * letter for metre in METRE_RARITY}
+    for kind, metre in _LETTERS.items():
+        costs[metre] = -math.log(max(s.probability * s.chance("kind", kind) for s in run) + 1e-4) + len(digits)
+    return costs
+
+
+def _number_cost(digits: list[SystemSymbol], number: int) -> float:
+    wanted = [int(digit) for digit in str(number)]
+    if len(digits) < len(wanted):
+        return _MISSING_DIGIT * len(wanted) + sum(_number_cost([digit], wanted[-1]) for digit in digits)
+    surest = sorted(digits, key=lambda digit: -digit.probability)
+    ignored = sum(_IGNORED_DIGIT * digit.probability for digit in surest[len(wanted) :])
+    chosen = sorted(surest[: len(wanted)], key=lambda digit: digit.x)
+    return ignored - sum(math.log(seen.chance("digit", own) + 2e-3) for seen, own in zip(chosen, wanted, strict=True))

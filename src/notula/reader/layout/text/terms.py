@@ -1,0 +1,45 @@
+"""Tempo and expression words: mend misread terms, and drop scraps."""
+
+import re
+
+from notula.notation.vocabulary import DYNAMICS
+
+TERMS = """
+accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai calando
+cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
+fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto
+pesante piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato
+scherzando segno sempre simile smorz smorzando sostenuto sotto staccato stretto stringendo subito tempo ten tenuto
+tranquillo trio vivace voce
+""".split()  # noqa: SIM905
+# Letters that worn italics make alike.
+_SHAPES = str.maketrans("eltuvy", "ciinrg")
+_BY_SHAPE = {term.translate(_SHAPES): term for term in TERMS}
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_ABBREVIATION = re.compile(r"(\w\. ?){2,}")
+_MISREAD_SIGN = re.compile("[PLRT]e[do]|tr[mnw]*")  # a pedal mark or a trill
+_SCRAPS = " -_~,'`\"|"
+_FEWEST_LETTERS = 3
+_LEAST_LETTER_SHARE = 0.4
+
+
+def tidy(text: str) -> str:
+    """The words as they should read, or nothing if they are only a number, a sign or a scrap."""
+    text = _LONG_WORD.sub(_mend, text.strip(_SCRAPS))
+    letters = "".join(filter(str.isalpha, text))
+    if letters in DYNAMICS or _MISREAD_SIGN.fullmatch(letters):
+        return ""
+    wordy = len(letters) >= _FEWEST_LETTERS and len(letters) > _LEAST_LETTER_SHARE * len(text)
+    return text if wordy or _ABBREVIATION.fullmatch(text) else ""
+
+
+def is_instruction(text: str) -> bool:
+    return any(word in TERMS or word in ("d.c", "d.s") for word in re.findall(r"\w+(?:\.\w)?", text.lower()))
+
+
+def _mend(match: re.Match[str]) -> str:
+    word = match[0]
+    term = _BY_SHAPE.get(word.lower().translate(_SHAPES))
+    if term is None or word.lower() in TERMS:
+        return word
+    return term.capitalize() if word[0].isupper() else term

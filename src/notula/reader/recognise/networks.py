@@ -1,0 +1,39 @@
+"""Open the ONNX models."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from notula.errors import InputError
+from notula.notation.vocabulary import MODEL_FORMAT
+
+MODELS = Path(__file__).parents[2] / "models"
+
+
+def open_session(path: Path, threads: int = 0) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = threads or int(os.environ.get("NOTULA_THREADS", "0"))
+    options.enable_mem_pattern = False  # inputs differ in size, so a plan would never be reused
+    options.enable_cpu_mem_arena = False  # an arena would keep the memory of the largest page
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
+def open_model(path: Path, task: str, threads: int = 0) -> tuple[Any, dict[str, Any]]:
+    """A session and the card of a model that was made for this task."""
+    if not path.is_file():
+        raise InputError(path, "no such file")
+    try:
+        session = open_session(path, threads)
+        card = json.loads(session.get_modelmeta().custom_metadata_map["notula"])
+    except Exception:  # onnxruntime's errors share no base class
+        raise InputError(path, "not a Notula model") from None
+    if card["format"] > MODEL_FORMAT:
+        raise InputError(path, "the model needs a newer Notula")
+    if card["task"] != task:
+        raise InputError(path, f"the model is for {card['task']}, not for {task}")
+    return session, card

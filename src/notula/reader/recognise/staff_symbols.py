@@ -1,0 +1,108 @@
+"""Put each symbol on a staff, and keep the staves that hold music."""
+
+from bisect import insort
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from notula.notation.vocabulary import ACCIDENTALS, CLEFS, KEY_SIGNS, MAX_STEP, TIME_SIGNS
+from notula.reader.recognise.detections import CELL, Detection, DetectorOutput, StaffSymbol
+from notula.reader.recognise.staff_lines import SHORTEST_STAFF, StaffLine, trace_staves
+
+_STEPPED = {"head", "rest", *ACCIDENTALS, *KEY_SIGNS, *CLEFS, *TIME_SIGNS}  # kinds that stand on a line or in a space
+_STEPS = np.arange(-MAX_STEP, MAX_STEP + 1)
+_OUTER_LINE = 4  # steps from the middle line
+
+# Lengths are in staff spaces.
+_FARTHEST_SYMBOL = 14.0
+_OVERHANG = 3.0  # a symbol may stand this far beyond a staff's end
+_BEYOND_THE_END = 3  # and each further space counts this many times
+_RIVAL_STAVES = 3
+_DISTANCE_COST = 0.5  # a space
+
+# In steps. Ledger lines are spaced less evenly than staff lines, and often wider.
+_STEP_ERROR, _LEDGER_ERROR, _LEDGER_WIDENING = 0.28, 0.2, 0.1
+# A symbol's place and the detector's word on its step are not independent, so their sum is divided by this.
+_OVERCONFIDENCE = 1.7
+
+_SURE = 0.7
+_NEAR_THE_STAFF = 5.0
+_FULL_WIDTH = 0.6  # of the page's widest staff
+_OCTAVE_SIGN_REACH = (-2.0, 12.0)  # from the sign to the notes under it, along the staff
+
+
+@dataclass(eq=False)
+class Staff(StaffLine):
+    symbols: list[StaffSymbol]  # from left to right
+
+
+def find_staves(output: DetectorOutput) -> list[Staff]:
+    """From the top of the page."""
+    traced = trace_staves(output)
+    widest = max((staff.width for staff in traced), default=0)
+    staves = place_symbols([staff for staff in traced if len(staff.xs) * CELL >= SHORTEST_STAFF], output.symbols)
+    kept = [staff for staff in staves if _holds_music(staff, widest)]
+    if len(kept) < len(staves):
+        kept = place_symbols(kept, output.symbols)
+    _move_octave_signs(kept)
+    return sorted(kept, key=lambda staff: float(staff.ys.mean()))
+
+
+def place_symbols(lines: Sequence[StaffLine], detections: list[Detection]) -> list[Staff]:
+    """The staves with their symbols. Staff and step go by a symbol's place, and by the lines that the detector saw."""
+    staves = [Staff(line.xs, line.ys, line.space, line.lines, []) for line in lines]
+    if not staves or not detections:
+        return staves
+    x, y = np.array([(detection.x, detection.y) for detection in detections]).T
+    heights = np.array([(np.interp(x, staff.xs, staff.ys) - y) / staff.space for staff in staves])
+    outside = np.array([np.maximum(np.maximum(staff.left - x, x - staff.right), 0) for staff in staves])
+    distances = abs(heights) + _BEYOND_THE_END * np.maximum(outside - _OVERHANG, 0)
+
+    rivals, each = np.argsort(distances, 0)[:_RIVAL_STAVES], np.arange(len(x))
+    costs = _step_costs(detections, heights[rivals, each], distances[rivals, each])
+    stepped = np.array([detection.kind in _STEPPED for detection in detections])
+    choices = np.where(stepped, costs.min(2).argmin(0), 0)
+    steps = _STEPS[costs[choices, each].argmin(1)].tolist()
+    odds = np.exp((costs.min((0, 2), keepdims=True) - costs) / _OVERCONFIDENCE)
+    risks = (1 - 1 / odds.sum((0, 2))).tolist()
+
+    for i, staff in enumerate(rivals[choices, each].tolist()):
+        if distances[staff, i] < _FARTHEST_SYMBOL:
+            staves[staff].symbols.append(
+                StaffSymbol(*detections[i].detected, steps[i], risks[i], heights.item(staff, i))
+            )
+    return staves
+
+
+def _step_costs(detections: list[Detection], heights: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """By rival staff, symbol and step."""
+    by_look = -np.log(np.array([detection.spread("step") for detection in detections]) + 1e-4)
+    measured = 2 * heights[..., None]
+    tolerance = _STEP_ERROR + _LEDGER_ERROR * np.maximum(abs(measured) - _OUTER_LINE, 0)
+    expected = _STEPS + _LEDGER_WIDENING * np.sign(_STEPS) * np.maximum(abs(_STEPS) - _OUTER_LINE, 0)
+    by_place = ((measured - expected) / tolerance) ** 2 / 2
+    return np.asarray(by_look + by_place + _DISTANCE_COST * distances[..., None])
+
+
+def _holds_music(staff: Staff, widest: float) -> bool:
+    """Ruled lines, empty staves and the scraps of staff in footnotes are not part of the piece."""
+    kinds = [s.kind for s in staff.symbols if s.probability > _SURE and abs(s.height) < _NEAR_THE_STAFF]
+    notes = sum(kind in ("head", "rest", "multi_rest") for kind in kinds)
+    has_clef = any(kind in CLEFS for kind in kinds)
+    if staff.width > _FULL_WIDTH * widest:
+        return notes > 2 or (has_clef and (notes > 0 or "barline" in kinds))
+    return has_clef and notes > 0
+
+
+def _move_octave_signs(staves: list[Staff]) -> None:
+    """An octave sign is for far-out notes, so it may stand nearer to another staff than to its own."""
+    before, after = _OCTAVE_SIGN_REACH
+    placed = [(staff, symbol) for staff in staves for symbol in staff.symbols]
+    for staff, sign in placed:
+        if sign.kind not in ("octave_8", "octave_15"):
+            continue
+        heads = [(own, head) for own, head in placed if head.kind == "head" and before < head.x - sign.x < after]
+        owner, _ = min(heads, key=lambda pair: abs(pair[1].y - sign.y), default=(staff, sign))
+        staff.symbols.remove(sign)
+        insort(owner.symbols, sign, key=lambda symbol: symbol.x)

@@ -1,0 +1,66 @@
+"""Find a page's staves and symbols, looking again if the first look misjudged its size or its top."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from notula.errors import InputError
+from notula.notation.graph import Page
+from notula.notation.vocabulary import CLEFS
+from notula.reader.recognise.cuttings import without_neighbours
+from notula.reader.recognise.detections import DetectorOutput
+from notula.reader.recognise.detector import Detector
+from notula.reader.recognise.normalise import UprightImage, normalise
+from notula.reader.recognise.staff_estimate import StaffEstimate, estimate_staves
+from notula.reader.recognise.staff_symbols import Staff, find_staves
+
+_MOST_AREA = 400_000  # square staff spaces; an A4 page has about 25,000
+_NOISE_SPACE = 5.5  # pixels; noise has five even lines here and there, and always tiny ones
+_SIZE_TOLERANCE = 0.17  # in log space; the detector copes with staves this far from its usual size
+_MOST_RESIZING = (0.7, 1.4)
+_CLEF_REACH = 6.0  # staff spaces from the start of its staff
+_FEWEST_CLEFS = 0.5  # for each staff; with fewer, the page may be upside down
+
+
+@dataclass
+class PageSymbols:
+    image: UprightImage
+    output: DetectorOutput
+    staves: list[Staff]
+
+
+def find_symbols(pixels: np.ndarray, detector: Detector, page: Page) -> PageSymbols | None:
+    """Nothing if the page shows no staves at all."""
+    estimate = estimate_staves(pixels)
+    if estimate is None or (estimate.space < _NOISE_SPACE and _is_too_large(pixels, estimate)):
+        return None
+
+    def upright(estimate: StaffEstimate) -> UprightImage:
+        if _is_too_large(pixels, estimate):
+            raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
+        return normalise(pixels, estimate)
+
+    def look(image: UprightImage) -> PageSymbols:
+        output = detector(image.ink)
+        return PageSymbols(image, output, without_neighbours(find_staves(output), image, pixels.shape))
+
+    found = look(upright(estimate))
+    size = np.median([staff.space for staff in found.staves] or [1.0])
+    if abs(np.log(size)) > _SIZE_TOLERANCE:
+        found = look(upright(replace(estimate, space=estimate.space * float(np.clip(size, *_MOST_RESIZING)))))
+    if _opening_clefs(found) < _FEWEST_CLEFS * max(len(found.staves), 1):
+        found = max(found, look(found.image.upside_down()), key=_opening_clefs)
+    return found
+
+
+def _is_too_large(pixels: np.ndarray, estimate: StaffEstimate) -> bool:
+    return pixels.size / estimate.space**2 > _MOST_AREA
+
+
+def _opening_clefs(found: PageSymbols) -> float:
+    """Clefs stand at the left, which tells the top of a page from its foot."""
+    total = 0.0
+    for staff in found.staves:
+        clefs = (symbol for symbol in staff.symbols if symbol.kind in CLEFS and symbol.x < staff.left + _CLEF_REACH)
+        total += max((clef.probability for clef in clefs), default=0.0)
+    return total

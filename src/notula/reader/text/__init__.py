@@ -1,1 +1,0 @@
-"""Stage 5e: the words on a page. `attach` says what becomes of each line."""
