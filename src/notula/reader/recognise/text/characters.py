@@ -2,16 +2,15 @@
 
 import unicodedata
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from notula.reader.recognise.networks import open_session
+from notula.reader.recognise.networks import MODELS, open_session
 
 HEIGHT = 48
 FRAME = 8  # pixels for each column of the recogniser's output
-_WEIGHTS = Path(__file__).parents[2] / "models" / "paddleocr" / "PP-OCRv6_rec_small.onnx"
+_WEIGHTS = MODELS / "paddleocr" / "PP-OCRv6_rec_small.onnx"
 _SIGNS = "\N{EN DASH}—‘’“”„«»♯♭♮°△Δ"  # noqa: RUF001
 
 
