@@ -30,3 +30,12 @@ def read_pages_but_crash_on_the_second(pages, damage, **options):
     if not damage and any(page.number == 2 for page in pages):
         crash()
     return read_pages(pages, damage, **options)
+
+
+def read_sheets_but_crash_on_the_second(folder, names, pictures, sheets, damage):
+    from notula.review.tasks import read_sheet
+
+    (sheet,) = sheets
+    if not damage and sheet.number == 2:
+        crash()
+    read_sheet(folder, names, sheet, pictures, damage)

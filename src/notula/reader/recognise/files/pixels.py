@@ -36,7 +36,8 @@ def grey(image: Image.Image) -> np.ndarray:
         band = image.crop((0, top, image.width, min(top + _BAND_ROWS, image.height)))
         if band.has_transparency_data:
             band = Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
-        pixels[top : top + _BAND_ROWS] = band.getchannel("L") if band.mode == "LAB" else band.convert("L")
+        band = band.getchannel("L") if band.mode == "LAB" else band.convert("L")
+        pixels[top : top + _BAND_ROWS] = np.asarray(band)
     return pixels
 
 
