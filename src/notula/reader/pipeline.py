@@ -7,6 +7,7 @@ no pixels.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from notula.notation.mung import Document
@@ -22,7 +23,7 @@ from notula.reader.interpret.parts import line_up, name_parts
 from notula.reader.interpret.score import check_for_music, make_score
 from notula.reader.interpret.timeline import list_bars
 from notula.reader.interpret.timing import time_bars
-from notula.reader.layout.bars import divide_into_bars, has_music
+from notula.reader.layout.bars import divide_into_bars
 from notula.reader.layout.chords import find_chords
 from notula.reader.layout.curves import find_curves
 from notula.reader.layout.hairpins import find_hairpins
@@ -31,10 +32,12 @@ from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.marks import find_marks
 from notula.reader.layout.octave_lines import find_octave_lines
-from notula.reader.layout.recording import record_blank_page, record_page
+from notula.reader.layout.page_warnings import warn_of_blank_page
+from notula.reader.layout.recording import record_page
 from notula.reader.layout.systems import find_systems
 from notula.reader.layout.text.page_text import find_text
-from notula.reader.recognise.files import DamagedPage, PageSource, Source, list_pages, load_pages
+from notula.reader.real_bars import has_music
+from notula.reader.recognise.files import DamagedPage, LoadedPage, PageSource, Source, list_pages, load_pages
 from notula.reader.recognise.recogniser import Recognised, Recogniser
 from notula.reader.record import PageRecord
 
@@ -60,10 +63,17 @@ def read_pages(wanted: Iterable[PageSource], recogniser: Recogniser) -> Iterator
     for loaded in load_pages(wanted):
         if isinstance(loaded, DamagedPage):
             yield ReadPage(PageRecord(loaded.page, warnings=[loaded.warning]))
-        elif recognised := recogniser(loaded.pixels, loaded.page):
-            yield ReadPage(lay_out(recognised), recognised.thumbnail, recognised.mung)
         else:
-            yield ReadPage(record_blank_page(loaded.page, loaded.pixels))
+            yield read_page(loaded, recogniser)
+
+
+def read_page(loaded: LoadedPage, recogniser: Recogniser) -> ReadPage:
+    recognised = recogniser(loaded.pixels, loaded.page)
+    if recognised is None:
+        return ReadPage(PageRecord(loaded.page, warnings=[*loaded.warnings, warn_of_blank_page(loaded.page)]))
+    record = lay_out(replace(recognised, enlargement=loaded.enlargement))
+    record.warnings[:0] = loaded.warnings
+    return ReadPage(record, recognised.thumbnail, recognised.mung)
 
 
 def lay_out(page: Recognised) -> PageRecord:

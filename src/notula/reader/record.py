@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from notula.notation.graph import Box, Page
-from notula.notation.heads import PITCHED, Sound
+from notula.notation.heads import PITCHED, Slash, Sound
 from notula.notation.marks import Mark
 from notula.notation.music import Clef, Metre
 from notula.notation.signs import HairpinStop, OctaveLineStop, Pedal, Sign
@@ -131,6 +131,10 @@ class SeenEvent:
     def drop_cost(self) -> float:
         """What it costs to give the event no time: it is a grace note, or was never there."""
         return min(self.presence, -self.smallness)
+
+    @property
+    def is_slash(self) -> bool:
+        return any(isinstance(head.sound, Slash) for head in self.heads)
 
     @property
     def symbol(self) -> SeenHead | SeenRest:

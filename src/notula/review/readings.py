@@ -13,6 +13,7 @@ from notula.batch.pool import WorkerPool, cores
 from notula.batch.sharing import PageSharing
 from notula.corrections.folder import Contents, Folder
 from notula.errors import NotulaError
+from notula.reader.real_bars import is_blank
 from notula.review import tasks
 from notula.review.limits import Limits, Refusal
 from notula.review.page_warnings import WarningView, reading_warnings
@@ -66,7 +67,8 @@ class Readings:
             contents = folder.contents()
             try:
                 self._read_pages(folder, contents, pictures, stop)
-                if not any(folder.page(sheet.number).crops for sheet in contents.sheets):
+                systems = (system for sheet in contents.sheets for system in folder.page(sheet.number).record.systems)
+                if all(map(is_blank, systems)):
                     # This raises the reader's own words.
                     self._readers.submit(tasks.whole_score, folder, seconds=_SECONDS_A_PAGE).result()
             except Exception as error:

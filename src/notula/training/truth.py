@@ -47,7 +47,7 @@ def recognised(output: DetectorOutput, number: int = 1) -> Recognised:
     """As the page of this number in a file."""
     height, width = (STRIDE * side for side in output.staff_size.shape)
     page = Page(number, "sheet", number - 1, width, height)
-    return Recognised(page, Transform(xx=SPACE, yy=SPACE), output, find_staves(output))
+    return Recognised(page, Transform(xx=SPACE, yy=SPACE), output, *find_staves(output))
 
 
 def read_outputs(pages: list[DetectorOutput]) -> Score:

@@ -35,5 +35,5 @@ def recognise_handwriting(pixels: np.ndarray, page: Page, model: Path | None = N
     staves = with_opinions(seen.staves, MungGeometry(upright, spines), _FINE)
     for node, linked in zip(nodes, upright, strict=True):
         node.targets = linked.targets
-    mung, thumbnail = Document(Path(page.source).stem, nodes), seen.image.thumbnail()
-    return Recognised(page, seen.image.transform, seen.output, staves, thumbnail=thumbnail, handwritten=True, mung=mung)
+    mung = Document(Path(page.source).stem, nodes)
+    return replace(Recognised.of(page, seen), staves=staves, handwritten=True, mung=mung)

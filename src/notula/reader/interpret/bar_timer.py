@@ -6,15 +6,19 @@ from fractions import Fraction
 
 from notula.notation.music import written_length
 from notula.reader.interpret.cache import Answer, BarCache, Question, known_of
-from notula.reader.interpret.rhythm.bar import BarContent, Demands, Rhythm
+from notula.reader.interpret.rhythm.bar import BarContent, Demands, Placed, Rhythm
 from notula.reader.interpret.rhythm.handwriting import HandwrittenSearch
 from notula.reader.interpret.rhythm.search import BarSearch
 from notula.reader.interpret.timeline import PrintedBar
-from notula.reader.record import Beams, SeenEvent
+from notula.reader.record import Beams, SeenEvent, Value
 
 _MOST_EVENTS = 1000  # in one bar; more is noise
 _SURELY_UNTIMED = -5.0  # an event with a lower drop cost is not even tried
 _BAR_REST_VALUES = ("whole", "breve")
+_BEATS = {
+    written_length(name, dots): Value(name, dots, 0.0)
+    for name, dots in (("eighth", 0), ("quarter", 0), ("quarter", 1), ("half", 0))
+}
 
 
 class BarTimer:
@@ -28,7 +32,9 @@ class BarTimer:
     def release(self) -> None:
         """Let go of all that the cache does not keep, so that a long piece takes little memory."""
         self._known = known_of(self.printed.seen, self._cache).answers
-        self._searches: dict[tuple[SeenEvent, ...], BarSearch | HandwrittenSearch] = {}  # by the bar rests left out
+        self._searches: dict[
+            tuple[SeenEvent, ...], BarSearch | HandwrittenSearch
+        ] = {}  # by the events that need no search
         self._found: dict[tuple[tuple[int, int] | None, bool], Answer] = {}  # whatever the bound was
 
     def allow_short(self) -> None:
@@ -52,13 +58,28 @@ class BarTimer:
         if seen.long_rest and not any(event.heads and event.presence > 0 for event in seen.events):
             return Answer(Rhythm.empty(0.0), [])  # the older rest of several bars is drawn with ordinary rests
         rests = _bar_rests(seen.events, demands.length)
-        events = [event for event in seen.events if event not in rests and event.drop_cost > _SURELY_UNTIMED]
-        if not events:
-            return Answer(Rhythm.empty(0.0), rests)
-        if (left_out := tuple(rests)) not in self._searches:
+        beats = _slashed_beats(seen.events, demands.length)
+        settled = (*rests, *(beat.event for beat in beats))
+        events = [event for event in seen.events if event not in settled and event.drop_cost > _SURELY_UNTIMED]
+        if events and settled not in self._searches:
             content = BarContent(events[:_MOST_EVENTS], Beams(seen.events), seen.tuplets, self.parts)
-            self._searches[left_out] = (HandwrittenSearch if self.printed.page.handwritten else BarSearch)(content)
-        return Answer(self._searches[left_out].solve(demands, bound), rests)
+            self._searches[settled] = (HandwrittenSearch if self.printed.page.handwritten else BarSearch)(content)
+        rhythm = self._searches[settled].solve(demands, bound) if events else Rhythm.empty(0.0)
+        if beats and demands.length and rhythm.cost < bound:
+            rhythm = Rhythm(rhythm.cost, max(rhythm.length, demands.length), rhythm.placed + beats)
+        return Answer(rhythm, rests)
+
+
+def _slashed_beats(events: list[SeenEvent], length: Fraction | None) -> list[Placed]:
+    """Slashes that have a staff to themselves share its bar evenly, if that makes each a beat."""
+    beats = []
+    for staff in sorted({event.staff for event in events if event.is_slash}) if length else ():
+        own = [event for event in events if event.staff == staff and event.drop_cost > 0]
+        share = Fraction(length or 0, len(own) or 1)
+        if share in _BEATS and all(event.is_slash and not event.settings.value for event in own):
+            for place, (before, event) in enumerate(zip([None, *own], own, strict=False)):
+                beats.append(Placed(event, place * share, share, _BEATS[share], None, None, before))
+    return beats
 
 
 def _bar_rests(events: list[SeenEvent], length: Fraction | None) -> list[SeenEvent]:

@@ -62,8 +62,14 @@ def _bar(timed: TimedBar, previous: Bar | None, verdict: Verdict) -> Bar:
         rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.rhythm.placed else 0,
         probability=verdict.probability,
         measures=verdict.measures,
-        doubts=verdict.doubts,
+        doubts=verdict.doubts or _repeat_doubts(seen, length, in_piece),
     )
+
+
+def _repeat_doubts(seen: SeenBar, length: Fraction, previous: Bar | None) -> list[str]:
+    if seen.bar_repeats and not seen.settings.checked and (previous is None or previous.length != length):
+        return ["its repeat sign has no whole bar before it to repeat"]
+    return []
 
 
 def _length(timed: TimedBar) -> Fraction:

@@ -10,15 +10,20 @@ from notula.notation.score import Score
 from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.measures import FilledParts
+from notula.reader.real_bars import is_blank
 from notula.reader.recognise.files import Source, name_of, raise_damage
 from notula.reader.record import PageRecord
 
 
 def check_for_music(pages: list[PageRecord], sources: Sequence[Source]) -> None:
-    if any(page.systems for page in pages):
+    systems = [system for page in pages for system in page.systems]
+    if any(not is_blank(system) or any(bar.settings.corrected for bar in system.bars) for system in systems):
         return
     raise_damage([page.page for page in pages], _warnings(pages))
-    raise InputError(name_of(sources), "no music found" + ", only tablature" * any(map(_has_tablature, pages)))
+    if any(map(_has_tablature, pages)):
+        raise InputError(name_of(sources), "no music found, only tablature")
+    causes = [warning.message for warning in _warnings(pages) if warning.kind != "skipped_page"]
+    raise InputError(name_of(sources), f"no music found: {causes[0]}" if causes else "no music found")
 
 
 def make_score(

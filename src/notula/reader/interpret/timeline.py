@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from notula.notation.music import Metre
 from notula.reader.interpret.parts import Lineup
+from notula.reader.real_bars import is_real
 from notula.reader.record import KeySign, PageRecord, SeenBar, SeenClef, SeenSystem
 
-_NARROWEST_EMPTY_BAR = 7.0
 _INDENT = 3.0
 
 
@@ -49,7 +49,7 @@ def list_bars(pages: list[PageRecord], lineup: Lineup) -> list[PrintedBar]:
                     bar.opens = "page" if system is page.systems[0] else "system"
                     if bars and _begins_a_piece(system, bars[-1].seen):
                         bar.movement = system.title.text if system.title else ""
-                real = _is_real(seen, last=seen is system.bars[-1])
+                real = is_real(seen, last_in_system=seen is system.bars[-1])
                 _gather_signatures(bar, real=real)
                 if real:
                     bars.append(bar)
@@ -74,9 +74,3 @@ def _begins_a_piece(system: SeenSystem, before: SeenBar) -> bool:
     if not system.bars[0].metre or before.barline_style in (None, "barline"):
         return False
     return before.barline_style == "final_barline" or system.indent > _INDENT or bool(system.title)
-
-
-def _is_real(bar: SeenBar, *, last: bool) -> bool:
-    if bar.settings.corrected or bar.long_rest or bar.bar_repeats or any(event.drop_cost > 0 for event in bar.events):
-        return True
-    return not (last or bar.clefs or bar.key_signs or bar.metre) and bar.area.width > _NARROWEST_EMPTY_BAR

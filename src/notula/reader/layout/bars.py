@@ -14,6 +14,7 @@ from notula.reader.layout.chords import Chords
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.numbers import read_long_rest, read_tuplets, rest_counts
 from notula.reader.layout.signatures import key_candidates, read_clefs, read_key_signs, read_metre
+from notula.reader.layout.slashes import slash_events
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.systems import System
 from notula.reader.recognise.detections import DetectorOutput
@@ -67,7 +68,8 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
 
     bars = _empty_bars(system, ids)
     for i, bar in enumerate(bars):
-        bar.events, bar.tuplets = events[i], tuplets[i]
+        bar.events = sorted(events[i] + slash_events(symbols[i], events[i], ids), key=attrgetter("x"))
+        bar.tuplets = tuplets[i]
         _add_signatures(bar, symbols[i], keys[i], len(staves), ids)
         bar.long_rest = read_long_rest(counts[i], symbols[i], bar.events, ids)
         bar.bar_repeats = [SeenBarRepeat(*ids.identify(sign), sign.staff) for sign in _likely(symbols[i], "bar_repeat")]
@@ -77,10 +79,6 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
         bar.under_ending = _is_under_an_ending(bar, system, output)
         bar.stray = _stray_weight(bar, symbols[i], chords.accidentals)
     return bars
-
-
-def has_music(bars: list[SeenBar]) -> bool:
-    return any(bar.long_rest or any(event.drop_cost > 0 for event in bar.events) for bar in bars)
 
 
 def _start(run: list[SystemSymbol]) -> float:

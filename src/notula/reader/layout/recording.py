@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from notula.notation.graph import Page
 from notula.notation.marks import Fingering
-from notula.notation.warning import ScoreWarning
 from notula.reader.geometry import Curve
 from notula.reader.layout.cue_notes import with_cue_notes
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
+from notula.reader.layout.page_warnings import warn_of_page
+from notula.reader.real_bars import is_real
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.staff_lines import StaffLine, trace_tablature
 from notula.reader.recognise.staff_symbols import Staff
@@ -36,12 +36,9 @@ _CLOSING_SLACK, _OPENING_SLACK = 1.0, -0.3
 def record_page(page: Recognised, found: dict[LinkedSystem, Attachments], ids: Ids) -> PageRecord:
     systems = [_record_system(system, own, page.staves, ids) for system, own in found.items()]
     unread = [_record_staff(staff, "tablature", ids) for staff in trace_tablature(page.output)]
-    return PageRecord(page.page, page.transform, systems, unread, page.handwritten, [], ids.next)
-
-
-def record_blank_page(page: Page, pixels: np.ndarray) -> PageRecord:
-    skipped = ScoreWarning("skipped_page", f"no music was found on page {page.number}", page.number)
-    return PageRecord(page, warnings=[skipped])
+    unread += [_record_staff(staff, "pitched", ids) for staff in page.passed_over]
+    record = PageRecord(page.page, page.transform, systems, unread, page.handwritten, next_id=ids.next)
+    return replace(record, warnings=warn_of_page(page, list(found), record))
 
 
 def _record_system(system: LinkedSystem, found: Attachments, neighbours: list[Staff], ids: Ids) -> SeenSystem:
@@ -98,8 +95,8 @@ def _finished_head(head: SeenHead, found: Attachments) -> SeenHead:
 
 
 def _directions_by_bar(system: LinkedSystem, found: Attachments) -> dict[SeenBar, list[SeenDirection]]:
-    """Each goes to the bar whose notes it stands by."""
-    filled = [bar for bar in system.bars if bar.events or bar.long_rest] or system.bars
+    """Each goes to the real bar that it stands by."""
+    filled = [bar for bar in system.bars if is_real(bar, last_in_system=bar is system.bars[-1])]
     by_bar: dict[SeenBar, list[SeenDirection]] = {bar: [] for bar in system.bars}
     for direction in found.directions:
         slack = _CLOSING_SLACK if direction.closes else _OPENING_SLACK

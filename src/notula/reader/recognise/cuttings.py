@@ -21,11 +21,13 @@ _LEDGER_SLACK = 0.08  # for each space from the middle line, since ledger lines 
 _FAINTEST_LEDGER = 0.15  # darkness
 
 
-def without_neighbours(staves: list[Staff], image: UprightImage, shape: tuple[int, ...]) -> list[Staff]:
+def is_cutting(image: UprightImage, shape: tuple[int, ...]) -> bool:
     """`shape` is the original image's."""
-    pixels_a_space = SPACE * float(np.hypot(*image.to_original[0, :2]))
-    if min(shape) > _HIGHEST_CUTTING * pixels_a_space:
-        return staves
+    return min(shape) <= _HIGHEST_CUTTING * image.transform.pixels_a_space
+
+
+def without_neighbours(staves: list[Staff], image: UprightImage, shape: tuple[int, ...]) -> list[Staff]:
+    pixels_a_space = image.transform.pixels_a_space
 
     def room(x: float, y: float) -> float:
         """To the nearest edge of the image."""

@@ -1,7 +1,7 @@
 """What any way of recognising a page hands to the layout, and the way for print."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from notula.reader.geometry import Transform
 from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.recognise.detector import SHIPPED, load_detector
 from notula.reader.recognise.staff_symbols import Staff
-from notula.reader.recognise.symbols import find_symbols
+from notula.reader.recognise.symbols import PageSymbols, find_symbols
 from notula.reader.recognise.text.reader import TextReader
 
 
@@ -22,10 +22,18 @@ class Recognised:
     transform: Transform
     output: DetectorOutput
     staves: list[Staff]
+    passed_over: list[Staff] = field(default_factory=list)
+    is_cutting: bool = False  # a staff or two, cut out of a page
+    enlargement: float = 1.0  # by which its pixels are finer than the scan's own
     text: TextReader | None = None  # without one, no words are read
     thumbnail: bytes = b""  # a JPEG
     handwritten: bool = False
     mung: Document | None = None  # the notation graph of a handwritten page
+
+    @classmethod
+    def of(cls, page: Page, found: PageSymbols) -> "Recognised":
+        seen = found.output, found.staves, found.passed_over, found.is_cutting
+        return cls(page, found.image.transform, *seen, thumbnail=found.image.thumbnail())
 
 
 # Takes a page's grey pixels, and gives nothing if they show no staves.
@@ -34,7 +42,4 @@ Recogniser = Callable[[np.ndarray, Page], Recognised | None]
 
 def recognise_print(pixels: np.ndarray, page: Page, model: Path | None = None) -> Recognised | None:
     found = find_symbols(pixels, load_detector(model or SHIPPED), page)
-    if found is None:
-        return None
-    image = found.image
-    return Recognised(page, image.transform, found.output, found.staves, TextReader(pixels, image), image.thumbnail())
+    return replace(Recognised.of(page, found), text=TextReader(pixels, found.image)) if found else None

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from notula.reader.geometry import Area
 from notula.reader.recognise.detections import CELL, Detection, DetectorOutput
 
 # Lengths are in staff spaces.
@@ -18,6 +19,7 @@ _SMOOTHING = 6  # cells on either side
 _SLOPE_REACH = 8.0  # on either side
 
 _CLEAR_TABLATURE, _SHORTEST_TABLATURE = -0.8, 20.0  # a logit, and the width over which a page must reach it
+_PARTLY_TABLATURE = 0.2  # of a staff's width
 _STRINGS = 6  # the map does not count them
 
 _MOST_OVERLAP = 2.0  # of two fragments that follow one another
@@ -73,6 +75,12 @@ def trace_tablature(output: DetectorOutput) -> list[StaffLine]:
     if (output.maps["tablature"] > _CLEAR_TABLATURE).any(0).sum() * CELL <= _SHORTEST_TABLATURE:
         return []
     return _trace(output, "tablature", 0 * output.staff_size, lines=_STRINGS)
+
+
+def is_tablature(staff: StaffLine, output: DetectorOutput) -> bool:
+    """Five of its lines can pass for a staff."""
+    logits = output.window("tablature", Area(staff.left, staff.ys.min() - 1, staff.right, staff.ys.max() + 1))
+    return bool((logits.max(0) > _ON_THE_LINE).mean() > _PARTLY_TABLATURE)
 
 
 def _trace(output: DetectorOutput, name: str, log_sizes: np.ndarray, lines: int) -> list[StaffLine]:

@@ -3,14 +3,16 @@
 from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from notula.notation.vocabulary import ACCIDENTALS, CLEFS, KEY_SIGNS, MAX_STEP, TIME_SIGNS
+from notula.notation.vocabulary import ACCIDENTALS, BARLINES, CLEFS, KEY_SIGNS, MAX_STEP, TIME_SIGNS
 from notula.reader.recognise.detections import CELL, Detection, DetectorOutput, StaffSymbol
-from notula.reader.recognise.staff_lines import SHORTEST_STAFF, StaffLine, trace_staves
+from notula.reader.recognise.staff_lines import SHORTEST_STAFF, StaffLine, is_tablature, trace_staves
 
 _STEPPED = {"head", "rest", *ACCIDENTALS, *KEY_SIGNS, *CLEFS, *TIME_SIGNS}  # kinds that stand on a line or in a space
+_TIMED = {"head", "rest", "multi_rest", "bar_repeat", "beat_repeat"}
 _STEPS = np.arange(-MAX_STEP, MAX_STEP + 1)
 _OUTER_LINE = 4  # steps from the middle line
 
@@ -29,6 +31,7 @@ _OVERCONFIDENCE = 1.7
 _SURE = 0.7
 _NEAR_THE_STAFF = 5.0
 _FULL_WIDTH = 0.6  # of the page's widest staff
+_SAME_MARGIN, _SAME_SIZE = 2.0, 0.1
 _OCTAVE_SIGN_REACH = (-2.0, 12.0)  # from the sign to the notes under it, along the staff
 
 
@@ -37,16 +40,31 @@ class Staff(StaffLine):
     symbols: list[StaffSymbol]  # from left to right
 
 
-def find_staves(output: DetectorOutput) -> list[Staff]:
-    """From the top of the page."""
+class FoundStaves(NamedTuple):
+    kept: list[Staff]  # from the top of the page
+    passed_over: list[Staff]  # they hold something, but seem to be no part of the piece
+
+
+def find_staves(output: DetectorOutput) -> FoundStaves:
     traced = trace_staves(output)
     widest = max((staff.width for staff in traced), default=0)
     staves = place_symbols([staff for staff in traced if len(staff.xs) * CELL >= SHORTEST_STAFF], output.symbols)
-    kept = [staff for staff in staves if _holds_music(staff, widest)]
+    full_lines = [staff for staff in staves if staff.width > _FULL_WIDTH * widest]
+    kept, passed_over = [], []
+    for staff in staves:
+        content = _content(staff)
+        if content.has_clef and content.notes:
+            kept.append(staff)
+        elif is_tablature(staff, output):
+            continue  # which is told of as such
+        elif _is_a_line_of_the_piece(staff, content, full_lines):
+            kept.append(staff)
+        elif content.notes > 1 or (content.notes and content.barlines):
+            passed_over.append(staff)
     if len(kept) < len(staves):
         kept = place_symbols(kept, output.symbols)
     _move_octave_signs(kept)
-    return sorted(kept, key=lambda staff: float(staff.ys.mean()))
+    return FoundStaves(sorted(kept, key=lambda staff: float(staff.ys.mean())), passed_over)
 
 
 def place_symbols(lines: Sequence[StaffLine], detections: list[Detection]) -> list[Staff]:
@@ -85,14 +103,27 @@ def _step_costs(detections: list[Detection], heights: np.ndarray, distances: np.
     return np.asarray(by_look + by_place + _DISTANCE_COST * distances[..., None])
 
 
-def _holds_music(staff: Staff, widest: float) -> bool:
-    """Ruled lines, empty staves and the scraps of staff in footnotes are not part of the piece."""
+class _Content(NamedTuple):
+    has_clef: bool
+    notes: int  # and whatever else takes time
+    barlines: int
+
+
+def _content(staff: Staff) -> _Content:
     kinds = [s.kind for s in staff.symbols if s.probability > _SURE and abs(s.height) < _NEAR_THE_STAFF]
-    notes = sum(kind in ("head", "rest", "multi_rest") for kind in kinds)
-    has_clef = any(kind in CLEFS for kind in kinds)
-    if staff.width > _FULL_WIDTH * widest:
-        return notes > 2 or (has_clef and (notes > 0 or "barline" in kinds))
-    return has_clef and notes > 0
+    notes, barlines = sum(kind in _TIMED for kind in kinds), sum(kind in BARLINES for kind in kinds)
+    return _Content(any(kind in CLEFS for kind in kinds), notes, barlines)
+
+
+def _is_a_line_of_the_piece(staff: Staff, content: _Content, full_lines: list[Staff]) -> bool:
+    """Not a ruled line, an unused staff, or a scrap in a footnote. Many a part prints its clef only once."""
+    if staff in full_lines and (content.notes > 2 or (content.has_clef and content.barlines)):
+        return True
+    like_the_others = staff in full_lines or any(
+        abs(staff.left - other.left) < _SAME_MARGIN and abs(staff.space - other.space) < _SAME_SIZE
+        for other in full_lines
+    )
+    return like_the_others and content.barlines > (0 if content.notes else 1)
 
 
 def _move_octave_signs(staves: list[Staff]) -> None:

@@ -25,6 +25,10 @@ class Document(ABC):
     def pixels(self, index: int) -> np.ndarray:
         """A page in eight-bit grey. Raises `DamagedPageError` if it cannot be decoded whole."""
 
+    def enlargement(self, index: int) -> float:
+        """How many times finer a page that has just been decoded is than the scan that it shows."""
+        return 1.0
+
     def close(self) -> None:  # noqa: B027 (most kinds hold nothing but their file, which its opener closes)
         pass
 

@@ -22,6 +22,7 @@ class LoadedPage(NamedTuple):
     page: Page
     pixels: np.ndarray  # eight-bit grey
     warnings: Sequence[ScoreWarning] = ()  # of what its file holds besides pages
+    enlargement: float = 1.0  # of a coarse scan in a PDF, as it was drawn
 
 
 class DamagedPage(NamedTuple):
@@ -56,7 +57,8 @@ def _load(document: Document, wanted: PageSource) -> LoadedPage:
     if document.left_out and wanted.place == 0:
         message = f"{_name(wanted)}: left out, as not PDFs or images: {', '.join(document.left_out)}"
         warnings.append(ScoreWarning("skipped_page", message))
-    return LoadedPage(Page(wanted.number, _name(wanted), wanted.place, width, height), pixels, warnings)
+    page = Page(wanted.number, _name(wanted), wanted.place, width, height)
+    return LoadedPage(page, pixels, warnings, document.enlargement(wanted.place))
 
 
 def raise_damage(pages: Sequence[Page], warnings: Sequence[ScoreWarning]) -> None:

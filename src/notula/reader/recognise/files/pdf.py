@@ -32,6 +32,7 @@ class Pdf(Document):
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path, self._file = path, file
         self._pages_drawn = 0
+        self._enlargements: dict[int, float] = {}
         self._damage_finder: DamageFinder | None = None
         if _is_cut_short(file):  # PDFium would quietly give what is left
             raise InputError(path, "the PDF is truncated")
@@ -54,6 +55,9 @@ class Pdf(Document):
             raise DamagedPageError(self._path, f"page {index + 1} is damaged: {damage}")
         return pixels
 
+    def enlargement(self, index: int) -> float:
+        return self._enlargements[index]
+
     def close(self) -> None:
         with PDFIUM_LOCK:
             self._pdf.close()
@@ -74,8 +78,11 @@ class Pdf(Document):
         if self._pages_drawn % _PAGES_BETWEEN_REOPENINGS == 0:
             self._pdf.close()
             self._pdf = self._open()
-        with closing(self._pdf[index]) as page, closing(page.render(scale=_scale(page), grayscale=True)) as bitmap:
-            return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
+        with closing(self._pdf[index]) as page:
+            scale = _scale(page)
+            self._enlargements[index] = _enlargement(page, scale)
+            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
 
 
 def _scale(page: pypdfium2.PdfPage) -> float:
@@ -84,11 +91,27 @@ def _scale(page: pypdfium2.PdfPage) -> float:
     side = max(width, height)
     for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
         left, bottom, right, top = image.get_bounds()
-        own_scale = max(image.get_px_size()) / max(right - left, top - bottom, 1e-6)
+        own_scale = _own_scale(image)
         is_scan = (right - left) * (top - bottom) > _SCAN_SHARE * width * height
         if is_scan and _SHORTEST_SIDE <= own_scale * side <= _LONGEST_SIDE:
             return float(own_scale * (1 - 1e-6))  # PDFium rounds the size up
     return float(np.clip(side * _DPI / _POINTS_AN_INCH, _SHORTEST_SIDE, _LONGEST_SIDE) / side)
+
+
+def _own_scale(image: pypdfium2.PdfImage) -> float:
+    left, bottom, right, top = image.get_bounds()
+    return float(max(image.get_px_size()) / max(right - left, top - bottom, 1e-6))
+
+
+def _enlargement(page: pypdfium2.PdfPage, scale: float) -> float:
+    """1 unless the page is nothing but pictures, and perhaps a hidden layer of text."""
+    finest = 0.0
+    for drawn in page.get_objects(max_depth=1):
+        if drawn.type == pypdfium2.raw.FPDF_PAGEOBJ_IMAGE:
+            finest = max(finest, _own_scale(drawn))
+        elif drawn.type != pypdfium2.raw.FPDF_PAGEOBJ_TEXT:
+            return 1.0
+    return max(1.0, scale / finest) if finest else 1.0
 
 
 def _is_cut_short(file: BinaryIO) -> bool:

@@ -78,6 +78,10 @@ class ZipOfPages(Document):
         except InputError as error:
             raise DamagedPageError(self._path, f"page {index + 1}, {member.filename}: {error.cause}") from None
 
+    def enlargement(self, index: int) -> float:
+        member, place = self._pages[index]
+        return self._opened[member].enlargement(place)
+
     def close(self) -> None:
         while self._opened:
             self._opened.popitem()[1].close()

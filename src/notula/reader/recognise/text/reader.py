@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from notula.reader.geometry import Area
 from notula.reader.recognise.normalise import UprightImage
 from notula.reader.recognise.text.characters import FRAME, HEIGHT, Character, likeliest, load_recogniser
 from notula.reader.recognise.text.lines import TextLine
@@ -60,11 +61,19 @@ class TextReader:
         step = band * line.height / height
         xs = _columns(line, step / _SQUEEZE)
         ys = _path(line, xs) + (np.arange(height)[:, None] - height / 2) * step
-        map_x, map_y = ((a * xs + b * ys + c - 0.5).astype(np.float32) for a, b, c in self._to_pixels)
-        grey = cv2.remap(self._pixels, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        ink = _ink(255 - grey if self.image.inverted else grey)
+        ink = self._ink_at(xs, ys)
         padding = 0, max(-len(xs) % FRAME, height - len(xs))  # to whole frames, and a square at least
         return Strip(np.pad(ink, ((0, 0), padding)), np.pad(xs, padding, "edge"))
+
+    def ink_of(self, area: Area, pixels_a_space: int) -> np.ndarray:
+        xs = area.left + np.arange(round(area.width * pixels_a_space)) / pixels_a_space
+        ys = area.top + np.arange(round(area.height * pixels_a_space)) / pixels_a_space
+        return self._ink_at(xs, ys[:, None])
+
+    def _ink_at(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+        map_x, map_y = ((a * xs + b * ys + c - 0.5).astype(np.float32) for a, b, c in self._to_pixels)
+        grey = cv2.remap(self._pixels, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return _ink(255 - grey if self.image.inverted else grey)
 
 
 def _columns(line: TextLine, step: float) -> np.ndarray:

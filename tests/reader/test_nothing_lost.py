@@ -1,0 +1,134 @@
+"""No line of music vanishes, and what cannot be read is named."""
+
+import json
+import zipfile
+from fractions import Fraction
+
+import cv2
+import numpy as np
+import pytest
+from engraved import TUNE, from_symbols, page, pitches, sheets
+from PIL import Image
+
+import notula
+from notula.notation.heads import Slash
+from notula.notation.vocabulary import CLEFS
+from notula.training.truth import read_outputs, true_output
+
+NOTES = "".join(f'<note pname="{name}" oct="5" dur="4"/>' for name in "cdef")
+REPEAT, SLASH = "<mRpt/>", "<beatRpt/>"
+
+
+def mei(*lines, metre=(4, 4)):
+    """Each line is a list of bars."""
+    bar = '<measure><staff n="1"><layer n="1">{}</layer></staff></measure>'
+    music = "<sb/>".join("".join(map(bar.format, line)) for line in lines)
+    staff = '<staffDef n="1" lines="5" clef.shape="G" clef.line="2" meter.count="{}" meter.unit="{}"/>'.format(*metre)
+    score = f"<score><scoreDef><staffGrp>{staff}</staffGrp></scoreDef><section>{music}</section></score>"
+    start = '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0">'
+    return f"{start}<music><body><mdiv>{score}</mdiv></body></music></mei>"
+
+
+LINES = {"breaks": "line", "minLastJustification": 0}
+
+
+def without(music, unwanted, **options):
+    output = true_output(sheets(music, **LINES | options)[0])
+    top = min(symbol.y for symbol in output.symbols if symbol.kind in CLEFS)
+    output.symbols = [symbol for symbol in output.symbols if not unwanted(symbol, symbol.y > top + 6)]
+    return read_outputs([output])
+
+
+def test_a_line_of_bar_repeats_is_played():
+    score = notula.read(page(mei([NOTES, REPEAT], [REPEAT] * 4, [REPEAT, NOTES]), **LINES))
+    assert pitches(score) == " ".join(["C5 D5 E5 F5"] * 8)
+    assert not score.warnings
+
+
+@pytest.mark.parametrize(("metre", "count", "length"), [((4, 4), 4, 1), ((6, 8), 2, Fraction(3, 2)), ((2, 2), 2, 2)])
+def test_a_chart_of_slashes_has_a_slash_on_each_beat(metre, count, length):
+    score = from_symbols(mei([SLASH * count] * 4, [SLASH * count] * 4, metre=metre), **LINES)
+    assert (len(score.bars), score.doubtful_bars, score.warnings) == (8, [], [])
+    for measure in score.parts[0].measures:
+        assert [(chord.duration, chord.heads[0].sound) for chord in measure.chords] == [(length, Slash())] * count
+
+
+@pytest.mark.parametrize("second", [[REPEAT] * 2, [SLASH * 4] * 2, [NOTES] * 2])
+def test_a_short_last_line_without_a_clef_is_kept(second):
+    music = mei([NOTES] * 5, second)
+    score = without(music, lambda symbol, below: below and symbol.kind in CLEFS, minLastJustification=1)
+    assert (len(score.bars), score.warnings) == (7, [])
+
+
+def test_a_line_in_which_nothing_is_read_keeps_its_bars_and_they_are_flagged():
+    score = without(mei([NOTES] * 3, [NOTES] * 3), lambda symbol, below: below and symbol.kind == "head")
+    assert [bar.doubts for bar in score.bars[3:]] == [["nothing was read in it"]] * 3
+    assert [warning.kind for warning in score.warnings] == ["unread_music"]
+
+
+def test_barlines_alone_are_no_score():
+    with pytest.raises(notula.InputError, match="no music found: nothing was read between the barlines of 2 lines"):
+        without(mei([NOTES] * 3, [NOTES] * 3), lambda symbol, _: symbol.kind == "head")
+
+
+def test_a_bar_repeat_with_nothing_before_it_is_flagged():
+    assert [bar.number for bar in from_symbols(mei([REPEAT, NOTES])).doubtful_bars] == [1]
+
+
+def test_signs_that_repeat_a_beat_are_named():
+    beat = '<note pname="c" oct="5" dur="4"/>'
+    (warning,) = from_symbols(mei([NOTES, beat + SLASH * 3])).warnings
+    assert (warning.kind, warning.page) == ("unread_music", 1) and "repeat a beat" in warning.message
+
+
+def test_notes_whose_staff_is_not_found_are_named():
+    output = true_output(sheets(mei([NOTES] * 3, [NOTES] * 3), **LINES, spacingSystem=30)[0])
+    rows = np.flatnonzero((output.maps["staff"] > 0).any(1))
+    output.maps["staff"][round(rows.mean()) :] = -9
+    assert [warning.kind for warning in read_outputs([output]).warnings] == ["unread_music"]
+
+
+def test_a_scrap_of_staff_that_is_left_out_is_named():
+    pixels = page(mei([NOTES] * 5), **LINES)
+    scrap = pixels[:, pixels.shape[1] // 2 :][:, :420]
+    sheet = np.full((3 * len(pixels) + 600, pixels.shape[1]), 255, np.uint8)
+    sheet[: len(pixels)], sheet[-len(pixels) :, 500:920] = pixels, scrap
+    score = notula.read(sheet)
+    assert len(score.bars) == 5
+    assert ["left out" in warning.message for warning in score.warnings] == [True]
+
+
+@pytest.mark.parametrize("space", [3.5, 4.5])
+def test_small_print_is_read_as_far_as_it_can_be_and_named(space, tmp_path):
+    pixels = np.pad(page(TUNE), ((0, 1400), (0, 0)), constant_values=255)
+    score = notula.read(cv2.resize(pixels, None, fx=space / 14, fy=space / 14, interpolation=cv2.INTER_AREA))
+    assert [(warning.kind, warning.page) for warning in score.warnings] == [("small_print", 1)]
+    score.write(tmp_path / "score.json")
+    assert json.loads((tmp_path / "score.json").read_bytes())["warnings"] == [score.warnings[0]._asdict()]
+
+
+def test_a_coarse_scan_is_named_though_its_pdf_is_drawn_large(tmp_path):
+    pixels = np.pad(page(TUNE), ((0, 1400), (0, 0)), constant_values=255)
+    for space, kinds in ((4.5, ["small_print"]), (8, [])):
+        small = cv2.resize(pixels, None, fx=space / 14, fy=space / 14, interpolation=cv2.INTER_AREA)
+        Image.fromarray(small).save(tmp_path / "scan.pdf", quality=95)
+        assert [warning.kind for warning in notula.read(tmp_path / "scan.pdf").warnings] == kinds
+
+
+def test_what_a_zip_holds_besides_pages_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "pages.zip", "w") as archive:
+        archive.writestr("1.png", cv2.imencode(".png", page(TUNE))[1].tobytes())
+        archive.writestr("2.docx", "not a page")
+    (warning,) = notula.read(tmp_path / "pages.zip").warnings
+    assert "2.docx" in warning.message
+
+
+def test_a_thumbnail_is_refused_for_its_size():
+    pixels = np.pad(page(TUNE), ((0, 1400), (0, 0)), constant_values=255)
+    with pytest.raises(notula.InputError, match="too small"):
+        notula.read(cv2.resize(pixels, None, fx=0.1, fy=0.1, interpolation=cv2.INTER_AREA))
+
+
+def test_a_page_without_music_is_named_and_a_clean_page_is_not():
+    score = notula.read([page(TUNE), np.full((2000, 1400), 255, np.uint8)])
+    assert [(warning.kind, warning.page) for warning in score.warnings] == [("skipped_page", 2)]
