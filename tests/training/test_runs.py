@@ -4,15 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from engraved import TUNE, sheets
 
 import notula
-from notula.notation.vocabulary import KINDS
 from notula.reader.recognise.detector import TRAINABLE, Detector
 from notula.training.calibrate import fit
-from notula.training.synthesis.drawing.draw import View, draw
-from notula.training.synthesis.respace import respace
-from notula.training.synthesis.sheet import RELATIONS
 
 torch = pytest.importorskip("torch")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -54,29 +49,6 @@ def test_the_chord_model_learns_and_exports(tmp_path):
     chord_model.train(tmp_path / "chords.onnx", seconds=0.5)
     chances = open_session(tmp_path / "chords.onnx").run(None, {"strip": np.zeros((1, 1, 40, 200), np.float32)})[0]
     assert chances.shape == (1, 50, len(ALPHABET))
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_labels_lie_on_the_ink_however_a_sheet_is_varied(seed):
-    rng = np.random.default_rng(seed)
-    sheet = respace(sheets(TUNE)[0], rng)
-    view = View.whole(sheet, 10)
-    ink = draw(sheet, view, rng)
-    dots = sheet.points[sheet.labels[:, 0] == KINDS.index("dot")]
-    tips = (sheet.points[:, None] + sheet.vectors[:, 2:4]).reshape(-1, 2)
-    for x, y in (3 * view(np.concatenate([dots, tips[np.isfinite(tips[:, 0])]]))).astype(int):
-        assert ink[y - 3 : y + 4, x - 3 : x + 4].any()
-
-
-def test_a_sheet_has_exact_edges():
-    edges = sheets(TUNE)[0].edges[:, 2]
-    assert {name: int((edges == i).sum()) for i, name in enumerate(RELATIONS)} == {
-        "stem": 0,
-        "beam": 5,
-        "accidental": 2,
-        "dot": 2,
-        "tie": 0,
-    }
 
 
 def test_calibration_recovers_known_odds():

@@ -29,25 +29,61 @@ ORNAMENTS = ("trill", "turn", "mordent", "inverted_mordent")
 TECHNIQUES = ("up_bow", "down_bow", "harmonic", "fingering")
 BARLINES = ("barline", "double_barline", "final_barline", "repeat_start", "repeat_end", "repeat_both")
 
-# Each group has a heat map of its own, so that symbols of different groups may touch.
+# Each group has a heat map of its own, so that symbols of different groups may touch. A symbol's point is the middle
+# of its box, unless a comment says otherwise. Attributes that a comment does not name mean nothing for that kind.
 GROUPS: dict[str, tuple[str, ...]] = {
-    "head": ("head",),
+    "head": (
+        "head",  # also a rhythm slash. A breve with a stem is a longa
+        "range_head",  # the highest or lowest note of a range mark beside the clef, which is not played; has `step`
+    ),
     "sign": (
-        *("rest", "multi_rest", "dot", "tuplet_digit"),
-        *CLEFS,
+        *("rest", "dot", "tuplet_digit"),
+        "longa_rest",  # without a number; with one it is a `multi_rest`
+        "multi_rest",  # in any style, on the middle line. Its number is made of `time_digit`s above the staff
+        *CLEFS,  # on the line that they name
+        "clef_tab",
+        *("clef_8", "clef_15"),  # the small number under or over any clef: a second opinion beside `clef_g_8vb`
         *ACCIDENTALS,
         *KEY_SIGNS,
         *TIME_SIGNS,
+        "time_plus",  # between the digits of an additive metre; has `step`
         *ARTICULATIONS,
         *ORNAMENTS,
-        *TECHNIQUES,
-        *("fermata", "arpeggio", "dynamic", "pedal_down", "pedal_up", "segno", "coda"),
-        *("bar_repeat", "beat_repeat", "octave_8", "octave_15", "breath"),
+        *TECHNIQUES,  # a `harmonic` over a cymbal is an open hi-hat
+        "stopped",  # a plus: a closed hi-hat, or a stopped horn
+        *("fermata", "arpeggio", "dynamic", "pedal_down", "pedal_up", "segno", "coda", "breath", "caesura"),
+        *("bar_repeat", "two_bar_repeat", "four_bar_repeat"),  # the longer ones lie on a barline
+        "beat_repeat",  # slashes with no stem; has `strokes`. Under chords, with nothing to repeat, they keep time
+        *("octave_8", "octave_15"),  # `bracketed` where a line goes on from the system before
+        "metronome_note",  # at its head; has `value_up` and `dots_up`
+        "figure_digit",  # of a figured bass; has `digit`, and `size` "slashed" if a stroke raises it
+        "figure_accidental",  # of a figured bass; has `accidental`
     ),
-    "bar": ("staff_start", *BARLINES),
+    "bar": ("staff_start", *BARLINES),  # on the middle of any staff, tablature too; they have `lines`
     "end": (
-        *("curve_start", "curve_end", "ending_start", "ending_end", "octave_end"),
+        *("curve_start", "curve_end", "octave_end"),
+        "ending_start",  # at the bracket's corner; has `passes`, and the first of them as `digit`
+        "ending_end",
         *("crescendo_start", "crescendo_end", "diminuendo_start", "diminuendo_end"),
+        *("glissando_start", "glissando_end"),  # also of a slide between frets, or into or out of one note
+    ),
+    # Strings may be 1 to 1.6 spaces apart. Worn digits are read better at the wide end of that.
+    "tablature": (
+        "fret",  # a whole number or a cross, on its line; has `fret`, `string`, `lines` and `bracketed`
+        "tab_stem",  # at the end where flags and beams are; has `value_up`, `dots_up`, `beam_up` and `next_up`
+        *("hammer_on", "pull_off", "tap"),  # the letters. The slur between the frets is a curve like any other
+        *("bend", "release"),  # at the arrow's head, with `other_end` where it starts; the first has `bend`
+    ),
+    "label": (
+        "bar_number",  # its digits, like a rehearsal mark's letters, are on the map of words
+        "rehearsal_mark",  # a letter or a word such as "Chorus". Both have `enclosure`
+        "grid",  # a chord grid, whose box is its lattice; has `lines` for the strings and `fret` for the frets shown
+    ),
+    # What is on a grid. Where its strings are under 0.7 spaces apart, neighbours merge: read it enlarged.
+    "grid": (
+        *("grid_dot", "grid_open", "grid_muted"),
+        "grid_barre",  # a bar or an arc, whose box spans the strings that it stops
+        "grid_position",  # the number beside the grid; has `fret`
     ),
 }
 KINDS = ("nothing", *(kind for kinds in GROUPS.values() for kind in kinds))
@@ -60,6 +96,15 @@ DYNAMICS = (
 BEAM_ROLES = ("none", "begin", "continue", "end")
 REACHES = ("none", "down", "up", "both")
 MAX_STEP = 22
+MAX_FRET = 24
+# MusicXML's names. Of the shape notes, do is a "triangle", mi a "diamond", sol "normal" and la a "square".
+HEAD_SHAPES = (
+    *("normal", "x", "diamond", "slash", "circle-x", "cross", "slashed", "circled"),
+    *("triangle", "inverted triangle", "square", "re", "fa", "ti"),
+)
+# The times through on which an ending is played, whether printed as "1, 2, 3" or as "1.-3."
+PASSES = ("other", "1", "2", "3", "4", "5", "1,2", "1,3", "2,3", "2,4", "3,4", "1,2,3", "2,3,4", "1,2,3,4", "1,2,3,4,5")
+BENDS = ("none", "1/4", "1/2", "1", "1 1/2", "2")  # in tones, as printed at the arrow; "full" is 1
 
 Label = str | int
 
@@ -76,7 +121,7 @@ ATTRIBUTES: dict[str, tuple[Label, ...]] = {
     "beam_up": BEAM_ROLES,
     "beam_down": BEAM_ROLES,
     "size": ("normal", "small", "slashed"),
-    "shape": ("normal", "x", "diamond", "slash"),
+    "shape": HEAD_SHAPES,
     "accidental": ("none", *ACCIDENTALS),
     "tie_out": (0, 1),
     "tie_in": (0, 1),
@@ -86,6 +131,17 @@ ATTRIBUTES: dict[str, tuple[Label, ...]] = {
     "joined": REACHES,  # whether a barline or a system's opening line runs on to other staves
     "brace": REACHES,
     "arch": ("over", "under"),
+    "bracket": REACHES,  # of a `staff_start`, as `brace` is
+    "lines": (5, 1, 4, 6, 7),  # of the staff
+    "letter": ("none", *"ABCDEFGH"),  # printed inside a head
+    "bracketed": ("none", "round", "angle"),  # a head or fret in round ones is a ghost note; in angled, a harmonic
+    "cue": (0, 1),  # of a small head: a cue note, and not a grace note
+    "strokes": (1, 2, 3, 4),  # of a beat repeat, or of the tremolo between a head and its partner
+    "string": (1, 2, 3, 4, 5, 6, 7),  # counted from the top line
+    "fret": (*range(MAX_FRET + 1), "x"),
+    "bend": BENDS,
+    "enclosure": ("none", "box", "circle"),
+    "passes": PASSES,
 }
 
 # Offsets (x, y) from a symbol's point to other places.
@@ -96,12 +152,17 @@ VECTORS = (
     "tip_down",
     "next_up",  # the tip of the next stem under the same beam
     "next_down",
-    "other_end",  # of a curve or a hairpin
+    "other_end",  # of a curve, a hairpin, a glissando or a bend
 )
 
 MAPS = (
-    *("staff", "line_staff", "tablature", "beam", "curve", "hairpin", "ending", "octave"),
-    *("lyric", "words", "chord_name"),
+    *("staff", "line_staff", "tablature"),  # the middle of a staff of five lines, of one, and of any tablature
+    *("beam", "curve", "hairpin", "ending"),
+    "octave",  # also where the line goes on in a new system without a sign
+    *("lyric", "words", "chord_name"),  # bands over text, in any script
+    *("glissando", "pedal"),
+    "wavy",  # the line after a trill, or a vibrato
+    *("chant", "numbered"),  # the middle of a line of square notes, or of numbered notation. Neither has symbols
 )
 
 

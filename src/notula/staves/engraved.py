@@ -21,8 +21,9 @@ from notula.staves.symbols import (
     without_repeated_signs,
 )
 from notula.training.synthesis import smufl
+from notula.training.synthesis.draft import EngravedStaff
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
+from notula.training.synthesis.engraving.svg import Element, Glyph
 
 _LENGTH_OF_DUR = dict(zip(("long", "breve", "1", "2", "4", "8", "16", "32", "64", "128"), LENGTHS, strict=True))
 _NO_TOKENS = ("mRpt", "mRpt2", "multiRpt", "beatRpt", "halfmRpt", "meterSigGrp")

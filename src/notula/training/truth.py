@@ -10,7 +10,7 @@ from notula.reader.geometry import Transform
 from notula.reader.recognise.detections import Detection, DetectorOutput, Legend
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.staff_symbols import find_staves
-from notula.training.sources.windows import dense_maps
+from notula.training.sources.targets import dense_maps
 from notula.training.synthesis.drawing.draw import View
 from notula.training.synthesis.sheet import Sheet
 

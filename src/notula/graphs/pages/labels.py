@@ -10,9 +10,9 @@ from notula.graphs.pages.vocabulary import ACCIDENTALS, HEADS, NODE_KINDS, RESTS
 from notula.graphs.shapes import LYING, STATIONS, TALL, UPRIGHT
 from notula.notation.mung import Node
 from notula.notation.music import Clef
-from notula.notation.vocabulary import MAPS, NODE, Label
+from notula.notation.vocabulary import NODE, Label
 from notula.training.synthesis.draft import SheetDraft, around
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.engraving.frame import barline_kind
 
 _PLAIN = {
     **{"augmentationDot": "dot", "multiMeasureRest": "multi_rest", "repeat1Bar": "bar_repeat", "breathMark": "breath"},
@@ -75,9 +75,7 @@ def _frame(scene: MungGeometry, draft: SheetDraft) -> None:
 def _barline_kind(scene: MungGeometry, lines: list[Node]) -> str:
     dots = [d for line in lines for sign in scene.sources(line, ["repeat"]) for d in scene.targets(sign, ["repeatDot"])]
     before, after = (any(side * (dot.centre[0] - lines[0].centre[0]) > 0 for dot in dots) for side in (-1, 1))
-    kind = "double_barline" if len(lines) > 1 else "barline"
-    kind = "final_barline" if any(line.kind == "barlineHeavy" for line in lines) else kind
-    return (kind, "repeat_end", "repeat_start", "repeat_both")[before + 2 * after]
+    return barline_kind(len(lines) > 1, any(line.kind == "barlineHeavy" for line in lines), before, after)
 
 
 def _clef(scene: MungGeometry, node: Node) -> Clef:
@@ -137,4 +135,4 @@ def _line(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
         draft.span("crescendo" if "Crescendo" in node.kind else "diminuendo", start, end)
     elif node.kind in ("tempoText", "otherText"):
         height = bottom - top
-        draft.texts.append(("", (left, bottom - 0.2 * height, right - left, height, Face.ROMAN, MAPS.index("words"))))
+        draft.band("words", (left, bottom - 0.2 * height), right - left, height)

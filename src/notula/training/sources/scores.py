@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,10 @@ from notula.errors import InputError
 from notula.notation.musicxml_input import SUFFIXES as MUSICXML
 from notula.notation.musicxml_input import read_musicxml
 from notula.training.held_out import is_held_out, work_name
-from notula.training.synthesis.engraving.engrave import engrave
-from notula.training.synthesis.extras.clutter import Clutter
-from notula.training.synthesis.music.excerpts import excerpt
-from notula.training.synthesis.music.mutate import Mutator
+from notula.training.synthesis.dice import Dice
+from notula.training.synthesis.genres import any_genre, make_page
 
 SUFFIXES = (*MUSICXML, ".krn", ".mei")
-_INTERVALS = [""] * 8 + ["+M2", "-M2", "+m3", "-M3", "+P4", "-P4", "+P5", "-P5"]
 _SECONDS_A_SHEET = 20  # a worker that needs longer has hung; it gets as long again to start
 _SCORES_A_WORKER = 30  # a new one then takes over, so that nothing piles up in its memory
 
@@ -62,15 +60,12 @@ def _sheet_path(folder: Path, number: int) -> Path:
 
 
 def _make_sheets(path: Path, numbers: list[int], folder: Path) -> None:
-    score = read_musicxml(path) if path.suffix.lower() in MUSICXML else None
+    read = cache(partial(_read, path))  # composed music needs no score
     for number in numbers:
         rng = np.random.default_rng(number)
-        if score is None:
-            music = path.read_text(encoding="utf-8")
-        else:
-            passage = excerpt(score, rng, notes=800)
-            Mutator(rng).apply(passage)
-            music = etree.tostring(passage, encoding="unicode")
-        for draft in engrave(music, rng, most=1, transpose=str(rng.choice(_INTERVALS))):
-            Clutter(draft, rng).add()
-            draft.finish().save(_sheet_path(folder, number))
+        genre = any_genre(Dice(rng))
+        make_page(genre, None if genre.composer else read(), rng).finish().save(_sheet_path(folder, number))
+
+
+def _read(path: Path) -> etree._Element | str:
+    return read_musicxml(path) if path.suffix.lower() in MUSICXML else path.read_text(encoding="utf-8")

@@ -1,12 +1,49 @@
 """A sheet while it is being put together, with its labels still as names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 
 from notula.notation.vocabulary import MAPS, PRINTED, Label, LabelledSymbol, Vocabulary
 from notula.training.synthesis.sheet import RELATIONS, Box, Face, Pen, Point, Sheet
+
+# Labels that a kind has unless it is given others. Without them the detector would never meet the usual case.
+_USUAL: dict[str, dict[str, Label]] = {
+    "head": {"letter": "none", "bracketed": "none", "cue": 0},
+    "beat_repeat": {"strokes": 1},
+    "octave_8": {"bracketed": "none"},
+    "octave_15": {"bracketed": "none"},
+}
+
+
+@dataclass(eq=False)
+class EngravedStaff:
+    """One staff of one system."""
+
+    left: float
+    right: float
+    middle: float
+    space: float
+    lines: int
+    tablature: bool = False
+
+    @property
+    def top(self) -> float:
+        return self.middle - self.space * (self.lines - 1) / 2
+
+    @property
+    def bottom(self) -> float:
+        return 2 * self.middle - self.top
+
+    def step(self, y: float) -> int:
+        return round(2 * (self.middle - y) / self.space)
+
+    def y_of(self, step: float) -> float:
+        return self.middle - step * self.space / 2
 
 
 @dataclass
@@ -21,17 +58,44 @@ class SheetDraft:
     traces: list[tuple[float, ...]] = field(default_factory=list)
     marks: list[LabelledSymbol] = field(default_factory=list)
     edges: list[tuple[LabelledSymbol, LabelledSymbol, str]] = field(default_factory=list)
+    systems: list[list[EngravedStaff]] = field(default_factory=list)
+
+    def of_kind(self, *kinds: str) -> list[LabelledSymbol]:
+        return [mark for mark in self.marks if mark.labels["kind"] in kinds]
 
     def mark(self, kind: str, point: Point, box: Box, **labels: Label) -> LabelledSymbol:
-        mark = LabelledSymbol(*point, {"kind": kind, **labels}, {"top_left": box[:2], "bottom_right": box[2:]})
+        labels = {"kind": kind, **_USUAL.get(kind, {}), **labels}
+        mark = LabelledSymbol(*point, labels, {"top_left": box[:2], "bottom_right": box[2:]})
         self.marks.append(mark)
         return mark
 
     def glyph(self, name: str, box: Box, anchor: Point | None = None) -> None:
         self.glyphs.append((name, box, anchor or centre(box)))
 
+    def sign(self, name: str, box: Box, kind: str, **labels: Label) -> LabelledSymbol:
+        """A glyph that is a symbol by itself."""
+        self.glyph(name, box)
+        return self.mark(kind, centre(box), box, **labels)
+
+    def erase_glyph(self, mark: LabelledSymbol) -> None:
+        box = box_of(mark)
+        self.glyphs = [glyph for glyph in self.glyphs if glyph[1] != box]
+
     def stroke(self, a: Point, b: Point, width: float, pen: Pen = Pen.THIN) -> None:
         self.strokes.append((*a, *b, width, pen))
+
+    def polyline(self, points: Iterable[Point], width: float) -> None:
+        for a, b in pairwise(points):
+            self.stroke(a, b, width)
+
+    def waves(self, a: Point, b: Point, height: float = 0.45) -> None:
+        """A wavy line in any direction, whose downstrokes are heavier, as a pen's would be."""
+        length = max(float(np.hypot(b[0] - a[0], b[1] - a[1])), 0.1)
+        along = np.subtract(b, a) / length
+        across = along[::-1] * (1, -1) * height / 2
+        corners = [a + along * d + across * (-1) ** i for i, d in enumerate(np.arange(0, length, height))]
+        for i, (start, end) in enumerate(pairwise(corners)):
+            self.stroke(tuple(start), tuple(end), height * (0.5 if i % 2 else 0.22))
 
     def dashes(self, a: Point, b: Point, width: float, dash: float, gap: float) -> None:
         length = float(np.hypot(b[0] - a[0], b[1] - a[1]))
@@ -42,9 +106,15 @@ class SheetDraft:
     def trace(self, name: str, a: Point, b: Point, size: float = 1.0) -> None:
         self.traces.append((*a, *b, MAPS.index(name), size))
 
-    def text(self, words: str, origin: Point, size: float, face: Face, role: str | None = "words") -> None:
-        box = (*origin, text_width(words, size), size, face, MAPS.index(role) if role else -1)
-        self.texts.append((words, box))
+    def text(self, words: str, origin: Point, size: float, face: Face, role: str | None = "words") -> float:
+        """`role` is the map that it shows on. Returns where the text ends."""
+        width = text_width(words, size)
+        self.texts.append((words, (*origin, width, size, face, MAPS.index(role) if role else -1)))
+        return origin[0] + width
+
+    def band(self, role: str, origin: Point, width: float, size: float) -> None:
+        """Show on a map the place of text that is drawn in pieces, or not drawn here at all."""
+        self.texts.append(("", (*origin, width, size, Face.ROMAN, MAPS.index(role))))
 
     def curve(self, points: np.ndarray, thickness: float) -> None:
         """Add a slur or tie from its four Bezier points."""
@@ -62,6 +132,11 @@ class SheetDraft:
     def span(self, name: str, start: Point, end: Point, **labels: Label) -> None:
         for kind, here, there in ((f"{name}_start", start, end), (f"{name}_end", end, start)):
             self.mark(kind, here, around(here, 0.6, 0.6), **labels).places["other_end"] = there
+
+    def glissando(self, start: Point, end: Point) -> None:
+        """Label a line that is drawn already."""
+        self.trace("glissando", start, end)
+        self.span("glissando", start, end)
 
     def finish(self, vocabulary: Vocabulary = PRINTED) -> Sheet:
         """The vocabulary may add to the printed one."""
@@ -97,6 +172,10 @@ def _table(rows: Any, columns: int) -> np.ndarray:
     return np.array(rows, dtype=np.float32).reshape(-1, columns)
 
 
+def box_of(mark: LabelledSymbol) -> Box:
+    return *mark.places["top_left"], *mark.places["bottom_right"]
+
+
 def centre(box: Box) -> Point:
     return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
@@ -107,4 +186,12 @@ def around(point: Point, width: float, height: float) -> Box:
 
 def text_width(words: str, size: float) -> float:
     """About the width in Times, which is what Verovio leaves room for."""
-    return size * sum(0.28 if c in " .,;:'!ijltfr()I" else 0.7 if c.isupper() or c in "mw" else 0.47 for c in words)
+    return size * sum(map(_ems, words))
+
+
+def _ems(letter: str) -> float:
+    if east_asian_width(letter) == "W":
+        return 1.0
+    if letter in " .,;:'!ijltfr()I":
+        return 0.28
+    return 0.7 if letter.isupper() or letter in "mw" else 0.47

@@ -38,6 +38,8 @@ class Face(IntEnum):
     ROMAN = 0
     ITALIC = 1
     BOLD = 2
+    SANS = 3
+    HAND = 4
 
 
 @dataclass

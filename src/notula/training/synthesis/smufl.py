@@ -12,6 +12,8 @@ HEADS: dict[str, tuple[str, str | None]] = {
     "E0A7": ("x", "whole"),
     "E0A8": ("x", "half"),
     "E0A9": ("x", None),
+    "E0AF": ("cross", None),
+    "E0B3": ("circle-x", None),
     "E0D9": ("diamond", "half"),
     "E0DB": ("diamond", None),
     "E0DC": ("diamond", None),
@@ -35,7 +37,7 @@ _PLAIN = {
     "clef_f": "E062 E07C",
     "clef_f_8vb": "E064",
     "clef_c": "E05C E07B",
-    "clef_percussion": "E069",
+    "clef_percussion": "E069 E06A",
     "flat": "E260",
     "natural": "E261",
     "sharp": "E262",
@@ -60,11 +62,16 @@ _PLAIN = {
     "pedal_down": "E650",
     "pedal_up": "E655",
     "segno": "E047",
-    "coda": "E048",
+    "coda": "E048 E049",
     "bar_repeat": "E500",
+    "two_bar_repeat": "E501",
+    "four_bar_repeat": "E502",
     "beat_repeat": "E504",
-    "octave_8": "E510 E511 E512 E51C",
-    "octave_15": "E514 E515 E51D",
+    "time_plus": "E08C E08D",
+    "stopped": "E5E5 E633",
+    "caesura": "E4D1 E4D2 E4D4",
+    "octave_8": "E510 E511 E512 E513 E51C",
+    "octave_15": "E514 E515 E516 E51D",
 }
 
 
@@ -76,6 +83,12 @@ TIME_DIGITS = [_code(0xE080, digit) for digit in range(10)]
 TUPLET_DIGITS = [_code(0xE880, digit) for digit in range(10)]
 FINGERINGS = [_code(0xED10, digit) for digit in range(6)]
 RESTS = {_code(0xE4E2, i): value for i, value in enumerate(VALUES)} | {"E4F4": "whole", "E4F5": "half"}
+METRONOME_NOTES = {
+    _code(first, offset): value
+    for first in (0xE1D0, 0xECA0)
+    for offset, value in zip((2, 3, 5, 7, 9), VALUES[1:], strict=False)
+}
+METRONOME_DOTS = ("E1E7", "ECB7")
 
 SIGNS: dict[str, dict[str, Label]] = {
     **{code: {"kind": kind} for kind, codes in _PLAIN.items() for code in codes.split()},

@@ -1,5 +1,6 @@
 """Glyph outlines as polygons, from font files and from Verovio's glyph folders."""
 
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,9 @@ class Font:
             self._glyphs[name].draw(pen)
         return pen.outline(self._em)
 
+    def has(self, words: str) -> bool:
+        return all(ord(letter) in self._names for letter in words)
+
     def letter(self, letter: str) -> tuple[Outline, float]:
         """A character's outline and advance; nothing if the font lacks it."""
         if letter not in self._letters:
@@ -74,15 +78,19 @@ class Font:
 
 
 @cache
-def installed(pattern: str) -> list[Font]:
-    """The system's fonts whose file names match."""
+def _font_files() -> dict[str, Path]:
     folders = ("/usr/share/fonts", "/usr/share/texmf/fonts", "/usr/share/lilypond", "~/.local/share/fonts")
-    files = {
+    return {
         file.name: file
         for folder in (*folders, "~/Library/Fonts")
-        for file in Path(folder).expanduser().rglob(f"{pattern}.[ot]tf")
+        for file in Path(folder).expanduser().rglob("*.[ot]tf")
     }
-    return [Font(files[name]) for name in sorted(files)]
+
+
+@cache
+def installed(pattern: str) -> list[Font]:
+    """The system's fonts whose file names match."""
+    return [Font(file) for name, file in sorted(_font_files().items()) if fnmatchcase(name, f"{pattern}.[ot]tf")]
 
 
 def in_unit_box(outline: Outline) -> Outline:

@@ -1,9 +1,12 @@
-"""Every shape that a symbol may take in training: music fonts, text fonts and drawn shapes.
+"""Every shape that a symbol or a letter may take in training: music fonts, text fonts and drawn shapes.
 
 Verovio's five fonts are always there. The others are used where the system has them.
+
+A glyph's name is a SMuFL code, the name of a plain figure, or one of those that the functions below make.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from io import BytesIO
 from typing import Any
 
@@ -11,8 +14,11 @@ import numpy as np
 from PIL import ImageFont
 
 from notula.training.synthesis import smufl
+from notula.training.synthesis.drawing import pen, punches
 from notula.training.synthesis.drawing.outlines import Font, Outline, in_unit_box, installed, smufl_outline
 from notula.training.synthesis.sheet import Face
+
+BLANK = "blank"  # paper, laid over the lines but under all else
 
 _SMUFL_FONTS = ("Leipzig", "Leipzig", "Bravura", "Bravura", "Leland", "Gootville", "Petaluma")
 
@@ -27,7 +33,13 @@ _TEXT = {
         *("OldStandard-Italic", "cmunti", "cmunbi"),
     ),
     Face.BOLD: (*(f"texgyre{name}-bold" for name in _GYRE), "OldStandard-Bold", "cmunbx", "LiberationSans-Bold"),
+    Face.SANS: (
+        *("LiberationSans-Regular", "LiberationSans-Bold", "texgyreheros-regular", "texgyreheros-bold"),
+        *("DejaVuSans", "NotoSans-Regular", "texgyreadventor-regular", "LiberationSansNarrow-Regular"),
+    ),
+    Face.HAND: ("ComicNeue-[BR]*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*"),
 }
+_OTHER_SCRIPTS = ("NanumGothic", "NanumMyeongjo", "NanumMyeongjoBold", "ipag", "ipam", "LiberationSerif-Regular")
 
 _DIGIT_NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 # code -> names in LilyPond's Emmentaler
@@ -44,6 +56,15 @@ _EMMENTALER = {
     **{f"E24{2 * i + down}": f"flags.{'ud'[down]}{i + 3}" for i in range(4) for down in (0, 1)},
     **dict(zip(smufl.TIME_DIGITS, _DIGIT_NAMES, strict=True)),
     **dict(zip(smufl.FINGERINGS, _DIGIT_NAMES, strict=False)),
+    **{"E0A0": "noteheads.sM1 noteheads.sM1double", "E049": "scripts.varcoda", "E06D": "clefs.tab"},
+    **{"E055": "clefs.GG", "E101": "noteheads.s2slash", "E102": "noteheads.s0slash", "E103": "noteheads.s1slash"},
+    **{"square breve": "noteheads.sM1neomensural", "chant clef": "clefs.vaticana.do clefs.vaticana.fa"},
+    "chant note": "noteheads.svaticana.punctum noteheads.svaticana.quilisma noteheads.svaticana.lpes",
+}
+# the shape of a head -> its name in Emmentaler, where {} is 1 for an open head and 2 for a filled one
+_EMMENTALER_HEADS = {
+    **{"x": "s{}cross", "circle-x": "s{}xcircle", "diamond": "s{}mi s{}diamond", "triangle": "s{}do s{}triangle"},
+    **{"re": "s{}re", "fa up": "u{}fa", "fa down": "d{}fa", "square": "s{}la", "ti": "s{}ti"},
 }
 # code -> character in Unicode's block of musical symbols
 _UNICODE = {
@@ -53,6 +74,44 @@ _UNICODE = {
     **{"E000": 0x1D114, "E650": 0x1D1AE, "E655": 0x1D1AF, "E566": 0x1D196, "E047": 0x1D10B},
 }
 _SAME = {"E07A": "E050", "E07B": "E05C", "E07C": "E062"}
+_SPELT = smufl.DYNAMICS | {"E566": "tr", "E650": "Ped.", "E510": "8", "E511": "8va"}
+_DIGITS = {
+    code: str(i) for codes in (smufl.TIME_DIGITS, smufl.TUPLET_DIGITS, smufl.FINGERINGS) for i, code in enumerate(codes)
+}
+_FLAGS = {f"E24{2 * i + down}": (i + 1, bool(down)) for i in range(4) for down in (0, 1)}  # how many, and which way
+_OLD_QUARTER_REST = 0.68  # its height, relative to the modern one's
+
+Cutter = Callable[[np.random.Generator], list[Outline]]
+_COMMON_PUNCHES: dict[str, Cutter] = {
+    **{"E0A4": punches.black_heads, "E0A3": punches.half_heads, "E0A2": punches.whole_heads},
+    **{"E05C": punches.ladder_c_clefs, "E062": punches.reversed_f_clefs, "E4E5": punches.mirrored_rests},
+    **{"arpeggio": punches.arpeggio_waves, "E101": punches.slashes, "chant note": punches.FIGURES["block"]},
+    **dict.fromkeys(("E102", "E103"), partial(punches.slashes, is_open=True)),
+    **punches.FIGURES,
+}
+_OLD_PUNCHES: dict[str, Cutter] = {
+    **{"E0A3": punches.ring_heads, "E0A2": punches.ring_heads, "E05C": punches.k_shaped_c_clefs},
+    **{"E062": punches.reversed_f_clefs, "E655": punches.crossed_circles},
+    "E4E5": partial(punches.angular_rests, mirrored=True),
+    "E4E6": partial(punches.angular_rests, mirrored=False),
+}
+_WRITTEN_HEADS: dict[str, Cutter] = {
+    "E0A4": punches.dashed_off_heads,
+    **dict.fromkeys(("E0A3", "E0A2"), punches.ring_heads),
+}
+
+
+def spelt(words: str, face: Face) -> str:
+    """The name of a glyph that is these letters."""
+    return f"spelt:{face.name}:{words}"
+
+
+def shaped_head(shape: str, is_open: bool) -> str:
+    return f"head:{shape}:{'open' if is_open else 'filled'}"
+
+
+def lettered_head(letter: str, is_open: bool) -> str:
+    return f"lettered:{letter}:{'open' if is_open else 'filled'}"
 
 
 @cache
@@ -62,18 +121,112 @@ def text_fonts(face: Face) -> list[Font]:
     return fonts or [Font(BytesIO(built_in.font_bytes))]
 
 
+def line_of_text(words: str, face: Face, choice: float) -> tuple[Outline, float]:
+    """Its outline and advance. `choice`, from 0 to 1, picks among the fonts that have the letters."""
+    fonts = text_fonts(face)
+    if not all(letter < "\u0370" or not letter.isalpha() for letter in words):  # beyond the Latin alphabets
+        others = [font for pattern in _OTHER_SCRIPTS for font in installed(pattern)]
+        able = [font for font in fonts + others if font.has(words)]
+        fonts, words = (able, words) if able else (fonts, "x" * len(words))
+    return fonts[int(choice * len(fonts))].line(words)
+
+
 @cache
 def variants(name: str) -> list[Outline]:
     """The shapes of one glyph, each stretched to fill the unit square."""
+    family, _, rest = name.partition(":")
+    if family == "spelt":
+        face, _, words = rest.partition(":")
+        return _in_unit_boxes(_in_each_font(words, Face[face]))
+    if rest:
+        shape, _, filling = rest.partition(":")
+        return _in_unit_boxes((_shaped_heads if family == "head" else _lettered_heads)(shape, filling == "open"))
     name = _SAME.get(name, name)
-    found = [smufl_outline(font, name) for font in _SMUFL_FONTS]
-    for font in installed("emmentaler-1[16]") + installed("emmentaler-2[6]") + installed("emmentaler-brace"):
-        found += [font.named(glyph) for glyph in _EMMENTALER.get(name, "").split()]
+    found = [smufl_outline(font, name) for font in _SMUFL_FONTS] + _from_emmentaler(_EMMENTALER.get(name, ""))
     if name in _UNICODE:
         for pattern in ("FreeSerif", "Symbola*", "NotoMusic-Regular", "Euterpe"):
             found += [font.letter(chr(_UNICODE[name]))[0] for font in installed(pattern)]
-    found += _from_text(name) + _drawn(name, np.random.default_rng(0))
-    return [in_unit_box(outline) for outline in found if outline]
+    return _in_unit_boxes(found + _from_text(name) + _cut(_COMMON_PUNCHES, name))
+
+
+@cache
+def own_variants(name: str, manner: str) -> list[Outline]:
+    """The shapes that a glyph has only in this manner; often none."""
+    name = _SAME.get(name, name)
+    if name in _FLAGS and manner in ("plate", "type", "hand"):
+        return punches.straight_flags(*_FLAGS[name], np.random.default_rng(0))
+    if manner == "computer":
+        return _in_unit_boxes(_computer_shapes(name))
+    if manner in ("plate", "type"):
+        height = _OLD_QUARTER_REST if name == "E4E5" else 1.0
+        return [[(c - 0.5) * (1, height) + 0.5 for c in shape] for shape in _in_unit_boxes(_old_shapes(name))]
+    if manner in ("jazz", "hand"):
+        return _in_unit_boxes(_written_shapes(name, in_a_font=manner == "jazz"))
+    return []
+
+
+def _computer_shapes(name: str) -> list[Outline]:
+    """Programs set digits in whatever text font is at hand."""
+    if name in _DIGITS:
+        return _in_each_font(_DIGITS[name], Face.SANS)
+    return _cut({"E069": punches.percussion_clefs}, name)
+
+
+def _old_shapes(name: str) -> list[Outline]:
+    shapes = _cut(_OLD_PUNCHES, name)
+    if name == "E4E5":
+        shapes += [smufl_outline(font, code) for font in _SMUFL_FONTS[1:3] for code in ("E4F2", "E4F6")]
+    elif name == "E05C":
+        shapes += _from_emmentaler("clefs.neomensural.c clefs.petrucci.c3")
+    elif name == "E650":
+        shapes += _in_each_font("Ped.", Face.BOLD)
+    elif name in ("E050", "E260", "E261", "E262"):
+        shapes += _by_pen(name, (0.05, 0.3), shake=0.03)
+    return shapes + _cut({"E262": punches.slanted_sharps}, name)
+
+
+def _written_shapes(name: str, *, in_a_font: bool) -> list[Outline]:
+    words = name.split(":", 2)[2] if name.startswith("spelt:") else _DIGITS.get(name) or _SPELT.get(name)
+    shapes = _by_pen(name, (0.2, 0.45) if in_a_font else (0.0, 0.35), shake=0.07) + _cut(_WRITTEN_HEADS, name)
+    shapes += _in_each_font(words, Face.HAND) if words else []
+    petaluma = [] if ":" in name else [smufl_outline("Petaluma", name)]
+    return shapes + petaluma * (max(1, len(shapes)) if in_a_font else 1)
+
+
+def _by_pen(name: str, nibs: tuple[float, float], shake: float) -> list[Outline]:
+    rng = np.random.default_rng(0)
+    ways = pen.STROKES.get(name, ())
+    return [pen.written(strokes, rng, nib=rng.uniform(*nibs), shake=shake) for strokes in ways for _ in range(5)]
+
+
+def _shaped_heads(shape: str, is_open: bool) -> list[Outline]:
+    names = _EMMENTALER_HEADS.get(shape, "").replace("{}", "1" if is_open else "2").split()
+    in_fonts = _from_emmentaler(" ".join(f"noteheads.{name}" for name in names))
+    return in_fonts + punches.head_shapes(shape, is_open, np.random.default_rng(0))
+
+
+def _lettered_heads(letter: str, is_open: bool) -> list[Outline]:
+    """A white letter in a filled head, or a black one in an open head."""
+    heads = []
+    for font in text_fonts(Face.SANS) + text_fonts(Face.BOLD)[:2]:
+        shape = in_unit_box(font.letter(letter)[0])
+        for width, tilt in ((1.0, 0.0), (1.2, 0.35)):
+            rim = [punches.oval(width, 1, tilt), punches.oval(0.87 * width, 0.85, tilt)][: 1 + is_open]
+            heads.append(rim + [(contour - 0.5) * (0.95, 1.2) for contour in shape])
+    return heads
+
+
+def _in_each_font(words: str, face: Face) -> list[Outline]:
+    """But for a 1 that is a bare stroke, which would become a block when stretched to fill its box."""
+    outlines = [outline for font in text_fonts(face) if (outline := font.line(words)[0])]
+    sizes = [np.ptp(np.concatenate(outline), axis=0) for outline in outlines]
+    kept = [o for o, (width, height) in zip(outlines, sizes, strict=True) if words != "1" or width > 0.3 * height]
+    return kept or outlines
+
+
+def _from_emmentaler(names: str) -> list[Outline]:
+    fonts = installed("emmentaler-1[16]") + installed("emmentaler-2[6]") + installed("emmentaler-brace")
+    return [font.named(name) for font in fonts for name in names.split()]
 
 
 def _from_text(name: str) -> list[Outline]:
@@ -84,52 +237,13 @@ def _from_text(name: str) -> list[Outline]:
         (smufl.FINGERINGS, bold + roman[:-2]),
     ):
         if name in codes:
-            return [font.letter(str(codes.index(name)))[0] for font in fonts]
-    words = smufl.DYNAMICS.get(name) or {"E566": "tr", "E650": "Ped.", "E510": "8", "E511": "8va"}.get(name)
-    return [font.line(words, 0.95)[0] for font in italic[1::2]] if words else []
+            return [font.letter(_DIGITS[name])[0] for font in fonts]
+    return [font.line(_SPELT[name], 0.95)[0] for font in italic[1::2]] if name in _SPELT else []
 
 
-def _oval(width: float, height: float, tilt: float, power: float = 1.0) -> np.ndarray:
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    x, y = (np.sign(v) * abs(v) ** power for v in (np.cos(angles), np.sin(angles)))
-    turned = (width * x + 1j * height * y) * np.exp(-1j * tilt)
-    return np.column_stack([turned.real, turned.imag])
+def _cut(cutters: dict[str, Cutter], name: str) -> list[Outline]:
+    return cutters[name](np.random.default_rng(0)) if name in cutters else []
 
 
-def _bar(left: float, top: float, right: float, bottom: float, rise: float = 0.0) -> np.ndarray:
-    return np.array([(left, top), (right, top - rise), (right, bottom - rise), (left, bottom)])
-
-
-def _drawn(name: str, rng: np.random.Generator) -> list[Outline]:
-    """Shapes of punches that no font here has."""
-    u = rng.uniform
-    if name == "E0A4":
-        return [[_oval(1, u(0.62, 0.9), u(0.1, 0.7), u(0.85, 1.05))] for _ in range(12)]
-    if name == "E0A3":
-        return [
-            [_oval(1, u(0.65, 0.8), tilt, u(0.8, 1)), _oval(u(0.75, 0.9), u(0.25, 0.52), tilt + u(-0.1, 0.2))]
-            for tilt in u(0.3, 0.7, 14)
-        ]
-    if name == "E0A2":
-        return [[_oval(1, 0.62, 0), _oval(u(0.48, 0.6), u(0.25, 0.48), tilt)] for tilt in u(-1.6, 0.9, 10)]
-    if name == "E05C":  # the ladder-like C clef of the nineteenth century
-        return [
-            [
-                *(_bar(0, 0, 0.17, 1), _bar(0.26, 0, 0.32, 1)),
-                *(_bar(0.32, y, 0.9, y + thick, rise) for y in (0.44 - thick, 0.56 + rise)),
-                *(_bar(0.9, 0.44 - reach, 1, 0.45 - rise), _bar(0.9, 0.55, 1, 0.56 + reach)),
-            ]
-            for thick, rise, reach in u((0.1, 0, 0.25), (0.2, 0.05, 0.44), (4, 3))
-        ]
-    if name == "E062":  # the older F clef curls the other way
-        return [_reversed_f_clef(smufl_outline(font, name)) for font in ("Leipzig", "Bravura")]
-    if name == "E4E5":  # the older quarter rest mirrors the eighth rest
-        return [[contour * (-1, 1) for contour in smufl_outline("Leipzig", "E4E6")]]
-    if name == "arpeggio":
-        return [[contour[:, ::-1] * (1, -1) for contour in smufl_outline(font, "EAA9")] for font in _SMUFL_FONTS]
-    return []
-
-
-def _reversed_f_clef(outline: Outline) -> Outline:
-    body = max(outline, key=len)
-    return [c * (-1, 1) + (c[:, 0].max() + c[:, 0].min(), 0) if c is body else c for c in outline]
+def _in_unit_boxes(outlines: list[Outline]) -> list[Outline]:
+    return [in_unit_box(outline) for outline in outlines if outline]

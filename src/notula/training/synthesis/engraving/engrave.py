@@ -7,13 +7,14 @@ import numpy as np
 from notula.notation.engraver import Engraver
 from notula.training.synthesis.draft import SheetDraft
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.frame import engrave_frame
+from notula.training.synthesis.engraving.edition import MODERN, Edition
+from notula.training.synthesis.engraving.frame import FrameEngraver
 from notula.training.synthesis.engraving.marks import MarkEngraver
 from notula.training.synthesis.engraving.notes import NoteEngraver
 
 # What the labels need beyond the picture; Verovio copies these into the SVG.
 _ATTRIBUTES = [
-    *(f"{element}@{name}" for element in ("note", "chord") for name in ("dur", "dots", "staff")),
+    *(f"{element}@{name}" for element in ("note", "chord") for name in ("dur", "dots", "staff", "grace")),
     *("rest@staff", "staff@n", "tie@startid", "tie@endid"),
 ]
 _ENGRAVER = Engraver(svgAdditionalAttribute=_ATTRIBUTES, svgFormatRaw=True, footer="none")
@@ -56,20 +57,22 @@ def lay_out(music: str, style: dict[str, Any]) -> Any:
     return _ENGRAVER.load(music, **style)
 
 
-def engrave(music: str, rng: np.random.Generator, most: int | None = None, **options: Any) -> list[SheetDraft]:
+def engrave(
+    music: str, rng: np.random.Generator, most: int | None = None, edition: Edition = MODERN, **options: Any
+) -> list[SheetDraft]:
     """Engrave MusicXML, MEI or kern: every page, or `most` of them at random."""
     style = house_style(rng) | options
     toolkit = lay_out(music, style)
     numbers = sorted(rng.permutation(toolkit.getPageCount())[:most] + 1)
-    return [label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng) for n in numbers]
+    return [label(svg.parse(toolkit.renderToSVG(int(n))), style["font"], rng, edition) for n in numbers]
 
 
-def label(page: svg.Element, font: str, rng: np.random.Generator) -> SheetDraft:
+def label(page: svg.Element, font: str, rng: np.random.Generator, edition: Edition = MODERN) -> SheetDraft:
     """The shapes and symbols of a page, or of one of its systems."""
     draft = SheetDraft()
-    notes, marks = NoteEngraver(draft, font, rng), MarkEngraver(draft, font, rng)
+    notes, marks = NoteEngraver(draft, font, rng, edition), MarkEngraver(draft, font, rng)
     for system in svg.groups(page, "system"):
-        staves = engrave_frame(draft, system, font, rng)
+        staves = FrameEngraver(draft, font, rng, edition).system(system)
         if staves:
             notes.system(system, staves)
             marks.add(system, list(staves.values()))

@@ -1,11 +1,14 @@
 """Label everything on an engraved page that is neither a note nor the frame."""
 
+import re
+
 import numpy as np
 
+from notula.notation.vocabulary import ACCIDENTALS, KINDS, Label
 from notula.training.synthesis import smufl
-from notula.training.synthesis.draft import SheetDraft, around, centre, text_width
+from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, centre, text_width
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
+from notula.training.synthesis.engraving.svg import Element, Glyph
 from notula.training.synthesis.sheet import Face, Pen
 
 # Groups whose own shapes another module draws, or which a real page would not have.
@@ -15,6 +18,7 @@ _ELSEWHERE = {
 }
 _ON_A_LINE = ("clef", "keyAccid", "keySig", "meterSig")
 _FACES = {"dir": Face.ITALIC, "dynam": Face.ITALIC, "mNum": Face.ITALIC, "tempo": Face.BOLD, "reh": Face.BOLD}
+_WAVES = ("EAA4", "E59D", "E59E")
 _TEXT_MAPS = {"syl": "lyric", "harm": "chord_name"}
 
 
@@ -23,6 +27,11 @@ def add_sign(draft: SheetDraft, glyph: Glyph) -> None:
     draft.glyph(glyph.code, glyph.box)
     if labels := dict(smufl.SIGNS.get(glyph.code, {})):
         draft.mark(str(labels.pop("kind")), centre(glyph.box), glyph.box, **labels)
+
+
+def label_kind(words: str) -> str:
+    """A rehearsal number cannot be told from a bar number by its look."""
+    return "bar_number" if words.strip("()[] ").isdigit() else "rehearsal_mark"
 
 
 class MarkEngraver:
@@ -38,6 +47,11 @@ class MarkEngraver:
             "octave": self._octave,
             "arpeg": self._arpeggio,
             "fing": self._fingering,
+            "gliss": self._glissando,
+            "trill": self._trill,
+            "pedal": self._pedal,
+            "mNum": self._label,
+            "reh": self._label,
             "tupletNum": self._tuplet_number,
         }
         for group in scope.iter("g"):
@@ -74,7 +88,7 @@ class MarkEngraver:
                     else:
                         self.draft.stroke(a, b, width, Pen.LEDGER if ledger else Pen.THIN)
             elif shape.tag == "rect" and shape.get("fill-opacity") is None:
-                x, y, width, height = (svg.length(shape, key) for key in ("x", "y", "width", "height"))
+                x, y, width, height = svg.rectangle(shape)
                 if min(width, height) < 1.3:
                     self.draft.stroke((x, y + height / 2), (x + width, y + height / 2), height, Pen.THICK)
             elif shape.tag == "polygon" and len(corners := svg.points(shape)) == 4:
@@ -95,11 +109,46 @@ class MarkEngraver:
             if "\ue000" <= words.strip()[0] <= "\uf8ff":
                 for letter in words.strip():
                     glyph = svg.place(f"{ord(letter):04X}", (x, y), size / 4, self.font)
-                    add_sign(self.draft, glyph)
+                    self._sign_in_text(glyph, role)
                     x = glyph.box[2] + 0.1
             else:
                 self.draft.text(words, (x, y), size, _FACES.get(role, Face.ROMAN), _TEXT_MAPS.get(role, "words"))
                 x += text_width(words, size)
+
+    def _sign_in_text(self, glyph: Glyph, role: str) -> None:
+        if role in _TEXT_MAPS or (role != "dynam" and smufl.SIGNS.get(glyph.code, {}).get("kind") in ACCIDENTALS):
+            self.draft.glyph(glyph.code, glyph.box)  # the flat of a chord's or an instrument's name is only a letter
+            return
+        add_sign(self.draft, glyph)
+        if value := smufl.METRONOME_NOTES.get(glyph.code):
+            head = glyph.box[0] + 0.6 * glyph.size, glyph.box[3] - 0.5 * glyph.size
+            self.draft.mark("metronome_note", head, glyph.box, value_up=value, dots_up=0)
+        elif glyph.code in smufl.METRONOME_DOTS and self.draft.marks[-1].labels["kind"] == "metronome_note":
+            self.draft.marks[-1].labels["dots_up"] = 1
+
+    def _label(self, group: Element) -> None:
+        """A bar number or a rehearsal mark."""
+        count = len(self.draft.texts)
+        self._shapes(group)
+        for words, (left, base, width, size, *_) in self.draft.texts[count:]:
+            box = left, base - 0.7 * size, left + width, base
+            self.draft.mark(label_kind(words), centre(box), box, enclosure="none")
+
+    def _glissando(self, group: Element) -> None:
+        self._lines(group)
+        for path in group.findall("path"):
+            self.draft.glissando(*map(tuple, svg.points(path)[:2]))
+
+    def _trill(self, group: Element) -> None:
+        self._shapes(group)
+        if waves := [glyph.box for glyph in self._glyphs(group) if glyph.code in _WAVES]:
+            self.draft.trace("wavy", centre(waves[0]), centre(waves[-1]))
+
+    def _pedal(self, group: Element) -> None:
+        self._shapes(group)
+        for x, y, width, height in map(svg.rectangle, group.findall("rect")):
+            if width > height:
+                self.draft.trace("pedal", (x, y + height / 2), (x + width, y + height / 2))
 
     def _signature(self, group: Element, staves: list[EngravedStaff]) -> None:
         for glyph in self._glyphs(group):
@@ -107,7 +156,8 @@ class MarkEngraver:
             self.draft.glyph(glyph.code, glyph.box, point)
             if labels := dict(smufl.SIGNS.get(glyph.code, {})):
                 kind = ("key_" if svg.role(group).startswith("key") else "") + str(labels.pop("kind"))
-                self.draft.mark(kind, point, glyph.box, step=_nearest(staves, point[1]).step(point[1]), **labels)
+                if kind in KINDS:  # a key with double flats is not
+                    self.draft.mark(kind, point, glyph.box, step=_nearest(staves, point[1]).step(point[1]), **labels)
 
     def _multi_rest(self, group: Element, staves: list[EngravedStaff]) -> None:
         self._lines(group)
@@ -154,7 +204,9 @@ class MarkEngraver:
         hooks = {round(line[0, 0], 1) for line in lines[1:]}
         number = "".join(map(str, group.itertext())).strip()
         if round(start[0], 1) in hooks and number[:1].isdigit():
-            self.draft.mark("ending_start", start, (*start, start[0] + 2.5, start[1] + 2), digit=int(number[0]))
+            passes = ",".join(re.findall(r"\d", number))
+            labels: dict[str, Label] = {"digit": int(number[0]), "passes": passes if "-" not in number else ""}
+            self.draft.mark("ending_start", start, (*start, start[0] + 2.5, start[1] + 2), **labels)
             number += "." * (number[-1].isdigit() and self.rng.random() < 0.7)
             origin = start[0] + self.rng.uniform(0.4, 1.5), start[1] + self.rng.uniform(1.7, 2.1)
             self.draft.text(number, origin, self.rng.uniform(1.7, 2.6), Face(self.rng.choice([0, 2, 2])), None)
@@ -164,6 +216,8 @@ class MarkEngraver:
 
     def _octave(self, group: Element) -> None:
         self._shapes(group)
+        if any(glyph.code == "E51A" for glyph in self._glyphs(group)):  # an opening bracket
+            self.draft.marks[-1].labels["bracketed"] = "round"
         for path in group.findall("path"):
             start, end = map(tuple, svg.points(path)[:2])
             self.draft.trace("octave", start, end)

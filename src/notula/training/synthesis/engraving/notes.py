@@ -7,13 +7,16 @@ import numpy as np
 
 from notula.notation.vocabulary import ACCIDENTALS, VALUES, Label, LabelledSymbol
 from notula.training.synthesis import smufl
-from notula.training.synthesis.draft import SheetDraft, around, centre
+from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, centre
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.svg import Element, EngravedStaff, Glyph
+from notula.training.synthesis.engraving.edition import Edition
+from notula.training.synthesis.engraving.svg import Element, Glyph
 from notula.training.synthesis.sheet import Pen
 
 _DURATIONS = dict(zip(("breve", "1", "2", "4", "8", "16", "32", "64", "128"), VALUES, strict=True))
-SHORTEST_STEM = 2.1
+_FLAGGED = VALUES[VALUES.index("eighth") :]
+SHORTEST_STEM = 2.1  # staff spaces beyond the nearest head
+_STEEPEST, _STEEPEST_ON_OLD_PLATES = 0.7, 1.5  # a beam's rise over its run
 
 
 @dataclass(eq=False)
@@ -26,7 +29,8 @@ class EngravedStem:
     flags: list[Glyph]
     slashes: list[np.ndarray]
     fixed: bool  # carries strokes that would be left behind if it changed length
-    shift: float = 0.0
+    shift: float = 0.0  # of its tip, downwards
+    aside: float = 0.0  # how far it is moved to the right
     beam: list["EngravedStem"] = field(default_factory=list)
 
     @property
@@ -38,13 +42,18 @@ class EngravedStem:
         return "up" if self.sign < 0 else "down"
 
     @property
+    def end(self) -> tuple[float, float]:
+        """Where its tip is drawn."""
+        return self.x + self.aside, self.tip + self.shift
+
+    @property
     def free_length(self) -> float:
         return min(abs(self.tip - head.y) for head in self.heads) / self.size
 
 
 class NoteEngraver:
-    def __init__(self, draft: SheetDraft, font: str, rng: np.random.Generator) -> None:
-        self.draft, self.font, self.rng = draft, font, rng
+    def __init__(self, draft: SheetDraft, font: str, rng: np.random.Generator, edition: Edition) -> None:
+        self.draft, self.font, self.rng, self.edition = draft, font, rng, edition
         self.heads: dict[str, LabelledSymbol] = {}
         self._by_place: dict[tuple[int, int], list[LabelledSymbol]] = {}
         self._stems: dict[Element, EngravedStem] = {}
@@ -92,6 +101,8 @@ class NoteEngraver:
             labels = {"value_up": smufl.RESTS[glyph.code], "size": _size(glyph, staff)}
             mark = self.draft.mark("rest", point, glyph.box, step=staff.step(point[1]), **labels)
             mark.labels["dots_up"] = self._dots(rest, [mark])
+        elif glyph.code == "E4E1":
+            self.draft.mark("longa_rest", centre(glyph.box), glyph.box)
 
     def _chord(self, chord: Element, home: EngravedStaff, staves: dict[str, EngravedStaff]) -> None:
         heads, glyphs = [], []
@@ -105,13 +116,16 @@ class NoteEngraver:
         stem = self._find_stem(chord, heads, glyphs[0].size)
         side = stem.side if stem else "up"
         written = _DURATIONS.get(chord.get("data-dur", ""), "quarter")
-        filled = written if stem and VALUES.index(written) > 3 else "quarter"
+        filled = written if stem and written in _FLAGGED else "quarter"
         dots = self._dots(chord, heads) and int(chord.get("data-dots", 1))
         for head, glyph in zip(heads, glyphs, strict=True):
             # An open head with a flag or beam is one that a longer note of another voice shares.
             value = filled if filled != "quarter" else smufl.HEADS.get(glyph.code, ("", None))[1] or filled
             head.labels |= {f"value_{side}": value, f"dots_{side}": dots, f"beam_{side}": "none"}
             head.labels["tremolo"] = self._tremolo(chord)
+            head.labels["cue"] = int(head.labels["size"] == "small" and not chord.get("data-grace"))
+            if head.labels["tremolo"] == "between":
+                head.labels["strokes"] = len(chord.findall("../polygon"))
             if stem:
                 head.labels["stems"] = side if head.labels["stems"] in ("none", side) else "both"
                 if stem.slashes:
@@ -188,42 +202,66 @@ class NoteEngraver:
         corners = np.array([p for p in map(svg.points, group.findall("polygon")) if len(p) == 4])
         if not len(corners):
             return
+        # The ends of each stroke's centre line. The first stroke is the outermost.
         left, right = (corners[:, 0] + corners[:, 3]) / 2, (corners[:, 1] + corners[:, 2]) / 2
         thickness = abs(corners[:, 0, 1] - corners[:, 3, 1])
         slope = (right[0, 1] - left[0, 1]) / max(right[0, 0] - left[0, 0], 0.1)
-
-        def outer(x: np.ndarray | float) -> np.ndarray:
-            return np.asarray(left[0, 1] + slope * (x - left[0, 0]))
-
-        scope = system if svg.role(group) == "beamSpan" else group
+        inset = left[:, 1] - (left[0, 1] + slope * (left[:, 0] - left[0, 0]))
+        scope, reach = (system, 0.6) if svg.role(group) == "beamSpan" else (group, 3.0)
         stems = [
             stem
             for stem in map(self._stems.get, scope.iter("g"))
             if stem and not stem.beam and not stem.flags
             if left[:, 0].min() - 0.2 < stem.x < right[:, 0].max() + 0.2
-            if abs(outer(stem.x) - stem.tip) < (0.6 if scope is system else 3.0)
+            if abs(left[0, 1] + slope * (stem.x - left[0, 0]) - stem.tip) < reach
         ]
         stems.sort(key=lambda stem: stem.x)
-        lift, tilt = 0.0, 0.0
-        if len(stems) > 1 and len({s.sign for s in stems}) == 1 and not any(s.fixed for s in stems):
-            lift, tilt = self._reslope(stems, slope)
-        inset = left[:, 1] - outer(left[:, 0])
+        lift, tilt = self._reslope(stems, slope)
+        # A graver cuts a steep beam as broad as a level one, so measured upright it is thicker.
+        swell = np.hypot(1, slope + tilt) ** self.rng.uniform(0.4, 1) if self.edition.steep_beams else 1.0
+        if len({stem.sign for stem in stems}) == 1:
+            lift += stems[0].sign * abs(inset).max() * (swell - 1)
+        aside = min((self._aside(stem) for stem in stems), default=0.0)
         for ends in (left, right):
-            ends[:, 1] += lift + tilt * ends[:, 0]
-        self.draft.beams += map(tuple, np.column_stack([left, right, thickness, inset]))
+            ends[:, 1] += lift + tilt * ends[:, 0] + inset * (swell - 1)
+            ends[:, 0] += aside
+        self.draft.beams += map(tuple, np.column_stack([left, right, thickness * swell, inset * swell]))
         self.draft.trace("beam", tuple(left[0]), tuple(right[0]))
         for stem in stems:
-            stem.shift, stem.beam = lift + tilt * stem.x, stems
+            stem.shift, stem.aside, stem.beam = lift + tilt * stem.x, aside, stems
 
     def _reslope(self, stems: list[EngravedStem], slope: float) -> tuple[float, float]:
         """A new height and slope for a beam, as a change of `lift + tilt * x`."""
+        if len(stems) < 2 or any(stem.fixed for stem in stems):
+            return 0.0, 0.0
         first, last = stems[0], stems[-1]
         melody = (last.heads[0].y - first.heads[0].y) / max(last.x - first.x, 1.0)
-        tilt = (np.clip(melody, -0.7, 0.7) - slope) * self.rng.uniform(-0.1, 0.9) * self.freedom
+        if any(stem.sign != first.sign for stem in stems):
+            return self._turn_between(stems, melody - slope) if self.edition.steep_beams else (0.0, 0.0)
+        if self.edition.steep_beams:
+            wish = np.clip(melody, -_STEEPEST_ON_OLD_PLATES, _STEEPEST_ON_OLD_PLATES)
+            tilt = (wish - slope) * self.rng.uniform(0.5, 1)
+        else:
+            tilt = (np.clip(melody, -_STEEPEST, _STEEPEST) - slope) * self.rng.uniform(-0.1, 0.9) * self.freedom
         before = min(stem.free_length for stem in stems)
         after = min(stem.free_length + first.sign * tilt * stem.x / first.size for stem in stems)
         wanted = max(before + self._stem_change(), min(before, SHORTEST_STEM + 0.3))
         return first.sign * (wanted - after) * first.size, tilt
+
+    def _turn_between(self, stems: list[EngravedStem], most: float) -> tuple[float, float]:
+        """Turn a beam with stems on both sides about its middle, as far as leaves every stem long enough."""
+        middle = (stems[0].x + stems[-1].x) / 2
+        for tilt in np.linspace(most * self.rng.uniform(0.2, 0.7), 0, 4, endpoint=False):
+            if all(s.free_length + s.sign * tilt * (s.x - middle) / s.size > SHORTEST_STEM for s in stems):
+                return -tilt * middle, tilt
+        return 0.0, 0.0
+
+    def _aside(self, stem: EngravedStem) -> float:
+        """How far this edition moves the stem to the right."""
+        head = stem.heads[0]
+        if stem.fixed or stem.side == "up" or head.labels["value_down"] not in self.edition.stems_on_the_right:
+            return 0.0
+        return 2 * (head.x - stem.x) if all(abs(other.x - head.x) < 0.1 for other in stem.heads) else 0.0
 
     def _stem_change(self) -> float:
         return self.stem_bias + self.rng.normal(0, 0.3) * self.freedom
@@ -232,24 +270,27 @@ class NoteEngraver:
         if not stem.beam and not stem.fixed:
             shortest = SHORTEST_STEM + 0.6 * bool(stem.flags)
             change = max(self._stem_change(), min(0, shortest - stem.free_length))
-            stem.shift = stem.sign * change * stem.size
-        self.draft.stroke((stem.x, stem.root), (stem.x, stem.tip + stem.shift), 0.11 * stem.size, Pen.STEM)
+            stem.shift, stem.aside = stem.sign * change * stem.size, self._aside(stem)
+        self.draft.stroke((stem.end[0], stem.root), stem.end, 0.11 * stem.size, Pen.STEM)
+        move = np.array([stem.aside, stem.shift])
         for flag in stem.flags:
-            left, top, right, bottom = flag.box
-            box = left, top + stem.shift, right, bottom + stem.shift
-            self.draft.glyph(flag.code, box, (left, flag.origin[1] + stem.shift))
+            box = tuple(flag.box + np.tile(move, 2))
+            self.draft.glyph(flag.code, box, (box[0], flag.origin[1] + stem.shift))
         for a, b in stem.slashes:
-            self.draft.stroke((a[0], a[1] + stem.shift), (b[0], b[1] + stem.shift), 0.11)
+            self.draft.stroke(tuple(a + move), tuple(b + move), 0.11)
+        self._label_stem(stem)
+
+    def _label_stem(self, stem: EngravedStem) -> None:
         after = stem.beam[stem.beam.index(stem) + 1 :] if stem.beam else []
         for head in stem.heads:
-            head.places[f"tip_{stem.side}"] = stem.x, stem.tip + stem.shift
+            head.places[f"tip_{stem.side}"] = stem.end
             if len(stem.beam) > 1:
                 role = "begin" if stem is stem.beam[0] else "continue" if after else "end"
                 head.labels[f"beam_{stem.side}"] = role
-            elif not stem.flags and VALUES.index(str(head.labels[f"value_{stem.side}"])) > 3:
+            elif not stem.flags and head.labels[f"value_{stem.side}"] in _FLAGGED:
                 head.labels[f"value_{stem.side}"] = "eighth" if stem.beam else "quarter"  # all that shows
             if after:
-                head.places[f"next_{stem.side}"] = after[0].x, after[0].tip + after[0].shift
+                head.places[f"next_{stem.side}"] = after[0].end
         if after:
             self.draft.edges.append((stem.heads[0], after[0].heads[0], "beam"))
 

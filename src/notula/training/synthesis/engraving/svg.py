@@ -26,20 +26,6 @@ class Glyph:
     box: Box
 
 
-@dataclass
-class EngravedStaff:
-    """One staff of one system."""
-
-    left: float
-    right: float
-    middle: float
-    space: float
-    lines: int
-
-    def step(self, y: float) -> int:
-        return round(2 * (self.middle - y) / self.space)
-
-
 def parse(svg: str) -> Element:
     """Parse a page, without its namespace and without what does not print."""
     root = etree.fromstring(svg.replace(' xmlns="http://www.w3.org/2000/svg"', "").encode())
@@ -70,6 +56,11 @@ def points(element: Element) -> np.ndarray:
 
 def length(element: Element, name: str) -> float:
     return float(element.get(name, "0").removesuffix("px")) / UNITS
+
+
+def rectangle(element: Element) -> tuple[float, ...]:
+    """Left, top, width and height."""
+    return tuple(length(element, name) for name in ("x", "y", "width", "height"))
 
 
 @cache

@@ -11,9 +11,16 @@ Element = etree._Element
 _STANDING = ("divisions", "key", "time", "staves", "clef", "staff-details", "transpose")
 
 
-def excerpt(score: Element, rng: np.random.Generator, notes: int = 600, most_parts: int = 6) -> Element:
-    """A run of whole bars, from neighbouring parts, with about this many notes."""
+def excerpt(
+    score: Element, rng: np.random.Generator, notes: int = 600, most_parts: int = 6, keyboards: bool = True
+) -> Element:
+    """A run of whole bars, from neighbouring parts, with about this many notes.
+
+    Without `keyboards`, parts of several staves are passed over, unless there are no others.
+    """
     parts = score.findall("part")
+    if not keyboards:
+        parts = [part for part in parts if part.findtext("measure/attributes/staves", "1") == "1"] or parts
     first_part = rng.integers(max(1, len(parts) - most_parts + 1))
     parts = parts[first_part : first_part + most_parts]
     bars = [part.findall("measure") for part in parts]

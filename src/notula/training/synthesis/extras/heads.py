@@ -1,0 +1,157 @@
+"""Give the round heads that Verovio engraved other shapes: shape notes, letters, drums, breves and longas."""
+
+from collections.abc import Callable
+
+from notula.notation.vocabulary import HEAD_SHAPES, LabelledSymbol
+from notula.training.synthesis.draft import around, box_of
+from notula.training.synthesis.drawing.typefaces import lettered_head, shaped_head
+from notula.training.synthesis.extras.editor import PageEditor
+from notula.training.synthesis.sheet import Box, Pen
+
+# Each degree of the scale, from the tonic up.
+_SEVEN_SHAPES = ("triangle", "re", "diamond", "fa", "normal", "square", "ti")
+_FOUR_SHAPES = ("fa", "normal", "square", "fa", "normal", "square", "diamond")
+
+_CYMBALS = {"x": 12, "circle-x": 2, "diamond": 2, "triangle": 1, "cross": 0.7, "normal": 1}
+_DRUMS = {
+    "normal": 24,
+    "x": 1.5,
+    "slashed": 1,
+    "circled": 0.6,
+    "triangle": 0.5,
+    "inverted triangle": 0.7,
+    "square": 0.4,
+}
+_LOWEST_CYMBAL, _HI_HAT_PEDAL = 4, -5  # steps
+
+# Where a stem meets each shape, in heights of the head below its middle: for a stem going up, and for one going down.
+_STEM_ROOTS = {
+    **{"x": (-0.45, 0.45), "triangle": (0.5, 0.5), "inverted triangle": (-0.5, -0.5), "re": (-0.2, -0.5)},
+    **{"fa": (0.5, -0.5), "square": (0.5, -0.5)},
+}
+
+
+class _Recutter:
+    """Changes heads in place. It indexes the page once, since there may be a thousand of them."""
+
+    def __init__(self, page: PageEditor) -> None:
+        self.page, self.draft = page, page.draft
+        self.glyphs = {box: i for i, (_, box, _) in enumerate(self.draft.glyphs)}
+        self.stems = {stroke[2:4]: i for i, stroke in enumerate(self.draft.strokes) if stroke[5] == Pen.STEM}
+        self.heads = [head for head in self.draft.of_kind("head") if head.labels["shape"] == "normal"]
+
+    def recut(self, head: LabelledSymbol, name: str, box: Box) -> None:
+        self.draft.glyphs[self.glyphs[box_of(head)]] = name, box, (head.x, head.y)
+        head.places |= {"top_left": box[:2], "bottom_right": box[2:]}
+
+    def reshape(self, head: LabelledSymbol, shape: str) -> None:
+        width, height = _size(head)
+        if shape == "normal" or _value(head) == "breve" or (shape == "circle-x" and _is_open(head)):
+            return
+        head.labels["shape"] = shape
+        if shape == "slashed":
+            lean = self.page.pick((-0.7, 0.7)) * height
+            self.draft.stroke((head.x - 0.8 * width, head.y - lean), (head.x + 0.8 * width, head.y + lean), 0.13)
+        elif shape == "circled":
+            self.draft.glyph("thin ring", around((head.x, head.y), 1.5 * width, 1.5 * width))
+        else:
+            name = shape if shape != "fa" else "fa down" if head.labels["stems"] == "down" else "fa up"
+            height *= {"circle-x": 1.15, "square": 0.85}.get(shape, 1)
+            self.recut(head, shaped_head(name, _is_open(head)), around((head.x, head.y), min(width, 1.4), height))
+            self._meet_stems(head, _STEM_ROOTS.get(shape, (0.0, 0.0)))
+
+    def _meet_stems(self, head: LabelledSymbol, roots: tuple[float, float]) -> None:
+        for tip, root in zip(("tip_up", "tip_down"), roots, strict=True):
+            if (index := self.stems.get(head.places.get(tip, ()))) is not None:
+                x, y, *rest = self.draft.strokes[index]
+                if abs(y - head.y) < 0.3:  # else the stem starts at another head of the chord
+                    self.draft.strokes[index] = x, head.y + root * _size(head)[1], *rest
+
+    def reshape_all(self, shape_of: Callable[[int], str]) -> None:
+        for head in self.heads:
+            self.reshape(head, shape_of(int(head.labels["step"])))
+
+
+def _size(head: LabelledSymbol) -> tuple[float, float]:
+    left, top, right, bottom = box_of(head)
+    return right - left, bottom - top
+
+
+def _value(head: LabelledSymbol) -> str:
+    return str(head.labels.get("value_up") or head.labels["value_down"])
+
+
+def _is_open(head: LabelledSymbol) -> bool:
+    return _value(head) in ("breve", "whole", "half")
+
+
+def shape_notes(page: PageEditor) -> None:
+    scale, tonic = page.pick((_FOUR_SHAPES, _SEVEN_SHAPES)), page.count(0, 6)
+    _Recutter(page).reshape_all(lambda step: scale[(step - tonic) % 7])
+
+
+def odd_heads(page: PageEditor) -> None:
+    """Here and there a harmonic, a spoken note, or a note in brackets."""
+    recutter, shapes = _Recutter(page), [shape for shape in HEAD_SHAPES if shape != "slash"]
+    for head in page.some(recutter.heads, 0.04):
+        recutter.reshape(head, page.pick(("x", "diamond", page.pick(shapes))))
+    for head in page.some(recutter.heads, 0.015):
+        _bracket(page, head)
+
+
+def drum_heads(page: PageEditor) -> None:
+    """Each line has its usual shape, and now and then another, as a ride cymbal has for its bell."""
+
+    def any_shape(step: int) -> str:
+        return page.weighted(_CYMBALS if step >= _LOWEST_CYMBAL or step == _HI_HAT_PEDAL else _DRUMS)
+
+    recutter = _Recutter(page)
+    usual = {step: any_shape(step) for step in sorted({int(head.labels["step"]) for head in recutter.heads})}
+    recutter.reshape_all(lambda step: any_shape(step) if page.chance(0.2) else usual[step])
+    for head in page.some(recutter.heads, page.pick((0, 0.15))):
+        if 0 <= int(head.labels["step"]) < _LOWEST_CYMBAL:
+            _bracket(page, head)
+    for head in page.some(recutter.heads, page.pick((0, 0.1, 0.2))):
+        if head.labels["shape"] == "x":
+            _open_or_closed(page, head)
+
+
+def _bracket(page: PageEditor, head: LabelledSymbol) -> None:
+    head.labels["bracketed"] = "round"
+    reach, height = _size(head)[0] / 2 + page.between(0.25, 0.45), page.between(1.2, 1.8)
+    for code, side in (("E0F5", -1), ("E0F6", 1)):
+        page.draft.glyph(code, around((head.x + side * reach, head.y), 0.42, height))
+
+
+def _open_or_closed(page: PageEditor, cymbal: LabelledSymbol) -> None:
+    name, kind = page.pick((("ring", "harmonic"), ("ring", "harmonic"), (shaped_head("cross", False), "stopped")))
+    top, size = cymbal.places.get("tip_up", (0, cymbal.y - 0.5))[1], page.between(0.65, 1.1)
+    page.draft.sign(name, around((cymbal.x + page.between(0, 0.5), top - page.between(1, 1.6)), size, size), kind)
+
+
+def lettered_heads(page: PageEditor) -> None:
+    """Beginners' books print each note's name inside its head."""
+    recutter, offset, swell = _Recutter(page), page.count(0, 6), page.between(1.0, 1.2)
+    letters = page.pick(("ABCDEFG", "ABCDEFG", "AHCDEFG"))
+    for head in recutter.heads:
+        if head.labels["size"] == "normal" and _value(head) != "breve":
+            head.labels["letter"] = letter = letters[(int(head.labels["step"]) + offset) % 7]
+            width, height = _size(head)
+            box = around((head.x, head.y), min(width, 1.3), height * swell)
+            recutter.recut(head, lettered_head(letter, _is_open(head)), box)
+
+
+def early_breves(page: PageEditor) -> None:
+    """Square breves, and longas, which are breves with a stem on the right."""
+    recutter, square = _Recutter(page), page.chance(0.6)
+    for head in (head for head in recutter.heads if _value(head) == "breve"):
+        if square:
+            box = around((head.x, head.y), page.between(1.4, 2.0), page.between(1.4, 1.7))
+            recutter.recut(head, page.pick(("square breve", "E0A1")), box)
+        if page.chance(0.3):
+            side = "down" if page.chance(0.7) else "up"
+            tip = box_of(head)[2] - 0.06, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
+            page.draft.stroke((tip[0], head.y), tip, 0.13, Pen.STEM)
+            own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}
+            head.labels |= {"stems": side, **{f"{name}_{side}": label for name, label in own.items()}}
+            head.places[f"tip_{side}"] = tip

@@ -1,0 +1,120 @@
+"""Long lines beside the notes: octaves, glissandi, pedals and trills."""
+
+from itertools import pairwise
+
+from notula.training.synthesis.draft import EngravedStaff, around
+from notula.training.synthesis.extras.editor import PageEditor
+from notula.training.synthesis.sheet import Face, Point
+
+# For each sign: its kind, its width over its height, and how often it is used above and below the staff.
+_OCTAVE_SIGNS = {
+    "E510": ("octave_8", 0.75, 5, 3),
+    "E511": ("octave_8", 1.9, 6, 1),
+    "E512": ("octave_8", 1.9, 0, 1),
+    "E51C": ("octave_8", 1.9, 0, 3),
+    "E514": ("octave_15", 1.4, 1.5, 1),
+    "E515": ("octave_15", 2.8, 2.5, 0.3),
+    "E51D": ("octave_15", 2.8, 0, 1.5),
+}
+_ABOVE, _BELOW = -1, 1
+
+
+class _OctaveLines:
+    def __init__(self, page: PageEditor) -> None:
+        self.page, self.draft = page, page.draft
+        self.height, self.level = page.between(1.2, 1.9), page.between(-0.45, 0.4)
+        self.style = page.weighted({"wavy": 1.2, "dotted": 3.5, "dashed": 5, "solid": 0.3})
+
+    def add(self, staff: EngravedStaff) -> None:
+        """A line that goes on from the system before starts at the signature, with its sign in brackets or none."""
+        page, goes_on = self.page, self.page.chance(0.35)
+        left = staff.left + page.between(3, 8) if goes_on else page.between(staff.left + 5, staff.right - 8)
+        right, side = min(staff.right, left + page.between(7, 40)), _ABOVE if page.chance(0.75) else _BELOW
+        if (near := page.clear_of(staff, (left - 1, right), self.height + 0.5, side)) is None:
+            return
+        y = near + side * (self.height / 2 + 0.5)
+        if not goes_on or page.chance(0.55):
+            left = self._sign((left, y), side, bracketed=goes_on and page.chance(0.7)) + page.between(0.1, 0.6)
+        y += self.level * self.height
+        if right - left > 1:
+            self._line((left, y), (right, y))
+        if right - left > 1 and right < staff.right and page.chance(0.8):
+            self.draft.dashes(
+                (right, y), (right, y - side * page.between(0.7, 1.5)), 0.14, page.pick((0.2, 2, 2)), 0.25
+            )
+            self.draft.mark("octave_end", (right, y), around((right, y), 1, 1.5))
+
+    def _sign(self, start: Point, side: int, bracketed: bool) -> float:
+        """Returns its right edge."""
+        code = self.page.weighted({code: row[2 + (side == _BELOW)] for code, row in _OCTAVE_SIGNS.items()})
+        (x, y), kind, width = start, _OCTAVE_SIGNS[code][0], _OCTAVE_SIGNS[code][1] * self.height
+        box = around((x + width / 2, y), width, self.height)
+        self.draft.sign(code, box, kind, bracketed="round" if bracketed else "none")
+        for bracket, middle in (("E51A", x - 0.35), ("E51B", x + width + 0.35)) if bracketed else ():
+            self.draft.glyph(bracket, around((middle, y), 0.6, 1.2 * self.height))
+        return x + width + 0.7 * bracketed
+
+    def _line(self, start: Point, end: Point) -> None:
+        page = self.page
+        if self.style == "wavy":
+            self.draft.waves(start, end)
+        elif self.style == "dotted":
+            dot = page.between(0.13, 0.3)
+            self.draft.dashes(start, end, dot, dot, page.between(0.12, 0.6))
+        else:
+            gap = page.between(0.2, 0.9) * (self.style == "dashed")
+            self.draft.dashes(start, end, page.between(0.08, 0.2), page.between(0.3, 1), gap)
+        self.draft.trace("octave", start, end)
+
+
+def octave_lines(page: PageEditor) -> None:
+    style = _OctaveLines(page)
+    for staff in page.some(page.staves, 0.35):
+        style.add(staff)
+
+
+def glissandi(page: PageEditor) -> None:
+    wavy, width = page.chance(0.45), page.between(0.1, 0.2)
+    for staff in page.staves:
+        for a, b in page.some(pairwise(page.heads(staff)), 0.25):
+            if not (3.5 < b.x - a.x < 13 and abs(b.y - a.y) > 0.4) or b.labels["accidental"] != "none":
+                continue
+            rise = (b.y - a.y) / (b.x - a.x) * page.between(0.2, 1)
+            start, end = (a.x + 1, a.y + rise), (b.x - 1, b.y - rise)
+            if wavy:
+                page.draft.waves(start, end, page.between(0.35, 0.5))
+            else:
+                page.draft.stroke(start, end, width)
+            page.draft.glissando(start, end)
+            if b.x - a.x > 6 and page.chance(0.3):
+                page.draft.text("gliss.", (start[0] + 0.5, min(a.y, b.y) - 0.3), 1.5, Face.ITALIC)
+
+
+def pedal_lines(page: PageEditor) -> None:
+    """Brackets under the lowest staff, with a notch wherever the pedal is changed."""
+    hook, width, with_sign = page.between(0.9, 1.6), page.between(0.09, 0.18), page.chance(0.4)
+    for staff in page.some((system[-1] for system in page.draft.systems), 0.7):
+        left = page.between(staff.left + 6, staff.right - 12)
+        right = min(staff.right, left + page.between(8, 50))
+        if (near := page.clear_of(staff, (left - 3, right), 2.2, _BELOW)) is None:
+            continue
+        y, x = near + 2, left + page.between(5, 12)
+        points = [(left, y)] if with_sign else [(left, y - hook), (left, y)]
+        while x < right - 3:
+            points += [(x - 0.6, y), (x, y - hook), (x + 0.6, y)]
+            x += page.between(5, 16)
+        page.draft.polyline([*points, (right, y), (right, y - hook)], width)
+        page.draft.trace("pedal", (left, y), (right, y))
+        if with_sign:
+            page.draft.sign("E650", (left - 3.6, y - 2, left - 0.2, y), "pedal_down")
+
+
+def trill_lines(page: PageEditor) -> None:
+    for staff in page.staves:
+        for head in page.some(page.heads(staff), 0.015):
+            right = head.x + page.between(4, 14)
+            if (near := page.clear_of(staff, (head.x - 1, right), 1.6, _ABOVE)) is not None:
+                page.draft.sign("E566", (head.x - 1, near - 1.5, head.x + 1, near), "trill")
+                ends = (head.x + 1.2, near - 0.5), (right, near - 0.5)
+                page.draft.waves(*ends, page.between(0.35, 0.55))
+                page.draft.trace("wavy", *ends)

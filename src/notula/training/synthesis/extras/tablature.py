@@ -1,0 +1,282 @@
+"""Fill empty staves with frets, their rhythm, and the signs of a guitarist's techniques."""
+
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from notula.notation.vocabulary import BENDS, MAX_FRET, Label
+from notula.training.synthesis.draft import EngravedStaff, around, centre
+from notula.training.synthesis.drawing.typefaces import BLANK, shaped_head
+from notula.training.synthesis.engraving import svg
+from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
+from notula.training.synthesis.sheet import Box, Face, Pen, Point
+
+_FLAGS = {"half": 0, "quarter": 0, "eighth": 1, "16th": 2, "32nd": 3}
+# The values within one beat, which share a beam. A full stop is a dot.
+_BEATS = {
+    **{"quarter": 5, "half": 1.5, "quarter.": 1, "half.": 0.3, "eighth": 1.5, "16th": 0.3, "eighth eighth": 5},
+    **{"eighth eighth eighth eighth": 2, "eighth eighth eighth": 1, "16th 16th 16th 16th": 2.5, "eighth 16th 16th": 1},
+    **{"16th 16th eighth": 1, "eighth. 16th": 1, "16th eighth 16th": 0.5, "32nd 32nd 16th eighth": 0.4},
+}
+_RHYTHMS = {
+    "none": 4,
+    "below": 2.5,
+    "hanging": 1.5,
+    "above": 1.2,
+    "rising": 1,
+}  # the last of each pair starts at a fret
+_RESTS = {"E4E4": "half", "E4E5": "quarter", "E4E6": "eighth", "E4E7": "16th"}
+_BEND_WORDS = {
+    "1/4": ("1/4", "¼"),
+    "1/2": ("1/2", "½"),
+    "1": ("full", "Full", "1"),
+    "1 1/2": ("1 1/2", "1½"),
+    "2": ("2",),
+}
+_BEAM_PITCH = 0.75  # staff spaces
+
+
+@dataclass
+class _Pluck:
+    """The frets that sound together."""
+
+    x: float
+    frets: dict[int, Box]  # by string
+    value: str = "quarter"
+    dots: int = 0
+    beat: int = 0
+
+
+class Tablature:
+    """One page's style."""
+
+    def __init__(self, page: PageEditor) -> None:
+        self.page, self.draft = page, page.draft
+        self.face = page.pick((Face.SANS, Face.SANS, Face.SANS, Face.BOLD, Face.ROMAN))
+        self.digit_share, self.blanked = page.between(0.7, 0.98), page.chance(0.8)  # a digit's height, of a line's gap
+        self.rhythm, self.stem = page.weighted(_RHYTHMS), page.between(2.2, 3.4)
+        self.chords, self.techniques = page.pick((0.05, 0.25, 0.7)), page.pick((0, 0.2, 0.5))
+        self.lettered_clef = page.chance(0.6)
+
+    def fill_system(self, system: list[EngravedStaff]) -> None:
+        for above, staff in pairwise([None, *system]):
+            if staff and staff.tablature:
+                heads = self.page.heads(above) if above and not above.tablature else []
+                self._replace_clef(staff)
+                for bar in self.page.bars(staff):
+                    self.fill_bar(bar, [head.x for head in heads if bar.left < head.x < bar.right])
+
+    def _replace_clef(self, staff: EngravedStaff) -> None:
+        for stand_in in self.draft.of_kind("clef_percussion"):
+            if staff.top <= stand_in.y <= staff.bottom:
+                self.draft.erase_glyph(stand_in)
+                self.draft.marks.remove(stand_in)
+                self.clef(staff, stand_in.x)
+
+    def clef(self, staff: EngravedStaff, x: float) -> None:
+        height = (staff.bottom - staff.top) * self.page.between(0.7, 0.95)
+        box = around((x, staff.middle), 0.28 * height, height)
+        if self.lettered_clef:
+            for letter, row in zip("TAB", (-1, 0, 1), strict=True):
+                self.page.spell(letter, (x, staff.middle + row * 0.35 * height), 0.29 * height, self.face)
+        else:
+            self.draft.glyph("E06D", box)
+        self.draft.mark("clef_tab", centre(box), box, step=0, lines=staff.lines)
+
+    def fill_bar(self, bar: EngravedBar, under: list[float]) -> None:
+        """`under` is where the notes of the staff above stand, if there is one."""
+        staff, plucks = bar.staff, []
+        strings, position = (
+            [self.page.count(1, staff.lines)],
+            self.page.pick((0, 0, 0, 3, 5, 7, 10, 12, self.page.count(0, 20))),
+        )
+        for x in self._places(bar, under):
+            if self.rhythm != "none" and not under and self.page.chance(0.06):
+                self._rest(staff, x)
+                continue
+            if not self.page.chance(self.techniques + 0.15):
+                strings = self._strings(staff.lines)
+            plucks.append(_Pluck(x, {string: self._fret(staff, x, string, position) for string in strings}))
+        for a, b in pairwise(plucks):
+            if self.page.chance(self.techniques):
+                self._technique(staff, a, b)
+        if self.rhythm != "none":
+            self._rhythm(staff, plucks)
+
+    def _places(self, bar: EngravedBar, under: list[float]) -> list[float]:
+        closest = 1.7 * self.digit_share * bar.staff.space
+        pitch = closest * self.page.between(1.05, 2.6)
+        wanted = under or np.arange(bar.room[0] + 1.8, bar.room[1] - 1.3, pitch).tolist()
+        places: list[float] = []
+        for x in wanted:
+            if (not places or x > places[-1] + closest) and (under or self.page.chance(0.88)):
+                places.append(x)
+        return places
+
+    def _strings(self, lines: int) -> list[int]:
+        if not self.page.chance(self.chords):
+            return [self.page.count(1, lines)]
+        count = self.page.count(2, lines)
+        first = self.page.count(1, lines - count + 1)
+        return [first, *self.page.some(range(first + 1, first + count), 0.85)]
+
+    def _fret(self, staff: EngravedStaff, x: float, string: int, position: int) -> Box:
+        page, point, height = self.page, (x, staff.top + (string - 1) * staff.space), self.digit_share * staff.space
+        fret: Label = (
+            "x" if page.chance(0.04) else 0 if page.chance(0.15) else min(MAX_FRET, position + page.count(0, 4))
+        )
+        if fret == "x":
+            box = around(point, 0.75 * height, 0.8 * height)
+            self.draft.glyph(shaped_head("x", False), box)
+        else:
+            box = page.spell(str(fret), point, height, self.face)
+        bracketed = page.weighted({"none": 1, "round": 0.03, "angle": 0.012})
+        reach = (box[2] - box[0]) / 2 + 0.22 * height
+        for sign, side in zip({"none": "", "round": "()", "angle": "<>"}[bracketed], (-1, 1), strict=False):
+            page.spell(
+                sign,
+                (x + side * (reach + 0.1 * (bracketed == "angle")), point[1]),
+                height * (1.1 if bracketed == "round" else 0.6),
+                self.face,
+            )
+        if self.blanked:
+            self.draft.glyph(BLANK, around(point, 2 * reach + 0.5 * height * (bracketed != "none"), 0.5))
+        self.draft.mark("fret", point, box, fret=fret, string=string, lines=staff.lines, bracketed=bracketed)
+        return box
+
+    def _rest(self, staff: EngravedStaff, x: float) -> None:
+        rest = svg.place(self.page.pick(list(_RESTS)), (x - 0.5, staff.middle), 1.0, "Leipzig")
+        self.draft.sign(rest.code, rest.box, "rest", value_up=_RESTS[rest.code], dots_up=0, size="normal")
+
+    def _technique(self, staff: EngravedStaff, a: _Pluck, b: _Pluck) -> None:
+        page, string = self.page, min(a.frets)
+        box, over = a.frets[string], staff.top - page.between(1.3, 2.4)
+        if self.rhythm in ("above", "rising"):
+            over -= self.stem + 0.5
+        if string in b.frets and page.chance(0.75):
+            (self._slur if page.chance(0.6) else self._slide)(box, b.frets[string], over)
+        elif page.chance(0.6):
+            self._bend(box, b.x - a.x, over)
+        elif page.chance(0.35):
+            ends = (a.x - 0.5, over), (b.x, over)
+            self.draft.waves(*ends, page.between(0.4, 0.65))
+            self.draft.trace("wavy", *ends)
+        elif page.chance(0.5):
+            self._letter("T", "tap", (a.x, over))
+        else:
+            end = self.draft.text(page.pick(("P.M.", "P.M.", "let ring")), (a.x - 0.7, over), 1.7, Face.ITALIC)
+            self.draft.dashes((end + 0.3, over - 0.4), (end + page.between(2, 7), over - 0.4), 0.1, 0.5, 0.4)
+
+    def _letter(self, letter: str, kind: str, point: Point) -> None:
+        self.draft.mark(kind, point, self.page.spell(letter, point, self.page.between(0.9, 1.3), self.face))
+
+    def _slur(self, a: Box, b: Box, over: float) -> None:
+        points = np.linspace((centre(a)[0], a[1] - 0.2), (centre(b)[0], b[1] - 0.2), 4)
+        points[1:3, 1] -= self.page.between(0.5, 1.1)
+        self.draft.curve(points, 0.17)
+        if self.page.chance(0.7):
+            letter, kind = self.page.pick((("H", "hammer_on"), ("P", "pull_off")))
+            y = over if self.page.chance(0.6) else points[1, 1] - 0.7
+            self._letter(letter.lower() if self.page.chance(0.2) else letter, kind, (points[:, 0].mean(), y))
+
+    def _slide(self, a: Box, b: Box, over: float) -> None:
+        rise, y = self.page.pick((-1, 1)) * self.page.between(0.25, 0.5), centre(a)[1]
+        left = a[2] + 0.2 if self.page.chance(0.8) else max(a[2] + 0.2, b[0] - 1.6)
+        if b[0] - left > 1:
+            ends = (left, y + rise), (b[0] - 0.2, y - rise)
+            self.draft.stroke(*ends, 0.13)
+            self.draft.glissando(*ends)
+            if self.page.chance(0.25):
+                self.draft.text("sl.", (left, over), 1.7, Face.ITALIC)
+
+    def _bend(self, fret: Box, room: float, top: float) -> None:
+        start, amount = (fret[2] + 0.15, centre(fret)[1]), self.page.pick(("1", "1", "1/2", *BENDS[1:]))
+        peak = start[0] + min(0.4 * room, self.page.between(1, 2.5)), top
+        self._arrow("bend", start, peak, bend=amount)
+        words = self.page.pick(_BEND_WORDS[amount])
+        self.draft.text(words, (peak[0] - 0.3 * len(words), top - 0.4), self.page.between(1.4, 1.9), self.face, None)
+        if room > 2.5 and self.page.chance(0.45):
+            self._arrow("release", peak, (peak[0] + 0.35 * room, start[1] - 0.5))
+
+    def _arrow(self, kind: str, start: Point, end: Point, **labels: Label) -> None:
+        """It sets out level and ends upright."""
+        turn = np.linspace(0, np.pi / 2, 8)
+        path = start + np.subtract(end, start) * np.column_stack([np.sin(turn), 1 - np.cos(turn)])
+        self.draft.polyline(map(tuple, path), 0.11)
+        up = end[1] < start[1]
+        box = around((end[0], end[1] + (0.3 if up else -0.3)), 0.65, 0.85)
+        name = shaped_head("triangle" if up else "inverted triangle", False)
+        self.draft.sign(name, box, kind, **labels).places["other_end"] = start
+
+    def _rhythm(self, staff: EngravedStaff, plucks: list[_Pluck]) -> None:
+        waiting: list[str] = []
+        beat = 0
+        for pluck in plucks:
+            if not waiting:
+                waiting, beat = self.page.weighted(_BEATS).split(), beat + 1
+            value = waiting.pop(0)
+            pluck.value, pluck.dots, pluck.beat = value.removesuffix("."), value.count("."), beat
+        side = 1 if self.rhythm in ("below", "hanging") else -1
+        edge = (staff.bottom if side > 0 else staff.top) + side * 0.8 * staff.space
+        for _, group in groupby(plucks, lambda pluck: pluck.beat):
+            self._stems(list(group), edge, side)
+
+    def _stems(self, group: list[_Pluck], edge: float, side: int) -> None:
+        """One beat's stems, beyond `edge` and below (1) or above it. A half note's is short, or doubled."""
+        tip, from_fret = edge + side * self.stem, self.rhythm in ("hanging", "rising")
+        for i, pluck in enumerate(group):
+            nearest = pluck.frets[max(pluck.frets) if side > 0 else min(pluck.frets)]
+            root = centre(nearest)[1] + side * (nearest[3] - nearest[1]) * 0.7 if from_fret else edge
+            if pluck.value == "half" and not from_fret:
+                root = tip - side * self.stem / 2
+            for x in (pluck.x, pluck.x + 0.45)[: 1 + (pluck.value == "half" and from_fret)]:
+                self.draft.stroke((x, root), (x, tip), 0.12, Pen.STEM)
+            if pluck.dots:
+                self.draft.glyph("disc", around((pluck.x + 0.7, tip - side * 1.3), 0.42, 0.42))
+            role = "none" if len(group) == 1 else "begin" if i == 0 else "end" if pluck is group[-1] else "continue"
+            box = pluck.x - 0.2, min(root, tip), pluck.x + 0.2, max(root, tip)
+            mark = self.draft.mark(
+                "tab_stem", (pluck.x, tip), box, value_up=pluck.value, dots_up=pluck.dots, beam_up=role
+            )
+            if role in ("begin", "continue"):
+                mark.places["next_up"] = group[i + 1].x, tip
+        if len(group) > 1:
+            self._beams(group, tip - side * 0.22, side)
+        elif flags := _FLAGS[group[0].value]:
+            flag = svg.place(f"E24{2 * flags - 2 + (side > 0)}", (group[0].x, tip), 0.85, "Leipzig")
+            self.draft.glyph(flag.code, flag.box, flag.origin)
+
+    def _beams(self, group: list[_Pluck], y: float, side: int) -> None:
+        self.draft.trace("beam", (group[0].x, y), (group[-1].x, y))
+        for level in range(max(_FLAGS[pluck.value] for pluck in group)):
+            inset = -side * level * _BEAM_PITCH
+            for carries, run in groupby(group, lambda pluck: _FLAGS[pluck.value] > level):  # noqa: B023
+                xs = [pluck.x for pluck in run]
+                if len(xs) == 1:  # a stub, which points into the group
+                    xs.append(xs[0] + (1 if xs[0] == group[0].x else -1))
+                if carries:
+                    self.draft.beams.append((min(xs), y + inset, max(xs), y + inset, 0.45, inset))
+
+
+def fill_tablature(page: PageEditor) -> None:
+    style = Tablature(page)
+    for system in page.draft.systems:
+        style.fill_system(system)
+
+
+def line_of_tablature(page: PageEditor, top: float) -> float:
+    """One that belongs to no system. Returns its bottom."""
+    gap, lines, draft = page.between(1.1, 1.6), page.pick((4, 6, 6, 6)), page.draft
+    staff, style = EngravedStaff(2, 110, top + 4 + gap * (lines - 1) / 2, gap, lines, tablature=True), Tablature(page)
+    for y in np.linspace(staff.top, staff.bottom, lines):
+        draft.stroke((staff.left, y), (staff.right, y), 0.1, Pen.STAFF)
+    draft.trace("tablature", (staff.left, staff.middle), (staff.right, staff.middle), gap)
+    for x in np.linspace(staff.left, staff.right, page.count(4, 6)).tolist():
+        draft.stroke((x, staff.top), (x, staff.bottom), 0.15, Pen.BAR)
+        box = x - 0.2, staff.top, x + 0.2, staff.bottom
+        draft.mark("staff_start" if x == staff.left else "barline", (x, staff.middle), box, joined="none", lines=lines)
+    style.clef(staff, staff.left + 2)
+    for bar in page.bars(staff):
+        style.fill_bar(bar, [])
+    return staff.bottom + 4
