@@ -1,13 +1,13 @@
 """Transcribe a lone staff with the page reader."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from notula.errors import InputError
-from notula.notation.graph import Page
+from notula.notation.graph import Box, Page
 from notula.notation.marks import Fermata
 from notula.notation.music import Bar, Chord, Measure
 from notula.notation.score import Score
@@ -45,7 +45,9 @@ def read_staff(pixels: np.ndarray, name: str = "array") -> Line:
     record = pipeline.lay_out(replace(found, staves=[staff], text=None))
     if not record.systems:
         raise InputError(name, "no music on this staff")
-    return line_of(pipeline.interpret([record]), closed=_is_closed(record.systems[0].bars))
+    bars = record.systems[0].bars
+    numbered = {record.box(bar.area) for bar in bars if bar.rest_bars == 1}
+    return line_of(pipeline.interpret([record]), closed=_is_closed(bars), numbered_rests=numbered)
 
 
 def _pixel_row(staff: Staff, transform: Transform) -> float:
@@ -56,11 +58,16 @@ def _is_closed(bars: list[SeenBar]) -> bool:
     return not any(event.drop_cost > 0 for event in bars[-1].events) and not bars[-1].rest_bars
 
 
-def line_of(score: Score, *, closed: bool = True) -> Line:
-    """A score of one staff. Unless it is `closed`, it ends without a barline."""
+def line_of(score: Score, *, closed: bool = True, numbered_rests: Container[Box] = ()) -> Line:
+    """A score of one staff. Unless it is `closed`, it ends without a barline.
+
+    `numbered_rests` are the boxes of bars that show a multi-bar rest of one bar, which a score takes for any rest.
+    """
     line: Line = []
     resting = 0
     for bar, measure in zip(score.bars, score.parts[0].measures, strict=True):
+        if bar.box in numbered_rests and not any(chord.heads for chord in measure.chords):
+            bar = replace(bar, rest_bars=1)
         if not resting:
             line += [*columns(_entries(bar, measure)), [BARLINE]]
         resting = max(resting, bar.rest_bars, 1) - 1

@@ -15,6 +15,7 @@ _LEAST_STAFF_ROOM = 1.7  # from a staff's middle line to the edge; with less, th
 _OUTSIDE = 2.8  # from the middle line: a head beyond this needs a ledger line
 _SURE = 0.9
 _LEAST_ROOM_IF_SURE, _LEAST_ROOM = 0.45, 2.0  # from a sign to the edge
+_AT_THE_EDGE = ("time_digit", "fermata")  # a tight cut ends at a long rest's number or a fermata; no scrap is like them
 _FIRST_LEDGER = 3  # spaces from the middle line
 _LEDGER_REACH = 0.4  # to either side of a head's centre
 _LEDGER_SLACK = 0.08  # for each space from the middle line, since ledger lines are often set wider than the staff's
@@ -39,6 +40,8 @@ def without_neighbours(staves: list[Staff], image: UprightImage, shape: tuple[in
             return True
         if symbol.kind == "head":
             return _has_ledger_lines(symbol, staff, image.ink)
+        if symbol.kind in _AT_THE_EDGE and symbol.probability > _SURE:
+            return True
         # What the edge leaves of a beam or a head looks somewhat like a rest.
         least = _LEAST_ROOM_IF_SURE if symbol.probability > _SURE else _LEAST_ROOM
         return min(room(symbol.x, symbol.area.top), room(symbol.x, symbol.area.bottom)) > least
