@@ -1,8 +1,12 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+# Test pages are drawn with these fonts alone, so that they are the same on every machine.
+os.environ["NOTULA_FONTS"] = str(Path(__file__).parent / "fonts")
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 from lxml import etree
 
+from notula.fonts import font_files
 from notula.training.synthesis.engraving.svg import FONTS
 
 Outline = list[np.ndarray]  # closed contours, y downwards, filled by the even-odd rule
@@ -78,19 +78,9 @@ class Font:
 
 
 @cache
-def _font_files() -> dict[str, Path]:
-    folders = ("/usr/share/fonts", "/usr/share/texmf/fonts", "/usr/share/lilypond", "~/.local/share/fonts")
-    return {
-        file.name: file
-        for folder in (*folders, "~/Library/Fonts")
-        for file in Path(folder).expanduser().rglob("*.[ot]tf")
-    }
-
-
-@cache
 def installed(pattern: str) -> list[Font]:
     """The system's fonts whose file names match."""
-    return [Font(file) for name, file in sorted(_font_files().items()) if fnmatchcase(name, f"{pattern}.[ot]tf")]
+    return [Font(file) for name, file in sorted(font_files().items()) if fnmatchcase(name, f"{pattern}.[ot]tf")]
 
 
 def in_unit_box(outline: Outline) -> Outline:
