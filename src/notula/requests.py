@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from notula.errors import UsageError
+from notula.errors import NotulaError, UsageError
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -19,7 +20,7 @@ INPUT_SUFFIXES = (
     *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".pcx", ".dcx", ".tga", ".psd", ".qoi", ".sgi", ".ras", ".pcd"),
     *(".xbm", ".xpm", ".msp", ".dds", ".fits"),
 )
-OUTPUT_SUFFIXES = (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".json")
+OUTPUT_SUFFIXES = (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".json", ".pdf", ".wav", ".mp3")
 
 
 class PageSource(NamedTuple):
@@ -34,7 +35,12 @@ class PageSource(NamedTuple):
 
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in OUTPUT_SUFFIXES:
-        raise UsageError(f"{path}: the name must end in .musicxml, .mxl, .mid, .mei or .json")
+        raise UsageError(f"{path}: the name must end in .musicxml, .mxl, .mid, .mei, .json, .pdf, .wav or .mp3")
+
+
+def require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise NotulaError(f'this command needs the "{extra}" extra: run pip install ".[{extra}]" in Notula\'s folder')
 
 
 def parse_pages(text: str) -> list[tuple[int, int | None]]:

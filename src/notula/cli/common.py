@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from notula.errors import InputError, NotulaError
+from notula.errors import InputError
+from notula.requests import require as require
 
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
@@ -21,11 +21,6 @@ def say(message: str) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def require(extra: str, *modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise NotulaError(f'this command needs the "{extra}" extra: run pip install ".[{extra}]" in Notula\'s folder')
 
 
 def free(path: Path, force: bool) -> Path:

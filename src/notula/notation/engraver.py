@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+MUSIC_FONT = "Leipzig"
 Toolkit = Any  # `verovio.toolkit`, which has no type annotations
 
 

@@ -1,20 +1,17 @@
-"""Every format that a score is written in."""
+"""The formats that need nothing but the score. `export` adds those that take options."""
 
 import json
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import IO, Any
 
-from notula.files import replacing
 from notula.notation.engraver import Engraver
 from notula.notation.mei import write_mei
 from notula.notation.midi import write_midi
 from notula.notation.musicxml import musicxml_text, write_musicxml
 from notula.notation.playing.performance import perform
 from notula.notation.score_data import ScoreData
-from notula.requests import check_suffix
 from notula.versions import StoredFormat
 
 GRAPH_FORMAT = StoredFormat("graph", version=1, name="notula-graph")
@@ -86,9 +83,3 @@ WRITERS: dict[str, Callable[[ScoreData, IO[bytes]], None]] = {
     ".mei": write_mei,
     ".json": _write_json,
 }
-
-
-def write(score: ScoreData, path: Path) -> None:
-    check_suffix(path)
-    with replacing(path) as file:
-        WRITERS[path.suffix.lower()](score, file)

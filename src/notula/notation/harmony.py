@@ -68,6 +68,9 @@ class Tone(NamedTuple):
     letter: str
     alter: int
 
+    def __str__(self) -> str:
+        return f"{self.letter}{'#' * self.alter}{'b' * -self.alter}"
+
     @property
     def semitone(self) -> int:
         """Above C."""

@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cache
 from typing import IO
 
+from notula.notation.intervals import Interval, playable_key
 from notula.notation.midi_channels import DRUM_CHANNEL, Outlet, assign_outlets
 from notula.notation.music import Bar, Part
 from notula.notation.playing.notes import PlayedNote
@@ -83,14 +84,7 @@ def _settings(track: Track, outlet: Outlet, performance: Performance) -> Iterato
 
 
 def _sounding_keys(part: Part) -> list[int]:
-    degrees, semitones = part.transposition
-    keys, key = [], 0
-    for measure in part.measures:
-        if measure.key is not None:
-            key = measure.key + 7 * semitones - 12 * degrees  # that interval, in fifths
-            key += 12 * ((key < -7) - (key > 7))
-        keys.append(key)
-    return keys
+    return [playable_key(key + Interval(*part.transposition).fifths) for key in part.keys_in_force()]
 
 
 def _without_overlaps(notes: list[PlayedNote]) -> list[PlayedNote]:

@@ -137,6 +137,13 @@ class Part:
     def sung(self) -> bool:
         return any(chord.lyrics for measure in self.measures for chord in measure.chords)
 
+    def keys_in_force(self) -> list[int]:
+        """For each measure."""
+        keys, key = [], 0
+        for measure in self.measures:
+            keys.append(key := key if measure.key is None else measure.key)
+        return keys
+
     def restated(self, start: int, stop: int) -> list[Measure]:
         """These measures, opening with the clefs and key in force there."""
         first, earlier = self.measures[start], self.measures[:start]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from notula.notation.graph import Graph
 from notula.notation.heads import Slash
@@ -88,3 +88,6 @@ class ScoreData:
 
     def __repr__(self) -> str:
         return f"<Score {self.title!r}: {len(self.parts)} parts, {len(self.bars)} bars>"
+
+
+AnyScore = TypeVar("AnyScore", bound=ScoreData)  # for functions that give back the class that they were given

@@ -7,6 +7,7 @@ Kind = Literal[
     "skipped_page",  # no music was found on it
     "unread_music",  # music was seen on the page, and is not in the score
     "small_print",  # the print is too small to be read reliably
+    "arranging",  # transposing or printing could not keep something, such as frets
 ]
 
 

@@ -51,6 +51,10 @@ def playing_order(score: ScoreData) -> list[int]:
     return order
 
 
+def speaks_of_form(words: str) -> bool:
+    return bool(jumps_in(words) or _NAMES_CODA.search(words) or _TRIO.match(words))
+
+
 def _returns_to_previous(form: _Form, previous: range, piece: range) -> bool:
     """A trio is printed like a piece of its own, but its D.C. means the minuet."""
     if any(place - 1 in previous for place in form.returns) or any(place - 1 in piece for place in form.fines):

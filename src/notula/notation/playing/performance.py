@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from notula.notation.music import Lyric, Measure, Part
+from notula.notation.options import Tempo
 from notula.notation.playing.accompaniment import accompany
 from notula.notation.playing.loudness import Loudness
 from notula.notation.playing.notes import PlayedNote, measure_notes
@@ -51,9 +52,10 @@ class Performance:
     tempos: list[TempoChange]
     tracks: list[Track]  # one for each part, and then perhaps the chords
     length: int
+    later_pieces: list[int]  # where each piece but the first begins
 
 
-def perform(score: ScoreData, *, chords: bool = True) -> Performance:
+def perform(score: ScoreData, *, chords: bool = True, tempo: Tempo | None = None) -> Performance:
     """With `chords`, the chord symbols are played where nothing else accompanies."""
     starts, pieces = bar_starts(score.bars), score.pieces
     bars, now = [], 0
@@ -72,7 +74,8 @@ def perform(score: ScoreData, *, chords: bool = True) -> Performance:
         tracks.append(Track(part.name, part.program, part, notes, list(_pedalling(part, bars, now)), syllables))
     if chords and (backing := accompany(score)):
         tracks.append(Track(CHORDS, _PIANO, None, _lay_out(backing, bars)))
-    return Performance(bars, _tempos(score, starts, bars), tracks, now)
+    later = [bar.start for bar in bars[1:] if bar.turn == 1 and score.bars[bar.number].movement is not None]
+    return Performance(bars, _tempos(written_tempos(score, starts, tempo), starts, bars), tracks, now, later)
 
 
 def _lay_out(written: dict[int, list[PlayedNote]], bars: list[PlayedBar]) -> list[PlayedNote]:
@@ -142,9 +145,8 @@ def _pedalling(part: Part, bars: list[PlayedBar], length: int) -> Iterator[range
             yield range(tick, min(following, tick + _LONGEST_PEDAL) if down_again else following)
 
 
-def _tempos(score: ScoreData, starts: list[int], bars: list[PlayedBar]) -> list[TempoChange]:
+def _tempos(written: list[TempoChange], starts: list[int], bars: list[PlayedBar]) -> list[TempoChange]:
     """After a jump, the tempo is the one written for the place that it leads to."""
-    written = written_tempos(score, starts)
     places = [change.tick for change in written]
     played: list[TempoChange] = []
     for bar in bars:

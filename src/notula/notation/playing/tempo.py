@@ -7,9 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from notula.notation.marks import Fermata
+from notula.notation.options import Tempo
 from notula.notation.playing.ticks import QUARTER, ticks
 from notula.notation.score_data import ScoreData
 from notula.notation.signs import Metronome, Words
+from notula.notation.values import written_length
 
 DEFAULT_TEMPO = 120.0  # quarter notes a minute, as in MIDI
 # Usual tempos in quarter notes a minute. The first of these in a direction counts.
@@ -37,13 +39,22 @@ class TempoChange(NamedTuple):
     tempo: float  # quarter notes a minute
 
 
-def written_tempos(score: ScoreData, starts: list[int]) -> list[TempoChange]:
-    """In order. Each piece starts afresh."""
+def written_tempos(score: ScoreData, starts: list[int], wanted: Tempo | None = None) -> list[TempoChange]:
+    """In order. Each piece starts afresh, at the `wanted` tempo if any; its changes keep their proportions."""
     changes: list[TempoChange] = []
     for piece in score.pieces:
         marked = _follow(_marks(score, piece, starts), starts[piece.start], starts[piece.stop])
+        if wanted:
+            factor = wanted.amount if wanted.is_share else wanted.amount * _beat(score, piece) / marked[0].tempo
+            marked = [TempoChange(tick, tempo * factor) for tick, tempo in marked]
         changes += _with_fermatas(marked, _fermatas(score, piece, starts))
     return changes
+
+
+def _beat(score: ScoreData, piece: range) -> float:
+    """In quarter notes: the beat of the piece's opening metronome mark, or else a quarter note."""
+    signs = (direction.sign for part in score.parts for direction in part.measures[piece.start].directions)
+    return next((float(written_length(s.value, s.dots)) for s in signs if isinstance(s, Metronome)), 1.0)
 
 
 def tempo_at(changes: list[TempoChange], tick: int) -> float:

@@ -1,0 +1,1 @@
+"""Recordings of a score, played on sampled sounds."""
