@@ -1,6 +1,7 @@
 """Accuracy and speed of `notula deeds` on the Cádiz deeds.
 
     python benchmarks/deeds.py CADIZ accuracy [--seed 100]
+    python benchmarks/deeds.py CADIZ checking [--seed 100]
     python benchmarks/deeds.py CADIZ speed [--copies 1 10 100]
 
 CADIZ is a folder with deeds.csv (file, bundle, label, in_12_classes, has_prix) and the indexes in prix/.
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")
@@ -21,17 +23,19 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THRE
 import numpy as np
 
 from notula.deeds.corpus import load
-from notula.deeds.evaluation import Experiment, boundary_scores, evaluate_segmentation
+from notula.deeds.evaluation import ROUND, Experiment, boundary_scores, evaluate_segmentation
 from notula.deeds.labels import Labelled
 from notula.deeds.model import train
 from notula.deeds.pages import pages_of
 from notula.deeds.search import Index
 from notula.deeds.settings import Settings
+from notula.deeds.sources import Excerpt
 from notula.deeds.weights import rank_words
 from notula.tables import read_table, write_table
 
 EIGHT_CLASSES = ["p", "cp", "o", "a", "t", "v", "r", "cen"]
-QUERIES = ["testamento", "de", "venta AND casa NOT censo", "testa*", "*cion", "arrendamiento~2"]
+CHECKS = 30
+QUERIES = ["testamento", "de", "venta AND casa NOT censo", "testa*", "*cion", "*ment*", "*a", "arrendamiento~2"]
 
 
 def subsets(cadiz: Path) -> dict[str, Labelled]:
@@ -76,6 +80,44 @@ def accuracy(sets: dict[str, Labelled], seed: int) -> None:
     ]
     best = max(boundary_scores(pages.opens, band)["f1"] for band in bands)
     print(f"boundaries from the best band of page lengths alone: f1 {best:.3f}")
+
+
+def checking(sets: dict[str, Labelled], seed: int) -> None:
+    """The error after 0, 10, 20 and 30 checks, where the true labels stand in for the archivist."""
+    for learnt, tested in ("4950, 12", "4949, 12"), ("4949, 12", "4950, 12"), ("4950", "4949"), ("4949", "4950"):
+        points = Experiment(sets[learnt], sets[tested], settings=Settings(seed=seed)).checking(CHECKS)
+        print(f"{learnt} > {tested}, {points[0]['deeds']} deeds")
+        for name in "error", "error_unchecked", "error_without_training":
+            print(f"  {name}:", *(f"{point[name]:.1%}" for point in points), flush=True)
+    for learnt, tested in ("4950, 12", "4949, 12"), ("4949, 12", "4950, 12"):
+        with tempfile.TemporaryDirectory() as work:
+            errors = catalogue_errors(sets[learnt], sets[tested], Settings(seed=seed), Path(work))
+        print(f"catalogue, {learnt} > {tested}, deeds with a wrong extent or type:", *(f"{e:.1%}" for e in errors))
+
+
+def catalogue_errors(learnt: Labelled, tested: Labelled, settings: Settings, bundle: Path) -> list[float]:
+    """Checking a row of the catalogue puts right the deed that its first page belongs to."""
+    corpus = load(tested.documents)
+    pages = pages_of(corpus, settings.seed)
+    words = corpus.words.gather(corpus.word).to_list()
+    for number, (start, stop) in enumerate(pairwise(pages.bounds)):
+        spots = zip(words[start:stop], corpus.probability[start:stop], strict=True)
+        (bundle / f"{number}.idx").write_text("".join(f"{word} {chance:.4f}\n" for word, chance in spots))
+    firsts = np.append(np.flatnonzero(pages.opens), len(pages.opens)).tolist()
+    truth = [Excerpt(bundle, start + 1, stop) for start, stop in pairwise(firsts)]
+    checked: list[int] = []
+    errors = []
+    for _ in range(0, CHECKS + 1, ROUND):
+        excerpts = [truth[row] for row in sorted(checked)]
+        labels = np.append(learnt.labels, tested.labels[sorted(checked)])
+        deeds = train(Labelled(learnt.table, learnt.documents + excerpts, labels), settings).segment(bundle, excerpts)
+        given = {Excerpt(bundle, deed.first_page, deed.last_page): deed.verdict.label for deed in deeds}
+        wrong = [row not in checked and given.get(truth[row]) != label for row, label in enumerate(tested.labels)]
+        errors.append(float(np.mean(wrong)))
+        by_priority = sorted(deeds, key=lambda deed: deed.verdict.priority)
+        rows = dict.fromkeys(int(np.searchsorted(firsts, deed.first_page)) - 1 for deed in by_priority)
+        checked += [row for row in rows if row not in checked][:ROUND]
+    return errors
 
 
 def command(*arguments: object) -> str:
@@ -139,13 +181,16 @@ def as_bundle(deeds: Labelled, copies: int, folder: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cadiz", type=Path)
-    parser.add_argument("what", choices=["accuracy", "speed"])
+    parser.add_argument("what", choices=["accuracy", "checking", "speed"])
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--copies", type=int, nargs="+", default=[1, 10])
     options = parser.parse_args()
     sets = subsets(options.cadiz)
     if options.what == "accuracy":
         accuracy(sets, options.seed)
+        return
+    if options.what == "checking":
+        checking(sets, options.seed)
         return
     for copies in options.copies:
         with tempfile.TemporaryDirectory() as work:

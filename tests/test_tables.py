@@ -103,6 +103,15 @@ def test_paths_and_optional_columns(tmp_path):
         Row(path, 2, {"age": "1,234"}).number("age")
 
 
+def test_columns_may_have_other_names(tmp_path):
+    path = saved(tmp_path, "Ruta,Tipo de acto,label\na.txt,venta,old\nb.txt,,old\n")
+    names = {"file": "ruta", "label": "tipo de acto"}
+    rows = read_table(path, ["file", "label"], may_be_empty=["label"], names=names)
+    assert [(row["file"], row["label"]) for row in rows] == [("a.txt", "venta"), ("b.txt", "")]
+    with pytest.raises(InputError, match="line 3: the tipo de acto is empty"):
+        read_table(path, ["file", "label"], names=names)
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     row = ["=1+1", "-x", "@a", "#N/A", "007", -1.5, None, float("nan")]
     write_table(tmp_path / "out.csv", list("abcdefgh"), [row])

@@ -1,5 +1,6 @@
 """Reading tables of labels as people save them, and writing results whose text a spreadsheet will not run."""
 
+import codecs
 import csv
 import io
 import math
@@ -8,9 +9,10 @@ import unicodedata
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,15 +21,18 @@ from notula.files import replacing
 
 Cell = str | int | float | None
 Lines = Iterator[tuple[int, list[str]]]
+Reading = Callable[[], Lines]  # starts a sheet, or the text under one separator, from its top
 
 MAX_BYTES = 256 * 2**20
 MAX_TITLE_ROWS = 50
 MAX_COLUMNS = 1000
 SHEET_ROWS = 2**20  # the most that a worksheet holds
+SHEET_COLUMNS = 2**14
 SEPARATORS = ",;\t|"
 
 # Leading apostrophes count too, so that removing the guard again gives back exactly what was written.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_PATH_COLUMNS = ("file", "image", "bundle", "first_file", "last_file", "relative_to")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,6 +43,7 @@ class Row:
     table: Path
     line: int
     cells: dict[str, str]
+    all_cells: dict[str, str] = field(default_factory=dict)  # also those not asked for, under the table's own names
 
     def __getitem__(self, column: str) -> str:
         return self.cells[column]
@@ -64,65 +70,104 @@ class Row:
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, may_be_empty: Sequence[str] = ()
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    may_be_empty: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
 ) -> list[Row]:
-    """The rows below the header that names the `required` columns, whose cells are filled unless `may_be_empty`."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(path, f"a table may have at most {MAX_BYTES >> 20} MB")
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise InputError(path, "save this table as xlsx or CSV")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    found = []
-    for lines in _sheets(path) if is_workbook else _splittings(path):
-        for _, cells in islice(lines, MAX_TITLE_ROWS + 1):
-            if set(required) <= set(header := _as_header(cells)):
-                found.append((header, lines))
-                break
-    if not found:
-        raise InputError(path, f"no header row with the columns {' and '.join(required)}")
-    if is_workbook and len(found) > 1:
-        raise InputError(path, f"several sheets have the columns {' and '.join(required)}; keep one")
-    header, lines = max(found, key=lambda candidate: len(candidate[0]))
-    filled = [column for column in required if column not in may_be_empty]
-    rows = list(_rows(path, header, lines, filled, [*may_be_empty, *optional], strict_width=not is_workbook))
-    if not rows:
-        raise InputError(path, "no rows below the header")
-    return rows
+    """The rows below the header that names the `required` columns, whose cells are filled unless `may_be_empty`.
+
+    `names` gives the table's own name for a column, where that is another.
+    """
+    return Table(path).rows(required, optional, may_be_empty=may_be_empty, names=names)
 
 
-def _as_header(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s_-]+", "_", cell.strip()).casefold() for cell in cells]
+class Table:
+    """An open table, for a caller that accepts several kinds and tells them apart by their columns."""
+
+    def __init__(self, path: Path) -> None:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(path, f"a table may have at most {MAX_BYTES >> 20} MB")
+        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+            raise InputError(path, "save this table as xlsx or CSV")
+        self.path = path
+        self._is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+        self._readings = _sheets(path) if self._is_workbook else _splittings(path)
+
+    def _headers(self, columns: Sequence[str]) -> list[tuple[list[str], Lines]]:
+        """For each sheet or separator that gives a row with these columns, that row and the lines below it."""
+        wanted, found = set(map(column_key, columns)), []
+        for reading in self._readings:
+            lines = reading()
+            for _, cells in islice(lines, MAX_TITLE_ROWS + 1):
+                if wanted <= set(map(column_key, cells)):
+                    found.append((cells, lines))
+                    break
+        return found
+
+    def has(self, *columns: str) -> bool:
+        return bool(self._headers(columns))
+
+    def rows(
+        self,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        *,
+        may_be_empty: Sequence[str] = (),
+        names: Mapping[str, str] | None = None,
+    ) -> list[Row]:
+        """As `read_table`."""
+        own_names = {column: (names or {}).get(column, column) for column in (*required, *may_be_empty, *optional)}
+        sought = [own_names[column] for column in required]
+        if not (found := self._headers(sought)):
+            raise InputError(self.path, f"no header row with the columns {' and '.join(sought)}")
+        if self._is_workbook and len(found) > 1:
+            raise InputError(self.path, f"several sheets have the columns {' and '.join(sought)}; keep one")
+        header, lines = max(found, key=lambda candidate: len(candidate[0]))
+        rows = []
+        for row in self._rows_below(header, lines, own_names):
+            for column in required:
+                if not row[column] and column not in may_be_empty:
+                    raise row.error(f"the {own_names[column]} is empty")
+                if "\n" in row[column]:
+                    raise row.error(f"the {own_names[column]} runs over several lines; is a closing quote missing?")
+            rows.append(row)
+        if not rows:
+            raise InputError(self.path, "no rows below the header")
+        return rows
+
+    def _rows_below(self, header: list[str], lines: Lines, own_names: dict[str, str]) -> Iterator[Row]:
+        keys = list(map(column_key, header))
+        wanted = {column: column_key(name) for column, name in own_names.items()}
+        for column, key in wanted.items():
+            if keys.count(key) > 1:
+                raise InputError(self.path, f'two columns are called "{own_names[column]}"')
+        for line, cells in lines:
+            if not "".join(cells).strip() or (column_key(cells[0]) == keys[0] and list(map(column_key, cells)) == keys):
+                continue
+            by_key = dict(zip(keys, cells, strict=False))
+            chosen = {column: _clean(by_key.get(key, ""), column) for column, key in wanted.items()}
+            named = {name.strip(): cell for name, cell in zip_longest(header, cells, fillvalue="") if name.strip()}
+            row = Row(self.path, line, chosen, named)
+            if not self._is_workbook and "".join(cells[len(header) :]).strip():
+                raise row.error("more cells than the header has; put quotes around a cell that holds the separator")
+            yield row
 
 
-def _rows(
-    path: Path, header: list[str], lines: Lines, required: Sequence[str], optional: Sequence[str], *, strict_width: bool
-) -> Iterator[Row]:
-    wanted = [*required, *optional]
-    for column in wanted:
-        if header.count(column) > 1:
-            raise InputError(path, f'two columns are called "{column}"')
-    for line, cells in lines:
-        if not "".join(cells).strip() or _as_header(cells) == header:
-            continue
-        named = dict(zip(header, cells, strict=False))
-        row = Row(path, line, {column: _clean(named.get(column, ""), column) for column in wanted})
-        if strict_width and "".join(cells[len(header) :]).strip():
-            raise row.error("more cells than the header has; put quotes around a cell that holds the separator")
-        for column in required:
-            if not row[column]:
-                raise row.error(f"the {column} is empty")
-            if "\n" in row[column]:
-                raise row.error(f"the {column} runs over several lines; is a closing quote missing?")
-        yield row
+def column_key(name: str) -> str:
+    """The same for the ways in which people type a column's name."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", name.strip())).casefold()
 
 
 def _clean(text: str, column: str) -> str:
     text = text.replace("\0", "").strip()
     # A file system may tell the two ways to write an accent apart; nothing else should.
-    return text if column in ("file", "image") else unicodedata.normalize("NFC", text)
+    return text if column in _PATH_COLUMNS else unicodedata.normalize("NFC", text)
 
 
-def _splittings(path: Path) -> list[Lines]:
+def _splittings(path: Path) -> list[Reading]:
     """The text split at each usual separator. The header decides between them, which guessing from counts cannot."""
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -139,10 +184,10 @@ def _splittings(path: Path) -> list[Lines]:
         except csv.Error:
             raise InputError(path, f"line {line}: a cell is too long; is a closing quote missing?") from None
 
-    return [split(separator) for separator in SEPARATORS]
+    return [partial(split, separator) for separator in SEPARATORS]
 
 
-def _sheets(path: Path) -> list[Lines]:
+def _sheets(path: Path) -> list[Reading]:
     from openpyxl import load_workbook  # slow to import, and most tables are CSV
 
     try:
@@ -150,12 +195,13 @@ def _sheets(path: Path) -> list[Lines]:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise InputError(path, f"a workbook may unpack to at most {MAX_BYTES >> 20} MB")
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            sheets: list[Lines] = []
+            sheets: list[Reading] = []
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some writers state a wrong size
                     rows = enumerate(islice(sheet.iter_rows(values_only=True), SHEET_ROWS), 1)
-                    sheets.append(iter([(line, list(map(_text, row[:MAX_COLUMNS]))) for line, row in rows if row]))
+                    lines = [(line, list(map(_text, row[:MAX_COLUMNS]))) for line, row in rows if row]
+                    sheets.append(lines.__iter__)
             return sheets
     except (zipfile.BadZipFile, zlib.error, KeyError, IndexError, TypeError, ValueError, SyntaxError):
         raise InputError(path, "not a readable xlsx workbook") from None
@@ -189,19 +235,22 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell
     check_output(path)
     with replacing(path) as file:
         if path.suffix.lower() != ".xlsx":
-            file.write(as_csv(columns, rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode())
+            write_csv(file, columns, rows, "\t" if path.suffix.lower() == ".tsv" else ",")
         else:
             _write_workbook(file, path, [columns, *rows])
 
 
-def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
+def write_csv(file: BinaryIO, columns: Sequence[str], rows: Iterable[Sequence[Cell]], separator: str = ",") -> None:
     """CSV cannot mark text as text, so what a spreadsheet would take for a formula gets an apostrophe in front."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    for row in [columns, *rows]:
+    writer = csv.writer(codecs.getwriter("utf-8")(file), delimiter=separator, lineterminator="\n")
+    for row in chain([columns], rows):
         cells = map(_writable, row)
         writer.writerow("'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells)
-    return text.getvalue()
+
+
+def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
+    write_csv(file := io.BytesIO(), columns, rows, separator)
+    return file.getvalue().decode()
 
 
 def _writable(cell: Cell) -> Cell:
@@ -216,6 +265,8 @@ def _write_workbook(file: BinaryIO, path: Path, rows: list[Sequence[Cell]]) -> N
 
     if len(rows) > SHEET_ROWS:
         raise UsageError(f"{path}: {len(rows)} rows do not fit a worksheet; write CSV")
+    if len(rows[0]) > SHEET_COLUMNS:
+        raise UsageError(f"{path}: {len(rows[0])} columns do not fit a worksheet; write CSV")
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"

@@ -5,9 +5,11 @@ import tarfile
 import numpy as np
 import pytest
 
+from notula.deeds.index import update_index
 from notula.deeds.labels import Labelled, read_labels
 from notula.deeds.model import train
 from notula.deeds.model_file import save_model
+from notula.deeds.search import Index
 
 FORMULAS = {
     "poder": "poder cumplido procurador pleitos sustituir facultad enjuiciar apelar",
@@ -64,6 +66,19 @@ class Notary:
 @pytest.fixture
 def notary():
     return Notary(1)
+
+
+@pytest.fixture
+def add(tmp_path):
+    """Saves files, adds them to an index and opens it."""
+
+    def update(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        update_index(tmp_path / "index", [tmp_path / name for name in files])
+        return Index(tmp_path / "index")
+
+    return update
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,7 @@ def test_empty_strange_and_mixed_documents_are_marked(model, notary, tmp_path):
     assert [verdict[:3] for verdict in verdicts[:2]] == [("", 0, "empty"), ("", 0, "unfamiliar")]
     assert [verdict.reason for verdict in verdicts[2:4]] == ["unfamiliar"] * 2
     assert verdicts[4].reason
-    assert model.classify(documents[:1]) == verdicts[:1]
+    assert model.classify(documents[:1]) == [verdicts[0]._replace(priority=1)]
 
 
 def test_the_linear_fit_is_weighted_ridge_regression():
@@ -110,20 +110,20 @@ def test_damaged_and_foreign_models_are_refused(model_file, tmp_path):
     newer = {key: json.dumps(json.loads(text) | {"version": 99}) for key, text in metadata.items()}
     for write, cause in (
         (lambda: path.write_bytes(model_file.read_bytes()[:-9]), "damaged"),
-        (lambda: save_file(arrays, path), "not a model"),
+        (lambda: save_file(arrays, path), "not a Notula deeds model"),
         (lambda: save_file(arrays | {"0.biases": np.zeros(9)}, path, metadata), "damaged"),
-        (lambda: save_file(arrays, path, newer), "format 99"),
+        (lambda: save_file(arrays, path, newer), "version 99"),
     ):
         write()
         with pytest.raises(InputError, match=cause):
             load_model(path)
 
 
-def test_classes_of_one_and_empty_deeds_are_left_out_with_a_note(labels, notary, tmp_path):
+def test_empty_deeds_are_left_out_and_classes_of_one_are_learnt_with_a_note(labels, notary, tmp_path):
     deeds, notes = read_labels(labels), []
     more = [notary.deed(tmp_path / "a.idx", "fletamento"), notary.write(tmp_path / "b.idx", [])]
     deeds = Labelled(labels, deeds.documents + more, np.append(deeds.labels, ["fletamento"] * 2))
-    assert train(deeds, note=notes.append).classifier.classes == sorted(KINDS)
+    assert train(deeds, note=notes.append).classifier.classes == sorted([*KINDS, "fletamento"])
     assert "b.idx: no words" in notes[0]
     assert "only one example of fletamento" in notes[1]
     with pytest.raises(InputError, match=r"only one example of .*at least two classes"):

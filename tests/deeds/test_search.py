@@ -7,23 +7,12 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from notula.deeds import index as indexing
+from notula.deeds import index_writer
 from notula.deeds.index import update_index
 from notula.deeds.query import parse
 from notula.deeds.search import Hit, Index
 from notula.deeds.store import LOCK, MANIFEST, Store
 from notula.errors import InputError, UsageError
-
-
-@pytest.fixture
-def add(tmp_path):
-    def update(files):
-        for name, text in files.items():
-            (tmp_path / name).write_text(text, encoding="utf-8")
-        update_index(tmp_path / "index", [tmp_path / name for name in files])
-        return Index(tmp_path / "index")
-
-    return update
 
 
 def found(index, query, **options):
@@ -76,9 +65,9 @@ def test_phrases_by_position_box_and_frame(add, tmp_path):
     folder = tmp_path.resolve()
     assert index.search("“carta de pag*”") == (
         [
-            Hit(str(folder / "t.txt"), "2", 1, "CARTA DE PAGO", None, ""),
-            Hit(str(folder / "boxes.idx"), "7", 0.7, "CARTA DE PAGO", (10, 8, 250, 42), ""),
-            Hit(str(folder / "frames.idx"), "f", 0.6, "CARTA DE PAGO", None, "a"),
+            Hit(str(folder / "t.txt"), "2", 1, "CARTA DE PAGO", None, "", "una Carta de pago."),
+            Hit(str(folder / "boxes.idx"), "7", 0.7, "CARTA DE PAGO", (10, 8, 250, 42), "", "CARTA DE PAGO"),
+            Hit(str(folder / "frames.idx"), "f", 0.6, "CARTA DE PAGO", None, "a", "CARTA DE PAGO PAGO"),
         ],
         3,
         2,
@@ -86,7 +75,7 @@ def test_phrases_by_position_box_and_frame(add, tmp_path):
 
 
 def test_random_queries_agree_with_reading_every_page(add, monkeypatch):
-    monkeypatch.setattr(indexing, "SEGMENT_SPOTS", 40)
+    monkeypatch.setattr(index_writer, "SEGMENT_SPOTS", 40)
     chance, words, pages = random.Random(0), ["".join(letters) for letters in itertools.product("AB", repeat=3)], {}
     for _ in range(25):
         names = chance.sample("abcdefghijklmnop", 2)
@@ -102,7 +91,7 @@ def test_random_queries_agree_with_reading_every_page(add, monkeypatch):
     def query(depth):
         kind = chance.choice(["word", "AND", "OR", "NOT"]) if depth else "word"
         if kind == "word":
-            text = chance.choice([*words, "A*", "*B", "?A?"])
+            text = chance.choice([*words, "A*", "*B", "?A?", "*AB*", "B*A", "*"])
             return text, {
                 n: max((p for w, p in page if fnmatch.fnmatch(w, text)), default=0) for n, page in pages.items()
             }
@@ -194,5 +183,5 @@ def test_foreign_locked_and_damaged_folders_are_refused(add, tmp_path):
     with pytest.raises(InputError, match="damaged"):
         Index(folder)
     (folder / MANIFEST).write_text('{"version": 99}')
-    with pytest.raises(InputError, match="format 99"):
+    with pytest.raises(InputError, match="version 99"):
         Index(folder)

@@ -27,9 +27,16 @@ class Verdict(NamedTuple):
     confidence: float
     reason: str  # why a person should look, or empty
     words: tuple[str, ...] = ()
+    opening: str = ""  # the deed's first words
+    priority: int = 0  # 1 for the deed that is most worth checking, among those judged together
 
 
 EMPTY = Verdict("", 0.0, "empty")
+
+
+class Judged(NamedTuple):
+    verdicts: list[Verdict]
+    features: np.ndarray  # a row for each verdict
 
 
 @dataclass(frozen=True)
@@ -50,9 +57,9 @@ class Classifier:
     def scores(self, tallies: Tallies) -> np.ndarray:
         return self._activations(self.features.of(tallies))[-1]
 
-    def verdicts(self, tallies: Tallies) -> list[Verdict]:
+    def verdicts(self, tallies: Tallies) -> Judged:
         features = self.features.of(tallies)
-        return self._verdicts(tallies, features, self._activations(features)[-1])
+        return Judged(self._verdicts(tallies, features, self._activations(features)[-1]), features)
 
     def _verdicts(self, tallies: Tallies, features: np.ndarray, scores: np.ndarray) -> list[Verdict]:
         confidences = softmax(self.sharpness * scores, axis=1).max(axis=1)
@@ -65,7 +72,7 @@ class Classifier:
             found.append(Verdict(self.classes[row.argmax()], float(confidence), reason))
         return found
 
-    def judge(self, corpus: Corpus) -> list[Verdict]:
+    def judge(self, corpus: Corpus) -> Judged:
         """A verdict on each document, with the words that did most to put its class ahead of the others."""
         tallies = tally(corpus, self.features.views)
         features = self.features.of(tallies)
@@ -79,10 +86,12 @@ class Classifier:
         columns = look_up(self.features.views["words"].keys, tallies.views["words"].keys)
         word_of[columns[columns >= 0]] = np.flatnonzero(columns >= 0)
         names = corpus.words.gather(word_of).to_list() if len(corpus.words) else []
-        return [
-            verdict._replace(words=tuple(names[i] for i in np.argsort(-row)[:DECIDING_WORDS] if row[i] > 0))
-            for verdict, row in zip(self._verdicts(tallies, features, scores), support, strict=True)
-        ]
+        verdicts = []
+        plain_verdicts = self._verdicts(tallies, features, scores)
+        for verdict, row, opening in zip(plain_verdicts, support, corpus.openings(), strict=True):
+            words = tuple(names[column] for column in np.argsort(-row)[:DECIDING_WORDS] if row[column] > 0)
+            verdicts.append(verdict._replace(words=words, opening=opening))
+        return Judged(verdicts, features)
 
 
 def _ranks(labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -92,18 +101,25 @@ def _ranks(labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     return order, np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
 
 
-def choose_sample(labels: Sequence[str] | np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The documents to hold in memory, and the others. Small classes are taken first, and whole if they fit."""
-    order, ranks = _ranks(np.asarray(labels), seed)
+def choose_sample(labels: np.ndarray, seed: int, checked: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The documents to hold in memory, and the others. Small classes are taken first, and whole if they fit.
+
+    Within a class the checked deeds come first: they are the ones that the other examples failed to teach.
+    """
+    order, ranks = _ranks(labels, seed)
+    if checked is not None:
+        order = order[np.lexsort((~checked[order], labels[order]))]
     by_turns = order[np.argsort(ranks, kind="stable")]
     return np.sort(by_turns[:SAMPLE]), np.sort(by_turns[SAMPLE:])
 
 
 def stratified_folds(labels: np.ndarray, folds: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Training and test rows. Each class is dealt round the folds, so one of two or more is never all held out."""
-    fold_of = np.empty(len(labels), int)
-    fold_of[_ranks(labels, seed)[0]] = np.arange(len(labels)) % folds
-    for fold in range(min(folds, len(labels))):
+    """Training and test rows. Each class is dealt round the folds and is never all held out, so one of one stays in."""
+    _, class_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    dealt = np.flatnonzero(sizes[class_of] > 1)
+    fold_of = np.full(len(labels), -1)
+    fold_of[dealt[_ranks(labels[dealt], seed)[0]]] = np.arange(len(dealt)) % folds
+    for fold in range(min(folds, len(dealt))):
         yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
 
 

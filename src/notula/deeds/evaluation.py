@@ -6,18 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from notula.deeds.classifier import Verdict, choose_sample, fit_classifier, stratified_folds
+from notula.deeds.classifier import Classifier, Verdict, choose_sample, fit_classifier, stratified_folds
 from notula.deeds.corpus import load
 from notula.deeds.features import views_for
 from notula.deeds.labels import Labelled, Note, ignore
 from notula.deeds.model import Progress
 from notula.deeds.pages import pages_of
+from notula.deeds.priority import CheckingOrder
 from notula.deeds.segmenter import Segmenter
-from notula.deeds.settings import Settings
+from notula.deeds.settings import Method, Settings
+from notula.deeds.sources import Excerpt, resolved
 from notula.deeds.views import VIEWS, Tallies, tally
 from notula.errors import InputError, UsageError
 
 CURVE_SIZES = tuple(2**power for power in range(3, 15))
+ROUND = 10  # deeds that a person checks before training again
+_STREAMED = 1000  # deeds in a batch beyond the sample
 _Z = 1.959964  # for 95%
 
 
@@ -80,7 +84,9 @@ class Experiment:
         if test:
             _check_apart(deeds, test)
         self.settings = settings = settings or Settings()
-        corpus = load(deeds.documents + (test.documents if test else []), prune=settings.prune)
+        corpus = load(
+            deeds.documents + (test.documents if test else []), prune=settings.prune, spelling=settings.spelling
+        )
         self._labels = np.append(deeds.labels, test.labels) if test else deeds.labels
         self._tallies = tally(corpus, VIEWS)
         rows = deeds.learnable(corpus.empty[: len(deeds.documents)], note)
@@ -98,36 +104,94 @@ class Experiment:
 
     def curve(self, settings: Settings, sizes: Sequence[int] = CURVE_SIZES) -> Iterator[dict[str, Any]]:
         """The error at each size of vocabulary."""
+        described: dict[str, Any] = {"method": str(settings.method)}
+        if settings.method != Method.LINEAR:
+            units, optimiser, _, batch, _ = settings.perceptron
+            described |= {"units": units, "batch": batch, "optimiser": str(optimiser)}
         for size in sizes:
             outcome = self._run(replace(settings, words=size), calibrate=False, progress=None)
-            yield {"method": str(settings.method), "words": size} | outcome.error()
+            yield described | {"words": size} | outcome.error()
+
+    def checking(
+        self, checks: int, round_size: int = ROUND, *, progress: Progress | None = None
+    ) -> list[dict[str, Any]]:
+        """The error as a person checks the deeds that come first in a result, and trains again after each round.
+
+        With folds, so many deeds are checked in each fold.
+        """
+        if checks < 1 or round_size < 1:
+            raise UsageError("check at least one deed, in rounds of at least one")
+        checks = min(checks, *(len(held) for _, held in self._splits))
+        totals = [*range(0, checks, round_size), checks]
+        wrong, found = np.zeros(len(totals), int), np.zeros(len(totals), int)
+        for split, (inside, held) in enumerate(self._splits):
+            for step, counts in enumerate(self._rounds(inside, held, totals)):
+                wrong[step] += counts[0]
+                found[step] += counts[1]
+                if progress:
+                    progress(split * len(totals) + step + 1, len(self._splits) * len(totals))
+        tested = sum(len(held) for _, held in self._splits)
+        return [
+            {
+                "checked": total,
+                "deeds": tested // self._repeats,
+                "error": left / tested,
+                "interval": wilson_interval(left / tested, tested // self._repeats),
+                "error_unchecked": left / max(tested - total * len(self._splits), 1),
+                "error_without_training": (int(wrong[0]) - mended) / tested,
+            }
+            for total, left, mended in zip(totals, wrong.tolist(), found.tolist(), strict=True)
+        ]
+
+    def _rounds(self, inside: np.ndarray, held: np.ndarray, totals: list[int]) -> Iterator[tuple[int, int]]:
+        """After each total of checks: the deeds left wrong, and the first model's errors among as many of its own."""
+        checked, waiting, first_errors = held[:0], held, None
+        for total in totals:
+            more = total - len(checked)
+            checked, waiting = np.append(checked, waiting[:more]), waiting[more:]
+            wrong = np.zeros(0, bool)
+            if len(waiting):
+                taught = np.append(inside, checked[self._tallies.lengths[checked] > 0])
+                classifier = self._fit(taught, self.settings, calibrate=True, checked=np.isin(taught, checked))
+                verdicts, features = classifier.verdicts(self._seen(self.settings).rows(waiting))
+                order = CheckingOrder()
+                order.add(verdicts, features)
+                rows = order.rows()
+                waiting = waiting[rows]
+                wrong = np.array([verdicts[row].label for row in rows]) != self._labels[waiting]
+            first_errors = wrong if first_errors is None else first_errors
+            yield int(wrong.sum()), int(first_errors[:total].sum())
+
+    def _seen(self, settings: Settings) -> Tallies:
+        return Tallies({name: self._tallies.views[name] for name in views_for(settings)}, self._tallies.lengths)
+
+    def _fit(
+        self, rows: np.ndarray, settings: Settings, *, calibrate: bool, checked: np.ndarray | None = None
+    ) -> Classifier:
+        tallies, labels = self._seen(settings), self._labels
+        sample, rest = (rows[part] for part in choose_sample(labels[rows], settings.seed, checked))
+        parts = (rest[start : start + _STREAMED] for start in range(0, len(rest), _STREAMED))
+        further = ((tallies.rows(part), labels[part]) for part in parts)
+        return fit_classifier(
+            tallies.rows(sample), labels[sample], settings, rest=further, rest_labels=labels[rest], calibrate=calibrate
+        )
 
     def _run(self, settings: Settings, *, calibrate: bool, progress: Progress | None) -> Outcome:
-        tallies = Tallies({name: self._tallies.views[name] for name in views_for(settings)}, self._tallies.lengths)
-        labels, verdicts = self._labels, []
+        verdicts = []
         for done, (inside, held) in enumerate(self._splits, 1):
-            sample, rest = (inside[part] for part in choose_sample(labels[inside], settings.seed))
-            further = (
-                (tallies.rows(part), labels[part]) for part in np.split(rest, range(1000, len(rest), 1000)) if len(part)
-            )
-            classifier = fit_classifier(
-                tallies.rows(sample),
-                labels[sample],
-                settings,
-                rest=further,
-                rest_labels=labels[rest],
-                calibrate=calibrate,
-            )
-            verdicts += classifier.verdicts(tallies.rows(held))
+            classifier = self._fit(inside, settings, calibrate=calibrate)
+            verdicts += classifier.verdicts(self._seen(settings).rows(held)).verdicts
             if progress:
                 progress(done, len(self._splits))
-        return Outcome(labels[np.concatenate([held for _, held in self._splits])], verdicts, self._repeats)
+        return Outcome(self._labels[np.concatenate([held for _, held in self._splits])], verdicts, self._repeats)
 
 
 def _check_apart(deeds: Labelled, test: Labelled) -> None:
-    learnt = {document.resolve() for document in deeds.documents}
+    learnt = {resolved(document) for document in deeds.documents}
+    excerpts = [document for document in learnt if isinstance(document, Excerpt)]
     for document in test.documents:
-        if document.resolve() in learnt:
+        real = resolved(document)
+        if real in learnt or (isinstance(real, Excerpt) and any(map(real.overlaps, excerpts))):
             raise InputError(test.table, f"{document} is among the training deeds too")
 
 
@@ -144,8 +208,8 @@ def boundary_scores(truth: np.ndarray, found: np.ndarray) -> dict[str, float]:
 def evaluate_segmentation(deeds: Labelled, test: Labelled, settings: Settings, repeats: int = 3) -> dict[str, Any]:
     """Join the test deeds into a bundle, in the order of their table, and divide it again."""
     _check_apart(deeds, test)
-    sample = deeds.rows(choose_sample(deeds.labels, settings.seed)[0])
-    learnt, bundle = (load(part.documents, prune=settings.prune) for part in (sample, test))
+    sample = deeds.rows(choose_sample(deeds.labels, settings.seed, deeds.checked)[0])
+    learnt, bundle = (load(part.documents, prune=settings.prune, spelling=settings.spelling) for part in (sample, test))
     for part, corpus in (deeds, learnt), (test, bundle):
         if (~corpus.empty).sum() < 2:
             raise InputError(part.table, "fewer than two deeds with words")

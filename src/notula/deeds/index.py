@@ -1,21 +1,23 @@
 """Building and extending a search index."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import polars as pl
 from filelock import FileLock, Timeout
 
-from notula.deeds.arrays import owners, run_starts, sort_keys
-from notula.deeds.corpus import BATCH_SPOTS, Builder, Corpus
-from notula.deeds.formats.spots import NOWHERE
-from notula.deeds.sources import OnError, fail, files_in, read_page_file
-from notula.deeds.store import LOCK, MANIFEST, PAGES, Segment, Spots, Store, can_hold_index, joined
+from notula.deeds import archives
+from notula.deeds.corpus import BATCH_SPOTS, Builder
+from notula.deeds.exports import ListedPage, OnError, fail, list_pages
+from notula.deeds.index_writer import IndexWriter, stored_name
+from notula.deeds.replaced import Indexed, replaced_files
+from notula.deeds.settings import check_prune
+from notula.deeds.sources import naming_faults, read_page, with_following
+from notula.deeds.store import LOCK, MANIFEST, Store, can_hold_index
 from notula.errors import InputError
 
-SEGMENT_SPOTS = 4_000_000
+Progress = Callable[[int, int], None]
 
 
 class Update(NamedTuple):
@@ -30,124 +32,116 @@ def update_index(
     *,
     prune: float = 0.0,
     on_error: OnError = fail,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
+    note: Callable[[str], None] | None = None,
 ) -> Update:
-    """Add files, and all files under folders. A file that has changed replaces what the index had from it."""
-    builder = Builder(prune, with_places=True)
+    """Add files, and all files in folders and zips. A page that has changed or moved replaces what the index had."""
+    check_prune(prune)
     if not can_hold_index(folder):
         raise InputError(folder, "this exists and is not an index; name a new folder")
-    files = dict(_listed(inputs, on_error))
+    for given in inputs:
+        if given.is_dir() and not any(not archives.is_hidden(path.name) for path in given.iterdir()):
+            on_error(InputError(given, "this folder is empty"))
+    # A linked file keeps its name here, since its name says which page it is.
+    inputs = [given.resolve() if given.is_dir() else given.parent.resolve() / given.name for given in inputs]
+    pages = [page for page in list_pages(inputs, on_error) if page.copies]
+    if note and (repeated := [page for page in pages if page.copies[1:]]):
+        example = " and ".join(map(str, repeated[0].copies[:2]))
+        note(f"pages that are here in several copies count once: {len(repeated)}, such as {example}")
     folder.mkdir(exist_ok=True)
     try:
-        lock = FileLock(folder / LOCK, timeout=0)
-        held = lock.acquire()
+        held = FileLock(folder / LOCK, timeout=0).acquire()
     except Timeout:
         raise InputError(folder, "another update of this index is running") from None
     with held:
         store = Store.open(folder) if (folder / MANIFEST).exists() else Store.empty(folder)
         store.sweep()
-        known = set(store.pages.filter("live").select("file", "stamp").iter_rows())
-        writer, stamps, unchanged = _Writer(store), {}, 0
-        for done, (real, (path, in_folder)) in enumerate(files.items(), 1):
+        updater = _Updater(store, prune, named=set(inputs))
+        for done, (page, following) in enumerate(with_following(pages), 1):
             try:
-                stamp = f"{_stamp(path)} {prune}"
-                if (real, stamp) in known:
-                    unchanged += 1
-                elif reading := read_page_file(path, in_folder=in_folder):
-                    builder.add([(Path(real), reading)])
-                    stamps[real] = stamp
+                with naming_faults(page.copies[0]):
+                    updater.add(page, following)
             except InputError as error:
                 on_error(error)
-            if builder.spots >= BATCH_SPOTS or (len(builder) and done == len(files)):
-                writer.add(builder.build(), stamps)
-                builder = Builder(prune, with_places=True)
             if progress:
-                progress(done, len(files))
-        pages = writer.finish(list(stamps)) if stamps else store.pages
-        return Update(len(stamps), unchanged, int(pages["live"].sum()))
+                progress(done, len(pages))
+        return updater.finish()
 
 
-def _listed(inputs: Sequence[Path], on_error: OnError) -> Iterator[tuple[str, tuple[Path, bool]]]:
-    for given in inputs:
+def refresh_index(folder: Path, *, on_error: OnError = fail, progress: Progress | None = None) -> Update:
+    """Read again the indexed files that have changed or that an earlier version read, each pruned as it was."""
+    store = Store.open(folder)
+    by_prune = defaultdict(list)
+    for file, known in _indexed_files(store).items():
         try:
-            paths = files_in(given) if given.is_dir() else [given]
-            if not paths:
-                raise InputError(given, "this folder is empty")
+            if archives.exists(file):
+                by_prune[float(known.stamp.split()[-1])].append(file)
         except InputError as error:
             on_error(error)
-            continue
-        for path in paths:
-            yield str(path.resolve()).encode(errors="backslashreplace").decode(), (path, path != given)
+    total = Update(0, 0, int(store.pages["live"].sum()))
+    for prune, files in by_prune.items():
+        update = update_index(folder, files, prune=prune, on_error=on_error, progress=progress)
+        total = Update(total.read + update.read, total.unchanged + update.unchanged, update.pages)
+    return total
 
 
-def _stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(path, str(error.strerror).lower()) from None
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+def _indexed_files(store: Store) -> dict[Path, Indexed]:
+    rows = store.pages.filter("live").select("file", "stamp", "fingerprint").unique(maintain_order=True).iter_rows()
+    return {Path(file): Indexed(stamp, fingerprint) for file, stamp, fingerprint in rows}
 
 
-class _Writer:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._numbers = {word: number for number, word in enumerate(store.words.to_list())}
-        self._pages: list[pl.DataFrame] = []
-        self._page_count = store.pages.height
-        self._segments = list(store.segments)
-        self._waiting: list[Spots] = []
+class _Updater:
+    def __init__(self, store: Store, prune: float, named: set[Path]) -> None:
+        self._store, self._prune, self._named = store, prune, named
+        self._writer = IndexWriter(store)
+        self._builder = self._new_builder()
+        self._old = _indexed_files(store)
+        self._new: dict[Path, Indexed] = {}
+        self._blank: set[Path] = set()  # among the new
+        self._unchanged: set[Path] = set()
+        self._passed_over: set[Path] = set()  # the other copies of the pages that were met
 
-    def add(self, corpus: Corpus, stamps: dict[str, str]) -> None:
-        numbers = self._numbers
-        renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in corpus.words.to_list()], np.int32)
-        page = owners(corpus.page_bounds)
-        placed = np.zeros(len(corpus.pages), bool)
-        if corpus.places is not None:
-            placed[page[corpus.places.max(axis=1) != NOWHERE]] = True
-        spots = Spots(renumbered[corpus.word], page + np.int32(self._page_count), corpus.probability, corpus.places)
-        # Of a word's spots on a page that have no place, only the likeliest can ever be found.
-        loose = ~placed[page]
-        if loose.any():
-            self._waiting.append(_likeliest(spots._replace(places=None).rows(loose)))
-        if not loose.all():
-            self._waiting.append(spots.rows(~loose))
-        rows = [
-            (str(file), name, stamps[str(file)], True, bool(has), lines)
-            for (file, name, lines), has in zip(corpus.pages, placed, strict=True)
-        ]
-        self._pages.append(pl.DataFrame(rows, PAGES, orient="row"))
-        self._page_count += len(rows)
-        if sum(len(part.page) for part in self._waiting) >= SEGMENT_SPOTS:
-            self._flush()
+    def _new_builder(self) -> Builder:
+        return Builder(self._prune, with_places=True, with_text=True)
 
-    def _flush(self) -> None:
-        if self._waiting:
-            self._segments.append(Segment.write(self._store.folder, joined(self._waiting)))
-            self._waiting = []
+    def add(self, page: ListedPage, following: ListedPage | None) -> None:
+        names = [stored_name(file) for file in page.copies]
+        if any(name in self._new or name in self._unchanged for name in names):
+            return  # met before, through a link
+        stamps = self._stamps(page.copies)
+        for name, stamp in zip(names, stamps, strict=True):
+            if (known := self._old.get(name)) and known.stamp == stamp and known.fingerprint:
+                self._unchanged.add(name)
+                self._passed_over.update(set(names) - {name})
+                return
+        if not (found := read_page(page, following, self._named)):
+            return
+        file, reading = found
+        chosen = page.copies.index(file)
+        self._new[names[chosen]] = Indexed(stamps[chosen], archives.fingerprint(file))
+        self._passed_over.update(names)
+        if not reading.spots.height:
+            self._blank.add(names[chosen])
+        self._builder.add([(names[chosen], reading)])
+        if self._builder.spots >= BATCH_SPOTS:
+            self._write_batch()
 
-    def finish(self, files: list[str]) -> pl.DataFrame:
-        old = self._store.pages.with_columns(pl.col("live") & ~pl.col("file").is_in(files))
-        pages = pl.concat([old, *self._pages])
-        live = pages["live"].to_numpy()
-        # Small updates are merged, like the digits of a binary counter, so that their number does not slow a query.
-        while self._segments:
-            waiting, last = sum(len(part.page) for part in self._waiting), len(self._segments[-1].page)
-            if last > 2 * waiting or last >= SEGMENT_SPOTS:
-                break
-            spots = self._segments.pop().everything()
-            self._waiting.insert(0, spots.rows(live[spots.page]))
-        self._flush()
-        segments = (
-            [segment for segment in self._segments if live[segment.page].any()]
-            if not old["live"].all()
-            else self._segments
-        )
-        self._store.commit(pl.Series(list(self._numbers), dtype=pl.String), pages, segments)
-        return pages
+    def _stamps(self, copies: list[Path]) -> list[str]:
+        """A copy's stamp covers the better ones too: if one of them gains words, it must take over."""
+        own = [archives.stamp(file) for file in copies]
+        return [" ".join([*own[place::-1], str(self._prune)]) for place in range(len(own))]
 
+    def _write_batch(self) -> None:
+        if len(self._builder):
+            self._writer.add(self._builder.build(), self._new)
+            self._builder = self._new_builder()
 
-def _likeliest(spots: Spots) -> Spots:
-    first = int(spots.page[0])
-    order, cells = sort_keys(spots.word.astype(np.int64) * (int(spots.page[-1]) - first + 1) + (spots.page - first))
-    starts = run_starts(cells)
-    return spots.rows(order[starts])._replace(probability=np.maximum.reduceat(spots.probability[order], starts))
+    def finish(self) -> Update:
+        self._write_batch()
+        met = self._unchanged | self._passed_over
+        unmet = {file: known for file, known in self._old.items() if file not in met}
+        retired = self._passed_over & self._old.keys()
+        if self._new:
+            retired |= replaced_files(unmet, self._new, self._blank)
+        pages = self._writer.finish(retired) if self._new or retired else self._store.pages
+        return Update(len(self._new), len(self._unchanged), int(pages["live"].sum()))

@@ -15,11 +15,17 @@ from notula.deeds.features import Features, Terms, views_for
 from notula.deeds.model import Model
 from notula.deeds.segmenter import CLUES, STATES, Segmenter
 from notula.deeds.settings import Method, Perceptron, Settings
-from notula.errors import InputError
 from notula.files import replacing
+from notula.versions import Record, StoredFormat
 
-VERSION = 1
 _KIND = "notula-deeds"
+
+
+def _add_spelling(description: Record) -> Record:
+    return description | {"settings": description["settings"] | {"spelling": 1}}
+
+
+FORMAT = StoredFormat("deeds model", version=2, migrations={1: _add_spelling})
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -31,7 +37,6 @@ def save_model(model: Model, path: Path) -> None:
     for depth, (weights, biases) in enumerate(classifier.layers):
         arrays |= {f"{depth}.weights": weights, f"{depth}.biases": biases}
     description = {
-        "version": VERSION,
         "settings": asdict(model.settings),
         "classes": classifier.classes,
         "layers": len(classifier.layers),
@@ -41,7 +46,10 @@ def save_model(model: Model, path: Path) -> None:
     }
     with replacing(path) as file:
         file.write(
-            save({name: np.ascontiguousarray(a) for name, a in arrays.items()}, {_KIND: json.dumps(description)})
+            save(
+                {name: np.ascontiguousarray(a) for name, a in arrays.items()},
+                {_KIND: json.dumps(FORMAT.stamp(description))},
+            )
         )
 
 
@@ -49,12 +57,10 @@ def load_model(path: Path) -> Model:
     path.open("rb").close()  # for the system's own message about a file that is missing or locked
     try:
         with safe_open(path, "numpy") as file:
-            description = json.loads(file.metadata()[_KIND])
-            if description["version"] != VERSION:
-                raise InputError(path, f"a model of format {description['version']}, not {VERSION}; train it again")
+            description = FORMAT.parse(path, file.metadata()[_KIND])
             model = _assemble(description, {name: file.get_tensor(name) for name in file.offset_keys()})
     except (SafetensorError, KeyError, IndexError, TypeError, ValueError, RecursionError):
-        raise InputError(path, "not a model from `notula deeds train`, or a damaged one") from None
+        raise FORMAT.damaged(path) from None
     return model
 
 

@@ -8,6 +8,7 @@ from notula.deeds.arrays import owners
 from notula.deeds.corpus import Corpus
 
 PAGE_WORDS = 240  # of a made-up page, on average
+ENOUGH_BREAKS = 0.1  # real page breaks for each document, from which the real pages are taken as the measure
 
 
 class Pages(NamedTuple):
@@ -24,13 +25,23 @@ def real_pages(corpus: Corpus) -> Pages:
 
 
 def pages_of(corpus: Corpus, seed: int) -> Pages:
-    """The real pages if the documents have page breaks, else pages cut at random."""
+    """The real pages of the documents that have page breaks, and pages cut at random for the others."""
     pages = real_pages(corpus)
-    if 10 * (~pages.opens).sum() >= pages.opens.sum():
+    lengths = np.diff(corpus.running[corpus.bounds])
+    is_undivided = np.diff(np.searchsorted(pages.bounds, corpus.bounds)) <= 1
+    page_words: float = PAGE_WORDS
+    if (~pages.opens).sum() >= ENOUGH_BREAKS * pages.opens.sum() and not is_undivided.all():
+        # The real pages show how long a page can be. A document that is no longer may well have just one.
+        is_alone = pages.opens & np.append(pages.opens[1:], True)
+        real_lengths = np.diff(corpus.running[pages.bounds])[~is_alone]
+        is_undivided &= lengths > real_lengths.max()
+        page_words = max(float(real_lengths.mean()), 1.0)
+    if not is_undivided.any():
         return pages
     chance = np.random.default_rng(seed)
-    lengths = np.diff(corpus.running[corpus.bounds])
-    return cut_pages(corpus, np.maximum(1, lengths / PAGE_WORDS + chance.random(len(corpus))).astype(int), chance)
+    counts = np.maximum(1, lengths / page_words + chance.random(len(corpus))).astype(int)
+    bounds = np.union1d(cut_pages(corpus, np.where(is_undivided, counts, 1), chance).bounds, pages.bounds)
+    return Pages(bounds, np.isin(bounds[:-1], corpus.bounds), True)
 
 
 def cut_pages(corpus: Corpus, counts: np.ndarray, chance: np.random.Generator) -> Pages:

@@ -1,12 +1,17 @@
-"""An evaluation for people: a few lines, the confusion matrix, and the plot of error against vocabulary size."""
+"""An evaluation for people: a few lines, the confusion matrix, and plots of the error."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from notula.files import replacing
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_VARIED = {"units": "{} units", "batch": "batches of {}", "optimiser": "{}"}  # how a line's name tells of each
 
 
 def aligned(rows: Iterable[Sequence[object]], align: str = "<") -> str:
@@ -35,10 +40,26 @@ def describe_classification(result: dict[str, Any]) -> str:
     return f"{aligned(figures)}\n\n{title}\n{aligned([['', *classes], *matrix], '>')}"
 
 
+def _line_names(points: list[dict[str, Any]]) -> list[str]:
+    """Each point's method, with those of its settings that are not the same in all."""
+    varied = [name for name in _VARIED if len({point[name] for point in points if name in point}) > 1]
+    return [
+        ", ".join([point["method"], *(_VARIED[name].format(point[name]) for name in varied if name in point)])
+        for point in points
+    ]
+
+
 def describe_curve(points: list[dict[str, Any]]) -> str:
-    return aligned(
-        [("Method", "Words", "Error"), *((point["method"], point["words"], _error(point)) for point in points)]
-    )
+    rows = [(name, point["words"], _error(point)) for name, point in zip(_line_names(points), points, strict=True)]
+    return aligned([("Method", "Words", "Error"), *rows])
+
+
+def describe_checking(points: list[dict[str, Any]]) -> str:
+    rows = [
+        (point["checked"], _error(point), f"{point['error_unchecked']:.1%}", f"{point['error_without_training']:.1%}")
+        for point in points
+    ]
+    return aligned([("Checked", "Left wrong", "Among the unchecked", "Without training again"), *rows])
 
 
 def describe_segmentation(result: dict[str, Any]) -> str:
@@ -55,18 +76,38 @@ def describe_segmentation(result: dict[str, Any]) -> str:
 
 
 def plot_curve(points: list[dict[str, Any]], path: Path) -> None:
+    """Error against the size of the vocabulary, with a line for each method and setting."""
+    names = _line_names(points)
+    with _plot(path, "Words in the vocabulary") as axes:
+        axes.set_xscale("log", base=2)
+        for line in dict.fromkeys(names):
+            _draw(axes, [point for name, point in zip(names, points, strict=True) if name == line], "words", line)
+        sizes = sorted({point["words"] for point in points})
+        axes.set_xticks(sizes, list(map(str, sizes)))
+
+
+def plot_checking(points: list[dict[str, Any]], path: Path) -> None:
+    with _plot(path, "Deeds checked") as axes:
+        _draw(axes, points, "checked", "training again after each round")
+        untrained = [100 * point["error_without_training"] for point in points]
+        axes.plot([point["checked"] for point in points], untrained, "o--", label="correcting only")
+        axes.locator_params("x", integer=True)
+
+
+def _draw(axes: "Axes", points: list[dict[str, Any]], across: str, name: str) -> None:
+    places = [point[across] for point in points]
+    axes.plot(places, [100 * point["error"] for point in points], marker="o", label=name)
+    lows, highs = ([100 * point["interval"][end] for point in points] for end in (0, 1))
+    axes.fill_between(places, lows, highs, alpha=0.15)
+
+
+@contextmanager
+def _plot(path: Path, across: str) -> Iterator["Axes"]:
     from matplotlib.figure import Figure  # slow to import
 
     figure = Figure(figsize=(8, 4.5), layout="constrained")
-    axes = figure.add_subplot(xlabel="Words in the vocabulary", ylabel="Error, %, with its 95% interval")
-    axes.set_xscale("log", base=2)
-    for method in dict.fromkeys(point["method"] for point in points):
-        own = [point for point in points if point["method"] == method]
-        sizes = [point["words"] for point in own]
-        axes.plot(sizes, [100 * point["error"] for point in own], marker="o", label=method)
-        lows, highs = ([100 * point["interval"][end] for point in own] for end in (0, 1))
-        axes.fill_between(sizes, lows, highs, alpha=0.15)
-        axes.set_xticks(sizes, list(map(str, sizes)))
+    axes = figure.add_subplot(xlabel=across, ylabel="Error, %, with its 95% interval")
+    yield axes
     axes.set_ylim(bottom=0)
     axes.grid(alpha=0.3)
     axes.legend()

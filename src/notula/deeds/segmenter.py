@@ -20,6 +20,7 @@ FOLDS = 3
 MAX_CUTTINGS = 4
 ENOUGH_PAGES = 7000
 STRENGTH = 30.0
+CERTAINTY = 100.0  # the log-likelihood ratio of a break that a person has checked, far above any clue's
 CLUES = 3 * (len(SIDES) + 1 + len(SHARING_REACHES))
 
 # A page is the first of its deed, or a later even or odd one: deeds tend to fill whole leaves.
@@ -101,8 +102,13 @@ class Segmenter:
         joiner = np.append(standard[:-1] / scale, _score(-centre / scale, standard))
         return cls(keys, sides, table.astype(np.float16), joiner, _transitions(opens))
 
-    def decode(self, corpus: Corpus, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each page, whether it opens a deed on the likeliest path, and the probability that it does."""
+    def decode(
+        self, corpus: Corpus, bounds: np.ndarray, known: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each page, whether it opens a deed on the likeliest path, and the probability that it does.
+
+        `known` is 1 for a page that is known to open one, -1 for one that is known not to, and else 0.
+        """
         from notula.hmm.recursions import forward_backward, viterbi  # Numba takes a while to load
 
         text, table, breaks = Text.known(corpus, self.keys), self.flow.astype(np.float32), corpus.running[bounds[:-1]]
@@ -114,6 +120,8 @@ class Segmenter:
         clues = _with_neighbours(np.hstack([in_chunks(learnt, breaks), sharing(corpus, breaks)]))
         emissions = np.zeros((len(breaks), STATES))
         emissions[:, FIRST] = _score(clues, self.joiner)
+        if known is not None:
+            emissions[known != 0, FIRST] = CERTAINTY * known[known != 0]
         with np.errstate(divide="ignore"):
             chain = np.log(np.eye(STATES)[FIRST]), np.log(self.transitions), emissions
         end = chain[1][:, FIRST]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from notula.deeds.words import SPELLING
 from notula.errors import UsageError
 
 PRUNE = 0.1
@@ -41,6 +42,7 @@ class Settings:
     prune: float = PRUNE  # spots with this probability or less are dropped
     seed: int = 0
     perceptron: Perceptron = field(default_factory=Perceptron)
+    spelling: int = SPELLING  # the edition of the rules that fold words
 
     def __post_init__(self) -> None:
         check_prune(self.prune)
@@ -53,6 +55,7 @@ class Settings:
             (batch >= 2, "batch normalisation needs batches of at least 2"),
             (epochs >= 1 and 0 < rate < 1e3, "the epochs and the learning rate must be above 0"),
             (self.seed >= 0, "the seed cannot be negative"),
+            (1 <= self.spelling <= SPELLING, f"the edition of the spelling is 1 to {SPELLING}"),
         ):
             if not sound:
                 raise UsageError(rule)

@@ -5,8 +5,12 @@
     G.pages.parquet       every page, with its file; its row is its number
     S.directory.npy       the numbers of the words in segment S, and where each one's spots start
     S.pages.npy, S.probabilities.npy, S.places.npy      the spots, by word
+    S.text.npy            the running text of the segment's pages in UTF-8, with a form feed after each
+    S.offsets.npy         where in that text each spot stands
 
 An update writes new files and then replaces the manifest, so an interruption leaves the old index whole.
+
+Version 1 had no text, numbered its positions one by one, and folded fewer scripts. It is converted as it is read.
 """
 
 import json
@@ -16,24 +20,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from notula.deeds.arrays import look_up, run_starts, sort_keys, spans
-from notula.deeds.formats.spots import NOWHERE, PLACE
+from notula.deeds.formats.spots import NOWHERE, PLACE, WORD_STEP
+from notula.deeds.words import words_in
 from notula.errors import InputError
 from notula.files import replacing
+from notula.versions import Record, StoredFormat
 
-VERSION = 1
 MANIFEST = "notula-index.json"
 LOCK = "notula-index.lock"
+PAGE_BREAK = b"\f"
 PAGES = pl.Schema(
     {
         "file": pl.String(),
         "name": pl.String(),
         "stamp": pl.String(),  # the file's size and time when it was read
+        "fingerprint": pl.String(),  # of the file's bytes; null if it was read by version 1
         "live": pl.Boolean(),  # false once the file has been read again
         "placed": pl.Boolean(),
         "lines": pl.List(pl.String),
@@ -43,50 +50,73 @@ PAGES = pl.Schema(
 _OWN_FILE = re.compile(r"([0-9a-f]{12})\.\w+\.(npy|parquet)|\.notula-\w+\.part")
 
 
+def _describe_segments(manifest: Record) -> Record:
+    segments = {name: {"placed": placed, "version": 1} for name, placed in dict(manifest["segments"]).items()}
+    return manifest | {"segments": segments}
+
+
+FORMAT = StoredFormat("deeds index", version=2, migrations={1: _describe_segments})
+
+
 class Spots(NamedTuple):
     word: np.ndarray
     page: np.ndarray
     probability: np.ndarray
+    offset: np.ndarray  # in the text of the spot's segment, or NOWHERE
     places: np.ndarray | None  # None if no spot has one
 
     def rows(self, rows: np.ndarray) -> "Spots":
         places = None if self.places is None else self.places[rows]
-        return Spots(self.word[rows], self.page[rows], self.probability[rows], places)
+        return Spots(self.word[rows], self.page[rows], self.probability[rows], self.offset[rows], places)
 
     def all_places(self) -> np.ndarray:
         return np.full((len(self.page), len(PLACE)), NOWHERE, np.int32) if self.places is None else self.places
 
 
 def joined(parts: list[Spots]) -> Spots:
-    parts = parts or [Spots(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32), None)]
-    word, page, probability = (np.concatenate(column) for column in zip(*(part[:3] for part in parts), strict=True))
+    if len(parts) == 1:
+        return parts[0]
+    word, page, probability, offset = map(np.concatenate, zip(*(part[:4] for part in parts), strict=True))
     placed = any(part.places is not None for part in parts)
-    return Spots(word, page, probability, np.concatenate([part.all_places() for part in parts]) if placed else None)
+    places = np.concatenate([part.all_places() for part in parts]) if placed else None
+    return Spots(word, page, probability, offset, places)
 
 
 class Segment:
-    """Spots by word, mapped into memory so that a query reads only those of its words."""
+    """Spots by word, mapped into memory so that a query reads only those of its words. No page lies in two."""
 
-    def __init__(self, folder: Path, name: str, placed: bool) -> None:
+    def __init__(self, folder: Path, name: str, *, placed: bool, version: int = FORMAT.version) -> None:
         def mapped(part: str) -> np.ndarray:
             return np.asarray(np.load(folder / f"{name}.{part}.npy", mmap_mode="r"))
 
-        self.name = name
+        self.name, self.version = name, version
         self._words, self._starts = mapped("directory")
         self.page, self.probability = mapped("pages"), mapped("probabilities")
-        self.places = mapped("places") if placed else None
+        self._places = mapped("places") if placed else None
+        self._offsets = mapped("offsets") if version > 1 else np.broadcast_to(np.int32(NOWHERE), len(self.page))
+        self.text = mapped("text") if version > 1 else np.empty(0, np.uint8)
 
     @classmethod
-    def write(cls, folder: Path, spots: Spots) -> "Segment":
+    def write(cls, folder: Path, spots: Spots, text: bytes) -> "Segment":
         spots = spots.rows(sort_keys(spots.word)[0])
         starts = run_starts(spots.word)
         directory = [np.append(spots.word[starts], 2**31 - 1), np.append(starts, len(spots.word))]
         name = _new_name()
-        parts = {"directory": np.array(directory, np.int32), "pages": spots.page, "probabilities": spots.probability}
+        parts = {
+            "directory": np.array(directory, np.int32),
+            "pages": spots.page,
+            "probabilities": spots.probability,
+            "offsets": spots.offset,
+            "text": np.frombuffer(text, np.uint8),
+        }
         for part, array in (parts if spots.places is None else parts | {"places": spots.places}).items():
             with _durable(folder / f"{name}.{part}.npy") as file:
                 np.save(file, np.ascontiguousarray(array))
-        return cls(folder, name, spots.places is not None)
+        return cls(folder, name, placed=spots.places is not None)
+
+    def description(self) -> dict[str, Any]:
+        """For the manifest."""
+        return {"placed": self._places is not None, "version": self.version}
 
     def rows_of(self, words: np.ndarray) -> np.ndarray:
         found = look_up(self._words, words.astype(np.int32))
@@ -96,12 +126,18 @@ class Segment:
     def spots_of(self, words: np.ndarray, pages: np.ndarray) -> Spots:
         """The spots of these words on the pages that are marked true."""
         rows = self.rows_of(words)
-        rows = rows[pages[self.page[rows]]].astype(np.int32)
-        word = self._words[np.searchsorted(self._starts, rows, "right") - 1]
-        return Spots(word, self.page[rows], self.probability[rows], None if self.places is None else self.places[rows])
+        return self._spots(rows[pages[self.page[rows]]])
 
-    def everything(self) -> Spots:
-        return Spots(np.repeat(self._words[:-1], np.diff(self._starts)), self.page, self.probability, self.places)
+    def spots_on(self, pages: np.ndarray) -> Spots:
+        """All the spots on the pages that are marked true."""
+        return self._spots(np.flatnonzero(pages[self.page]))
+
+    def _spots(self, rows: np.ndarray) -> Spots:
+        word = self._words[np.searchsorted(self._starts, rows.astype(np.int32), "right") - 1]
+        places = None if self._places is None else self._places[rows]
+        if places is not None and self.version == 1:
+            places[places[:, 0] != NOWHERE, 0] *= WORD_STEP
+        return Spots(word, self.page[rows], self.probability[rows], self._offsets[rows], places)
 
 
 @dataclass(frozen=True)
@@ -121,14 +157,15 @@ class Store:
         if not (folder / MANIFEST).is_file():
             raise InputError(folder, "no index here; make one with `notula deeds index`")
         try:
-            manifest = json.loads((folder / MANIFEST).read_bytes())
-            if manifest["version"] != VERSION:
-                raise InputError(folder, f"an index of format {manifest['version']}, not {VERSION}; build it again")
+            manifest = FORMAT.parse(folder, (folder / MANIFEST).read_bytes())
             generation = manifest["generation"]
             words, pages = (
                 pl.read_parquet((folder / f"{generation}.{part}.parquet").read_bytes()) for part in ("words", "pages")
             )
-            segments = [Segment(folder, name, placed) for name, placed in manifest["segments"].items()]
+            if "fingerprint" not in pages.columns:  # version 1
+                words = words.with_columns(word=_folded_again(words["word"]))
+                pages = pages.with_columns(fingerprint=pl.lit(None, pl.String))
+            segments = [Segment(folder, name, **description) for name, description in manifest["segments"].items()]
             return cls(folder, generation, words["word"], pages.select(PAGES.names()), segments)
         except (
             FileNotFoundError,
@@ -147,9 +184,9 @@ class Store:
         for part, table in ("words", words.to_frame("word")), ("pages", pages):
             with _durable(self.folder / f"{generation}.{part}.parquet") as file:
                 table.write_parquet(file, compression="lz4")
-        listed = {segment.name: segment.places is not None for segment in segments}
+        listed = {segment.name: segment.description() for segment in segments}
         with _durable(self.folder / MANIFEST) as file:
-            file.write(json.dumps({"version": VERSION, "generation": generation, "segments": listed}).encode())
+            file.write(json.dumps(FORMAT.stamp({"generation": generation, "segments": listed})).encode())
 
     def sweep(self) -> None:
         """Remove what earlier updates left. Doing so now and not then lets a search that was opening it finish."""
@@ -157,6 +194,13 @@ class Store:
         for path in self.folder.iterdir():
             if (match := _OWN_FILE.fullmatch(path.name)) and match[1] not in current:
                 path.unlink()
+
+
+def _folded_again(words: pl.Series) -> pl.Series:
+    """Each word keeps its number, so several numbers may now stand for one word."""
+    rows = words.str.contains(r"[^A-Z0-9Ñ]").arg_true()
+    folded = ["".join(words_in(word)) or word for word in words.gather(rows)]
+    return words.clone().scatter(rows, folded) if folded else words
 
 
 def can_hold_index(folder: Path) -> bool:

@@ -66,7 +66,7 @@ def word_keys(words: pl.Series) -> np.ndarray:
 
 
 def _words(corpus: Corpus, kept: np.ndarray | bool = True) -> Tally:
-    long_enough = corpus.words.str.len_chars().to_numpy()[corpus.word] >= SHORTEST_WORD
+    long_enough = corpus.long_words(SHORTEST_WORD)[corpus.word]
     return Tally(word_keys(corpus.words), *expected_counts(corpus, long_enough & kept))
 
 
@@ -94,7 +94,7 @@ def _pairs(corpus: Corpus, words: Tally) -> Tally:
     document = owners(corpus.bounds)
     # Likely for this document: some recognisers are sure of nothing.
     typical = np.bincount(document, corpus.probability**2, len(corpus)) / np.maximum(_lengths(corpus), 1e-9)
-    long_enough = corpus.words.str.len_chars().to_numpy()[corpus.word] >= PAIR_LETTERS
+    long_enough = corpus.long_words(PAIR_LETTERS)[corpus.word]
     kept = long_enough & (corpus.probability > typical[document] / 2)
     word, document, size = corpus.word[kept].astype(np.int64), document[kept], max(len(corpus.words), 1)
     bits = len(corpus).bit_length()

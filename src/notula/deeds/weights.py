@@ -1,7 +1,6 @@
 """Word statistics as expectations over uncertain spots (Flores Arellano 2021, sections 2.3 to 2.5 and 3.1)."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -11,6 +10,7 @@ from scipy.special import xlogy
 from notula.deeds.arrays import owners, run_starts, sort_keys
 from notula.deeds.corpus import Corpus, batches
 from notula.deeds.settings import PRUNE
+from notula.deeds.sources import Document
 
 SHORTEST_WORD = 3
 
@@ -56,7 +56,7 @@ def tf_idf(counts: np.ndarray, lengths: np.ndarray, idfs: np.ndarray) -> np.ndar
     return counts / np.maximum(lengths, 1e-9)[:, None] * idfs
 
 
-def rank_words(documents: Sequence[Path], labels: Sequence[str], *, prune: float = PRUNE) -> pl.DataFrame:
+def rank_words(documents: Sequence[Document], labels: Sequence[str], *, prune: float = PRUNE) -> pl.DataFrame:
     """The columns `word`, `gain`, `documents` and `idf`, with the most informative word first."""
     classes, classified = np.unique(labels, return_inverse=True)
     names = [str(number) for number in range(len(classes))]
@@ -64,8 +64,7 @@ def rank_words(documents: Sequence[Path], labels: Sequence[str], *, prune: float
     for numbers, corpus in batches(documents, prune=prune):
         by_class = expected_counts(corpus)[1].T @ np.eye(len(classes))[classified[numbers]]
         batch = pl.DataFrame(by_class, names, orient="row").insert_column(0, corpus.words.alias("word"))
-        totals = pl.concat([totals, batch]).group_by("word").sum()
-    totals = totals.filter(pl.col("word").str.len_chars() >= SHORTEST_WORD)
+        totals = pl.concat([totals, batch.filter(corpus.long_words(SHORTEST_WORD))]).group_by("word").sum()
     by_class = totals.select(names).to_numpy().T
     frequency = by_class.sum(axis=0)
     gain = information_gain(by_class, np.bincount(classified))
@@ -73,3 +72,13 @@ def rank_words(documents: Sequence[Path], labels: Sequence[str], *, prune: float
         {"word": totals["word"], "gain": gain, "documents": frequency, "idf": idf(frequency, len(labels))}
     )
     return ranked.sort("gain", "word", descending=[True, False])
+
+
+def tf_idf_rows(documents: Sequence[Document], ranked: pl.DataFrame, *, prune: float = PRUNE) -> Iterator[np.ndarray]:
+    """For each document, the Tf-Idf of the words from `rank_words`, in their order."""
+    for _, corpus in batches(documents, prune=prune):
+        numbers = {word: number for number, word in enumerate(corpus.words.to_list())}
+        columns = np.array([numbers.get(word, -1) for word in ranked["word"]], int)
+        counts = np.zeros((len(corpus), ranked.height))
+        counts[:, columns >= 0] = expected_counts(corpus)[0][:, columns[columns >= 0]].toarray()
+        yield from tf_idf(counts, np.diff(corpus.running[corpus.bounds]), ranked["idf"].to_numpy())

@@ -1,4 +1,4 @@
-"""Parsing XML and HTML safely, and telling PAGE, ALTO and hOCR apart."""
+"""Telling PAGE, ALTO and hOCR apart. hOCR is often HTML that is not well-formed XML."""
 
 import re
 from pathlib import Path
@@ -8,6 +8,9 @@ from lxml import etree
 from notula.deeds.formats import alto, hocr, page_xml
 from notula.deeds.formats.spots import Page
 from notula.errors import InputError
+from notula.xml_input import MalformedXMLError, declares_entities, parse_xml
+
+START_BYTES = 8192  # within which the root element starts
 
 
 class NotAPageError(InputError):
@@ -29,18 +32,14 @@ def read(path: Path, data: bytes) -> list[Page]:
 
 
 def _parse(path: Path, data: bytes) -> etree._Element:
-    """Without `huge_tree`, libxml2 refuses nesting deeper than 256."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-    is_html = re.search(rb"<html[\s>]|class=.ocr_page", data[:8192], re.IGNORECASE)
+    is_html = re.search(rb"<html[\s>]|class=.ocr_page", data[:START_BYTES], re.IGNORECASE)
     try:
-        root = etree.fromstring(data.lstrip(), parser)
-    except etree.XMLSyntaxError as error:
+        root = parse_xml(path, data, keep_entities=True)
+    except MalformedXMLError:
         if is_html:
             return _parse_html(path, data)
-        cause = re.split(r", line \d|,? (?:use|try) XML_PARSE|, see xml", error.msg)[0].strip()
-        raise InputError(path, f"line {error.lineno}: not well-formed XML ({cause})") from None
-    declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():  # type: ignore[union-attr]
+        raise
+    if declares_entities(root):
         raise InputError(path, "declares XML entities, which are not expanded")
     if is_html and any(True for _ in root.iter(etree.Entity)):
         return _parse_html(path, data)  # which knows &nbsp; and its like

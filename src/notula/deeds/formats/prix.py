@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from notula.deeds.formats.spots import NOWHERE, PLACE, Reading
+from notula.deeds.formats.spots import NOWHERE, PLACE, Reading, line_numbers
 from notula.errors import InputError
 from notula.files import natural_key
 
@@ -25,10 +25,12 @@ def recognises(data: bytes) -> bool:
     return 2 * sum(bool(_ROW.fullmatch(line)) for line in lines) > len(lines)
 
 
-def read(path: Path, data: bytes) -> Reading:
+def read(path: Path, data: bytes, spelling: int) -> Reading:
     rows = _tidy_rows(data)
     if rows is None:
         rows = _any_rows(path, data.decode())
+    if b">" in data:
+        rows = _with_broken_words_whole(rows)
     if rows.width == 2:
         return Reading(rows.with_columns(page=pl.lit(0, pl.Int32)), [""])
     if rows.width == 6:
@@ -44,9 +46,20 @@ def read(path: Path, data: bytes) -> Reading:
         rows = rows.join(names, on=["page", "line"], maintain_order="left")
         rows = rows.with_columns(left="first_frame", right="last_frame", bottom="top")
     # Indexes with boxes are often sorted by word, and the opening of a deed is told by the order.
-    rows = rows.sort("page", pl.col("top") + pl.col("bottom"), "left", maintain_order=True)
+    page, top, bottom = (rows[name].to_numpy() for name in ("page", "top", "bottom"))
+    line = line_numbers(page, top, bottom) if spelling > 1 else top + bottom  # older models learnt that order
+    rows = rows.sort("page", pl.Series("line_number", line), "left", maintain_order=True)
     places = pl.col(*PLACE[1:]).clip(0).round().cast(pl.Int32)
     return Reading(rows.select("word", "probability", "page", pl.col("position").cast(pl.Int32), places), pages, lines)
+
+
+def _with_broken_words_whole(rows: pl.DataFrame) -> pl.DataFrame:
+    """Some recognisers write a word that is broken across lines as `SETE>` and then `<CIENTOS`."""
+    word, following = pl.col("word"), pl.col("word").shift(-1, fill_value="")
+    is_broken = word.str.ends_with(">") & following.str.starts_with("<")
+    whole = pl.when(is_broken).then(word.str.head(-1) + following.str.slice(1)).otherwise(word)
+    marked = rows.with_columns(word=whole, is_rest=is_broken.shift(1, fill_value=False))
+    return marked.filter(~pl.col("is_rest")).drop("is_rest")
 
 
 def _schema(columns: tuple[str, ...]) -> pl.Schema:

@@ -1,31 +1,35 @@
-"""The table that every format is read into, and how the lines of a transcript fill it."""
+"""The table that every format is read into, and the lines that a transcript is read into first."""
 
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from notula.deeds.words import words_in
 from notula.errors import InputError
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
 NOWHERE = -1
 PLACE = ("position", "left", "top", "right", "bottom")
+WORD_STEP = 2  # from one position to the next; the odd ones are for the second part of a word that may be broken
 
 # A line's confidence is the chance that all of it is right, which says little against any one of its words.
 LINE_FLOOR = 0.2
 WORD_FLOOR = 0.01  # recognisers round down to 0, yet the word is still their best guess
-
-_HYPHENS = "-\u00ac\u00ad\u2010\u2e17"
+SAME_LINE = 0.5  # of a word's usual height: how far apart the middles of two words on one line may lie
 
 
 class Reading(NamedTuple):
-    """A file's spots in page order: `word`, `probability`, `page` and, if the format has any of them, all of PLACE."""
+    """A file's spots in page order: `word`, `probability`, `page` and, if the format has any of them, all of PLACE.
+
+    A transcript also has `written`, whose cells make up its running text.
+    """
 
     spots: pl.DataFrame
     pages: list[str]  # their names; one empty name if the file does not tell of pages
     lines: list[list[str]] | None = None  # by page, where `top` numbers a line and `left` and `right` are frames
+    ends_broken: bool = False  # whether the last word may go on in the next file
 
 
 class Token(NamedTuple):
@@ -73,34 +77,16 @@ def box_of(path: Path, line: object, numbers: list[str], *, sized: bool = False)
     raise InputError(path, f'line {line}: "{" ".join(numbers)[:40]}" are not coordinates')
 
 
-def transcribe(pages: list[Page]) -> Reading:
-    rows = []
-    for number, page in enumerate(pages):
-        position = 0
-        for item in _mended(page):
-            box = item.box or (NOWHERE,) * 4
-            for text, probability in item.rivals:
-                rows += [(word, probability, number, position, *box) for word in words_in(text)]
-            for piece in item.text.split():
-                for word in words_in(piece):
-                    rows.append((word, item.probability, number, position, *box))
-                    position += 1
-    schema = pl.Schema({"word": pl.String, "probability": pl.Float32, **dict.fromkeys(("page", *PLACE), pl.Int32)})
-    spots = pl.DataFrame(list(zip(*rows, strict=True)), schema, orient="col") if rows else pl.DataFrame(schema=schema)
-    return Reading(spots, [str(number + 1) for number in range(len(pages))] or [""])
-
-
-def _mended(page: Page) -> list[Token]:
-    """The page's tokens, with words that are broken across lines made whole."""
-    tokens: list[Token] = []
-    for line in page:
-        line = [item for item in line if item.text]
-        if tokens and line and line[0].text[0].islower():
-            before = tokens[-1].text
-            if before[-1] in _HYPHENS and before[-2:-1].isalpha():
-                *start, broken = before.rsplit(maxsplit=1)
-                end, *rest = line[0].text.split(maxsplit=1)
-                tokens[-1:] = [tokens[-1]._replace(text=text) for text in (*start, broken[-200:-1] + end)]
-                line[:1] = [line[0]._replace(text=text) for text in rest]
-        tokens += line
-    return tokens
+def line_numbers(page: np.ndarray, top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """For each box, a number that is the same along a line and grows down the page."""
+    middle = (top + bottom) / 2
+    order = np.lexsort((middle, page))
+    numbers = np.zeros(len(page), np.int32)
+    for rows in np.split(order, np.flatnonzero(np.diff(page[order])) + 1) if len(page) else ():
+        middles, reach = middle[rows], SAME_LINE * np.median(np.abs(bottom[rows] - top[rows]))
+        start = 0
+        while start < len(rows):
+            stop = int(np.searchsorted(middles, middles[start] + reach, "right"))
+            numbers[rows[start:stop]] = start
+            start = stop
+    return numbers
