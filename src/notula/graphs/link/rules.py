@@ -102,6 +102,7 @@ class _PageIndex:
         for source, target in sorted(edges):
             self.sources[by_id[target]].append(by_id[source])
             self.targets[by_id[source]].append(by_id[target])
+        self.staves = {node: staff for staff in nodes if staff.kind == "staff" for node in self.sources[staff]}
         self.events = _Band(filter(_takes_time, nodes), self.space)
         self._bands: dict[tuple[str, ...], _Band] = {}
 
@@ -147,8 +148,8 @@ class _PageIndex:
         return [near[costs.argmin()]]
 
     def same_staff(self, one: Node, other: Node) -> bool:
-        if staves := self.linked(one, ["staff"]):
-            return staves == self.linked(other, ["staff"])
+        if one in self.staves:
+            return self.staves[one] is self.staves.get(other)
         return abs(one.centre[1] - other.centre[1]) < _NOTE_HEIGHTS * self.space
 
     def _voice_of(self, syllable: Node) -> list[Node]:
