@@ -132,7 +132,8 @@ def cross_validate(
     from notula.notation.mung import read_mung
 
     design, settings = _design(scorer, features, positions), _link_settings(scorer, 0, steps, rate, cores, device)
-    pages, rows = [read_mung(path) for path in find_pages(data)], []
+    pages = [read_mung(path) for path in find_pages(data)]
+    rows: list[list[float]] = []
     for number in [fold] if fold else range(1, FOLDS + 1):
         figures = score_fold(pages, number, design, settings, say)
         if not rows:
