@@ -202,6 +202,8 @@ def _by_pen(name: str, nibs: tuple[float, float], shake: float) -> list[Outline]
 def _shaped_heads(shape: str, is_open: bool) -> list[Outline]:
     names = _EMMENTALER_HEADS.get(shape, "").replace("{}", "1" if is_open else "2").split()
     in_fonts = _from_emmentaler(" ".join(f"noteheads.{name}" for name in names))
+    if shape == "x" and not is_open:
+        in_fonts += variants("E263")[:2]  # some programs use their double sharp
     return in_fonts + punches.head_shapes(shape, is_open, np.random.default_rng(0))
 
 

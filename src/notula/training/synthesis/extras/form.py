@@ -117,7 +117,10 @@ def _enclose(page: PageEditor, box: Box, shape: str, line: float) -> None:
     if shape == "circle":
         page.draft.glyph("thin ring", box)
     elif shape == "box":
-        page.draft.polyline([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)], line)
+        cut = page.pick((0.0, 0.0, 0.3))  # off each corner, as if it were rounded
+        upper = [(left, top + cut), (left + cut, top), (right - cut, top), (right, top + cut)]
+        lower = [(x, top + bottom - y) for x, y in reversed(upper)]
+        page.draft.polyline([*upper, *lower, upper[0]], line)
 
 
 def bar_numbers(page: PageEditor) -> None:

@@ -21,6 +21,7 @@ class Grids:
         self.fret = self.gap * page.between(1.0, 1.45)
         self.dot, self.line = self.gap * page.between(0.6, 0.95), page.between(0.06, 0.12) * max(1, self.gap)
         self.arched, self.fingered = page.chance(0.5), page.chance(0.35)
+        self.overshoot = 0 if self.fingered else page.pick((0, 0.5)) * self.fret  # of the strings past the last fret
         self.position = page.pick(("{}fr", "{} fr.", "{}", "roman"))
         self.width = (self.strings - 1) * self.gap
         self.depth = self.frets * self.fret + 1.4 * self.gap * self.fingered  # below the nut
@@ -30,7 +31,7 @@ class Grids:
         page, top = self.page, bottom - self.depth
         xs, ys = left + self.gap * np.arange(self.strings), top + self.fret * np.arange(self.frets + 1)
         for x in xs:
-            self.draft.stroke((x, ys[0]), (x, ys[-1]), self.line)
+            self.draft.stroke((x, ys[0]), (x, ys[-1] + self.overshoot), self.line)
         for y in ys:
             self.draft.stroke((xs[0], y), (xs[-1], y), self.line)
         box = xs[0], ys[0], xs[-1], ys[-1]

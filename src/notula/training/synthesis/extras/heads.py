@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from notula.notation.vocabulary import HEAD_SHAPES, LabelledSymbol
 from notula.training.synthesis.draft import around, box_of
-from notula.training.synthesis.drawing.typefaces import lettered_head, shaped_head
+from notula.training.synthesis.drawing.typefaces import BLANK, lettered_head, shaped_head
 from notula.training.synthesis.extras.editor import PageEditor
 from notula.training.synthesis.sheet import Box, Pen
 
@@ -132,17 +132,19 @@ def _open_or_closed(page: PageEditor, cymbal: LabelledSymbol) -> None:
 def lettered_heads(page: PageEditor) -> None:
     """Beginners' books print each note's name inside its head."""
     recutter, offset, swell = _Recutter(page), page.count(0, 6), page.between(1.0, 1.2)
-    letters = page.pick(("ABCDEFG", "ABCDEFG", "AHCDEFG"))
+    letters, covers_lines = page.pick(("ABCDEFG", "ABCDEFG", "AHCDEFG")), page.chance(0.8)
     for head in recutter.heads:
         if head.labels["size"] == "normal" and _value(head) != "breve":
             head.labels["letter"] = letter = letters[(int(head.labels["step"]) + offset) % 7]
             width, height = _size(head)
             box = around((head.x, head.y), min(width, 1.3), height * swell)
             recutter.recut(head, lettered_head(letter, _is_open(head)), box)
+            if covers_lines:
+                page.draft.glyph(BLANK, around((head.x, head.y), 0.9, 0.4))
 
 
 def early_breves(page: PageEditor) -> None:
-    """Square breves, and longas, which are breves with a stem on the right."""
+    """Square breves, and longas, which are breves with a stem, mostly on the right."""
     recutter, square = _Recutter(page), page.chance(0.6)
     for head in (head for head in recutter.heads if _value(head) == "breve"):
         if square:
@@ -150,7 +152,9 @@ def early_breves(page: PageEditor) -> None:
             recutter.recut(head, page.pick(("square breve", "E0A1")), box)
         if page.chance(0.3):
             side = "down" if page.chance(0.7) else "up"
-            tip = box_of(head)[2] - 0.06, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
+            left, _, right, _ = box_of(head)
+            x = left + 0.06 if side == "down" and page.chance(0.3) else right - 0.06
+            tip = x, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
             page.draft.stroke((tip[0], head.y), tip, 0.13, Pen.STEM)
             own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}
             head.labels |= {"stems": side, **{f"{name}_{side}": label for name, label in own.items()}}
