@@ -13,7 +13,7 @@ from notula.reader.recognise.text.beat_unit import SHARPNESS, WINDOW, beat_unit_
 from notula.training.synthesis.drawing.draw import View
 from notula.training.synthesis.drawing.printing import print_sheet
 from notula.training.synthesis.engraving.engrave import engrave
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 UNITS = [("quarter", 0), ("quarter", 1), ("half", 0), ("half", 1), ("eighth", 0), ("eighth", 1)]
 
@@ -52,7 +52,7 @@ def test_a_mark_on_a_page(value, dots, size):
     draft = engrave(kern(*(f"={n};2g;2a" for n in range(1, 5)), "=="), rng, **STYLE | {"spacingLinear": 0.5})[0]
     first = next(mark for mark in draft.marks if mark.labels["kind"] == "head")
     start = first.x + 3, first.y - 5.5
-    draft.text("= 60", start, size, Face.ROMAN, "words")
+    draft.text("= 60", start, size, TextStyle.ROMAN, "words")
     sheet = draft.finish()
     pixels = print_sheet(sheet, rng, space=space).copy()
     x, y = View.whole(sheet, space)(np.array([start]))[0]

@@ -8,7 +8,7 @@ import notula
 from notula.training.compare import as_xml
 from notula.training.synthesis.drawing.printing import print_sheet
 from notula.training.synthesis.engraving.engrave import engrave
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 PLAIN = "".join(f'<note pname="{name}" oct="4" dur="4"/>' for name in "egfa")
 
@@ -56,7 +56,7 @@ def test_a_rehearsal_letter_is_no_chord_symbol():
     rng = np.random.default_rng(0)
     draft = engrave(music(*[(PLAIN, "")] * 4), rng, **STYLE)[0]
     line = next(mark for mark in draft.marks if mark.labels["kind"] == "barline")
-    draft.text("B", (line.x - 1, line.y - 4.5), 3.2, Face.BOLD)
+    draft.text("B", (line.x - 1, line.y - 4.5), 3.2, TextStyle.BOLD)
     found = as_xml(notula.read(print_sheet(draft.finish(), rng, space=20)))
     assert (found.findtext(".//measure[2]//rehearsal"), found.find(".//harmony")) == ("B", None)
 

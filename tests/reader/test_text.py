@@ -14,7 +14,7 @@ from notula.reader.recognise.text.characters import Character
 from notula.training.compare import as_xml
 from notula.training.synthesis.drawing.printing import print_sheet
 from notula.training.synthesis.engraving.engrave import engrave
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 
 def test_two_verses_with_hyphens_melismas_and_diacritics():
@@ -55,7 +55,7 @@ def with_words(words, height=5.5):
 @pytest.mark.parametrize("height", [5.5, -5.5])
 def test_chord_symbols_above_or_below_become_harmony(height):
     names = {0: "C", 2: "F#m7b5", 4: "Bb/D", 6: "G7"}
-    found = with_words([(index, name, Face.ROMAN, "chord_name") for index, name in names.items()], height)
+    found = with_words([(index, name, TextStyle.ROMAN, "chord_name") for index, name in names.items()], height)
     parts = ("root/root-step", "root/root-alter", "kind", "bass/bass-step")
     assert [[harmony.findtext(part) for part in parts] for harmony in found.iter("harmony")] == [
         ["C", None, "major", None],
@@ -66,7 +66,7 @@ def test_chord_symbols_above_or_below_become_harmony(height):
 
 
 def test_words_and_jumps():
-    found = with_words([(0, "Allegro", Face.BOLD, "words"), (5, "D.C. al Fine", Face.ITALIC, "words")])
+    found = with_words([(0, "Allegro", TextStyle.BOLD, "words"), (5, "D.C. al Fine", TextStyle.ITALIC, "words")])
     assert [words.text for words in found.iter("words")] == ["Allegro", "D.C. al Fine"]
     assert found.find(".//sound").get("dacapo") == "yes"
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +60,8 @@ def test_calibration_recovers_known_odds():
     weights = fit([({"pitch": value}, not bad) for value, bad in zip(values, wrong, strict=True)])
     assert (weights["bias"], weights["pitch"]) == pytest.approx((-2, 1.5), abs=0.15)
     assert json.dumps(weights)
+
+
+def test_reading_handwriting_needs_nothing_of_training():
+    code = "import sys, notula.graphs.pages.reading; sys.exit('notula.training' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -23,7 +23,7 @@ from notula.training.synthesis.extras.editor import PageEditor
 from notula.training.synthesis.genres import GENRES, make_page
 from notula.training.synthesis.music import compose
 from notula.training.synthesis.respace import respace
-from notula.training.synthesis.sheet import RELATIONS, Face
+from notula.training.synthesis.sheet import RELATIONS, TextStyle
 
 SONG = Path(__file__).parents[2] / "examples/truth/song.musicxml"
 SEEDS = range(5)
@@ -151,7 +151,7 @@ def test_shape_notes_go_by_the_degree_of_the_scale():
 
 
 def test_text_in_a_script_without_a_font_still_leaves_ink():
-    assert line_of_text("\U00010900\U00010901", Face.ROMAN, 0.5)[0]
+    assert line_of_text("\U00010900\U00010901", TextStyle.ROMAN, 0.5)[0]
 
 
 def test_a_kind_outside_the_vocabulary_is_refused():
@@ -159,3 +159,10 @@ def test_a_kind_outside_the_vocabulary_is_refused():
     draft.mark("smudge", (0, 0), (0, 0, 1, 1))
     with pytest.raises(ValueError, match="smudge"):
         draft.finish()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_respacing_leaves_frets_on_their_strings(seed):
+    sheet = page_of("tablature", 0).finish()
+    frets = sheet.of_kind("fret")
+    assert np.array_equal(respace(sheet, np.random.default_rng(seed)).points[frets], sheet.points[frets])

@@ -23,7 +23,7 @@ from notula.staves.symbols import (
 from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.svg import Element, Glyph
+from notula.training.synthesis.engraving.svg import Element, PlacedGlyph
 
 _LENGTH_OF_DUR = dict(zip(("long", "breve", "1", "2", "4", "8", "16", "32", "64", "128"), LENGTHS, strict=True))
 _NO_TOKENS = ("mRpt", "mRpt2", "multiRpt", "beatRpt", "halfmRpt", "meterSigGrp")
@@ -92,10 +92,10 @@ class Labeller:
             entries.append(TimedSymbol(*time, self._symbol(group, glyph, step, unisons[time, step])))
         return columns(entries)
 
-    def _glyphs(self, group: Element) -> list[Glyph]:
+    def _glyphs(self, group: Element) -> list[PlacedGlyph]:
         return [svg.glyph(use, self.font) for use in group.iter("use")]
 
-    def _events(self, drawn: Element) -> Iterator[tuple[tuple[Fraction, int], Element, Glyph]]:
+    def _events(self, drawn: Element) -> Iterator[tuple[tuple[Fraction, int], Element, PlacedGlyph]]:
         for group in svg.groups(drawn, "note", "rest", "mRest", "multiRest"):
             use = group.find("g[@class='notehead']/use" if svg.role(group) == "note" else ".//use")
             if use is not None:
@@ -119,7 +119,7 @@ class Labeller:
                 sign = LineSymbol("timeSignature", "/".join("".join(g.code[-1] for g in row) for row in rows))
             yield glyphs[0].origin[0], sign
 
-    def _symbol(self, group: Element, glyph: Glyph, step: int, unisons: list[Element]) -> LineSymbol:
+    def _symbol(self, group: Element, glyph: PlacedGlyph, step: int, unisons: list[Element]) -> LineSymbol:
         name, role = group.get("id", ""), svg.role(group)
         source = self.sources[name]
         if role == "multiRest":

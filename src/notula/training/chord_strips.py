@@ -1,5 +1,6 @@
 """Strips of chord symbols, and of things that are not, as the page reader cuts them out."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -12,18 +13,13 @@ from notula.training.synthesis.drawing.degrade import degrade
 from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 from notula.training.synthesis.drawing.outlines import Font, Outline, installed
 from notula.training.synthesis.drawing.typefaces import text_fonts, variants
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 _WIDTH = 160
 _HANDS = ("ComicNeue-*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*")
-_COMMON = [
-    "",
-    "",
-    "",
-    "",
-    "7",
-    "7",
-    "7",
+_COMMON = (
+    *[""] * 4,
+    *["7"] * 3,
     "m",
     "m",
     "m7",
@@ -38,49 +34,25 @@ _COMMON = [
     "+",
     "dim7",
     "m6",
-]
-_EXTRAS = [
-    "b5",
-    "#5",
-    "b9",
-    "b9",
-    "#9",
-    "#11",
-    "b13",
-    "sus",
-    "sus4",
-    "add9",
-    "add2",
-    "add4",
-    "/9",
-    "-5",
-    "+5",
-    "-9",
-    "no3",
-]
-_SIGNS = ["E047", "E048", "E4C0", "E566", "E520", "E522", "E52D", "E567", "E650", "E4A0", "E511", "E0A4", "E240"]
-_WORDS = [
-    *TERMS,
-    "D.C.",
-    "D.S.",
-    "al",
-    "Chorus",
-    "Verse",
-    "Bridge",
-    "Intro",
-    "Solo",
-    "Bass",
-    "End",
-    "Fast",
-    "Gently",
-    "N.C.",
-]
+)
+_EXTRAS = (
+    *("b5", "#5", "b9", "b9", "#9", "#11", "b13", "sus", "sus4"),
+    *("add9", "add2", "add4", "/9", "-5", "+5", "-9", "no3"),
+)
+# What else stands where chord symbols do.
+_SIGNS = ("E047", "E048", "E4C0", "E566", "E520", "E522", "E52D", "E567", "E650", "E4A0", "E511", "E0A4", "E240")
+_WORDS = (
+    *(*TERMS, "D.C.", "D.S.", "al", "Chorus", "Verse", "Bridge", "Intro"),
+    *("Solo", "Bass", "End", "Fast", "Gently", "N.C."),
+)
+_CHORDS = 0.83  # their share of all that is set
+_CAPITALS = 0.68  # their height, in ems
 
 
 @cache
 def _fonts() -> list[Font]:
     hands = [font for pattern in _HANDS for font in installed(pattern)[:4]]
-    return [*text_fonts(Face.ROMAN), *text_fonts(Face.BOLD), *text_fonts(Face.ITALIC)[::4], *hands]
+    return [*text_fonts(TextStyle.ROMAN), *text_fonts(TextStyle.BOLD), *text_fonts(TextStyle.ITALIC)[::4], *hands]
 
 
 class _Setter:
@@ -91,11 +63,9 @@ class _Setter:
         self.raised, self.small_caps, self.signs = rng.random(3) < (0.5, 0.12, 0.85)
         if self._height("m") > 0.88 * self._height("M"):  # a face with capitals only
             self.small_caps = self.signs = True
-        self.minor, self.figure, self.rise = (
-            min(1, rng.uniform(0.65, 1.4)),
-            rng.uniform(0.58, 0.9),
-            rng.uniform(0.2, 0.45),
-        )
+        # The size of small letters, and the size and height of raised figures.
+        self.minor = min(1, rng.uniform(0.65, 1.4))
+        self.figure, self.rise = rng.uniform(0.58, 0.9), rng.uniform(0.2, 0.45)
         self.tracking = rng.uniform(-0.03, 0.06)
         self.shapes: list[Outline] = []
         self.x = 0.0
@@ -103,8 +73,8 @@ class _Setter:
     def _height(self, letter: str) -> float:
         return float(np.ptp(np.concatenate(self.font.letter(letter)[0])[:, 1]))
 
-    def _pick(self, options: list[str]) -> str:
-        return options[self.rng.integers(len(options))]
+    def _pick(self, options: Sequence[str]) -> str:
+        return options[int(self.rng.integers(len(options)))]
 
     def _pitch(self) -> str:
         return self._pick(list("ABCDEFG")) + self._pick(["", "", "", "b", "b", "#"])
@@ -114,21 +84,25 @@ class _Setter:
         extras = "".join(self._pick(_EXTRAS) for _ in range(self.rng.choice([0, 0, 0, 0, 1, 1, 2]))) if kind else ""
         bass = "/" + self._pitch() if self.rng.random() < 0.15 else ""
         self._letter(root[0], 1, 0)
-        self._letters(
-            root[1:], *((self.rng.uniform(0.7, 1), self.rng.uniform(0, 0.4)) if self.rng.random() < 0.6 else (1, 0))
-        )
+        size, rise = (self.rng.uniform(0.7, 1), self.rng.uniform(0, 0.4)) if self.rng.random() < 0.6 else (1, 0)
+        self._letters(root[1:], size, rise)
         for letter in kind + (f"({extras})" if extras and self.rng.random() < 0.35 else extras):
-            if letter == "o" and "no" not in extras and self.rng.random() < 0.85:
-                self._letter("o", 0.7, 0.38)
-            elif self.raised and (not letter.isalpha() or letter in "bø"):
-                self._letter(letter, self.figure, self.rise)
-            else:
-                capital = self.small_caps and letter.islower() and letter not in "bø"
-                self._letter(letter.upper() if capital else letter, 0.68 if capital else self.minor, 0)
+            self._suffix(letter, o_is_a_sign="no" not in extras)
         self._letters(bass, self.rng.uniform(0.8, 1.05), -self.rng.choice([0, 0, 0.15, 0.3]))
         return root + kind + extras + bass
 
+    def _suffix(self, letter: str, o_is_a_sign: bool) -> None:
+        if letter == "o" and o_is_a_sign and self.rng.random() < 0.85:
+            self._letter("o", 0.7, 0.38)
+        elif self.raised and (not letter.isalpha() or letter in "bø"):
+            self._letter(letter, self.figure, self.rise)
+        elif self.small_caps and letter.islower() and letter not in "bø":
+            self._letter(letter.upper(), 0.68, 0)
+        else:
+            self._letter(letter, self.minor, 0)
+
     def other(self) -> str:
+        """A sign, a word or a number, none of which is to be read."""
         chance = self.rng.random()
         if chance < 0.2:
             self._shape(self._variant(self._pick(_SIGNS)), self.rng.uniform(0.5, 1.2), self.rng.uniform(0.5, 1.2), 0)
@@ -164,8 +138,8 @@ class _Setter:
             self._shape([triangle, (triangle - (0.5, 0.66)) * u(0.5, 0.75) + (0.5, 0.66)], 0.6 * size, 0.6 * size, rise)
         else:
             if not outline:
-                outline, advance = text_fonts(Face.ROMAN)[0].letter(letter)
-            size *= 0.68 / self._height("E")
+                outline, advance = text_fonts(TextStyle.ROMAN)[0].letter(letter)
+            size *= _CAPITALS / self._height("E")
             self.shapes.append([contour * size + (self.x, -rise) for contour in outline])
             self.x += advance * size + self.tracking
 
@@ -175,35 +149,46 @@ class _Setter:
 
 
 def _strip(rng: np.random.Generator) -> tuple[np.ndarray, str]:
-    em = HEIGHT / BAND / 0.55 * np.exp(rng.normal(0.08, 0.14))
+    em = HEIGHT / BAND / 0.55 * np.exp(rng.normal(0.08, 0.14))  # pixels
     stretch, margin, setter, words = rng.uniform(0.72, 1.12), rng.uniform(3, 14), _Setter(rng), []
     for _ in range(rng.choice([1, 1, 2, 3])):
         count = len(setter.shapes)
-        word = setter.symbol() if rng.random() < 0.83 else setter.other()
+        word = setter.symbol() if rng.random() < _CHORDS else setter.other()
         if setter.x * em * stretch + margin > _WIDTH:
             del setter.shapes[count:]
             break
         words.append(word)
         setter.x += rng.uniform(0.12, 0.9)
-    canvas = np.zeros((HEIGHT * SUPERSAMPLE, _WIDTH * SUPERSAMPLE), np.uint8)
     matrix = em * np.array([(stretch, rng.normal(0, 0.012)), (rng.normal(0, 0.07), 1)])
-    origin = margin, HEIGHT / 2 + 0.3 * em + rng.normal(0, 2.0)
+    canvas = _ink(setter.shapes, matrix, (margin, HEIGHT / 2 + 0.3 * em + rng.normal(0, 2.0)), rng)
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        _intrude(canvas, rng)
+    return canvas, " ".join(words)
+
+
+def _ink(
+    shapes: list[Outline], matrix: np.ndarray, origin: tuple[float, float], rng: np.random.Generator
+) -> np.ndarray:
+    canvas = np.zeros((HEIGHT * SUPERSAMPLE, _WIDTH * SUPERSAMPLE), np.uint8)
     waves, sway, bolder = rng.normal(0, 6, (2, 2)), rng.uniform(0, 0.035), rng.choice([0, 0, 0, 2, 3, 4])
-    for shape in filter(None, setter.shapes):
-        contours = [(((c + sway * np.sin(c @ waves)) @ matrix + origin) * SUPERSAMPLE).astype(np.int32) for c in shape]
+    for shape in filter(None, shapes):
+        swayed = [contour + sway * np.sin(contour @ waves) for contour in shape]
+        contours = [((contour @ matrix + origin) * SUPERSAMPLE).astype(np.int32) for contour in swayed]
         cv2.fillPoly(canvas, contours, 255)
         if bolder:
             cv2.polylines(canvas, contours, True, 255, int(bolder))
+    return canvas
+
+
+def _intrude(canvas: np.ndarray, rng: np.random.Generator) -> None:
+    """A stem, beam or bracket reaches into the strip."""
     height, width = canvas.shape
-    for _ in range(rng.choice([0, 0, 1, 2])):  # stems, beams and brackets reach into the strip
-        x, y = int(rng.integers(width)), int(height * rng.choice([rng.uniform(0.75, 1), rng.uniform(0, 0.1)]))
-        end = (
-            (x, height * (y > height / 2))
-            if rng.random() < 0.5
-            else (x + int(rng.integers(-300, 300)), y + int(rng.integers(-9, 9)))
-        )
-        cv2.line(canvas, (x, y), end, 255, int(rng.integers(2, 8)))
-    return canvas, " ".join(words)
+    x, y = int(rng.integers(width)), int(height * rng.choice([rng.uniform(0.75, 1), rng.uniform(0, 0.1)]))
+    if rng.random() < 0.5:
+        end = x, height * (y > height / 2)
+    else:
+        end = x + int(rng.integers(-300, 300)), y + int(rng.integers(-9, 9))
+    cv2.line(canvas, (x, y), end, 255, int(rng.integers(2, 8)))
 
 
 def random_strips(count: int, rng: np.random.Generator) -> tuple[np.ndarray, list[str]]:

@@ -30,6 +30,10 @@ from notula.training.optimiser import MixedOptimiser, has_bfloat16
 WARM_UP_STEPS = 60
 MOST_LANES = 4  # more would step on weights too stale to learn well
 SAVE_SECONDS = 120
+_LONGEST_GRADIENT = 5.0  # a longer one comes from an odd batch, and is shortened
+_AVERAGED_EVERY = 4  # steps
+_LEAST_PULL = 0.02  # of the latest weights on their average, which so spans some 200 steps
+_SETTLING_BATCHES, _LAST_SETTLING_BATCHES = 8, 60  # for the average's batch norms
 
 Model = TypeVar("Model", bound=nn.Module)
 Batches = Callable[[np.random.Generator], Iterator[dict[str, Any]]]  # endless, of arrays or tensors
@@ -83,16 +87,16 @@ def fit(
     _keep_freed_memory()
     torch.set_num_threads(1)
     model.to(settings.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    average, run = deepcopy(model), _Run(model, batches, losses, settings, outer)
+    average, run = deepcopy(model), _Training(model, batches, losses, settings, outer)
     lanes = run.start_lanes(seed)
     saved, history = run.began, []
     try:
         for step, parts in enumerate(run.steps(seed), 1):
             history.append(parts)
-            if step % 4 == 1:
-                _follow(average, model, max(0.02, 20 / (step + 19)))
+            if step % _AVERAGED_EVERY == 1:
+                _follow(average, model, max(_LEAST_PULL, 20 / (step + 19)))  # at first it follows closely
             if (last := not run.left()) or time.monotonic() - saved > SAVE_SECONDS:
-                run.settle(average, 60 if last else 8)
+                run.settle(average, _LAST_SETTLING_BATCHES if last else _SETTLING_BATCHES)
                 means = Counter({name: float(sum(row[name] for row in history)) / len(history) for name in parts})
                 yield Stage(run.taken.value, time.monotonic() - run.began, means, average.eval(), last)
                 saved, history = time.monotonic(), []
@@ -113,7 +117,7 @@ class _Stream(IterableDataset[dict[str, Any]]):
         return self.batches(np.random.default_rng([self.seed, worker.id if worker else 0]))
 
 
-class _Run(Generic[Model]):
+class _Training(Generic[Model]):
     def __init__(
         self, model: Model, batches: Batches, losses: Losses[Model], settings: RunSettings, outer: tuple[str, ...]
     ) -> None:
@@ -121,6 +125,7 @@ class _Run(Generic[Model]):
         self.began, self.taken = time.monotonic(), multiprocessing.Value("q", 0)
 
     def left(self) -> float:
+        """The share of the run that is still to come."""
         if self.settings.steps:
             return max(0.0, 1 - self.taken.value / self.settings.steps)
         return max(0.0, 1 - (time.monotonic() - self.began) / max(60 * self.settings.minutes, 1e-6))
@@ -167,8 +172,9 @@ class _Run(Generic[Model]):
             parts = self._measure(self.model, batch)
             self.model.zero_grad()
             torch.stack(list(parts.values())).sum().backward()
-            nn.utils.clip_grad_norm_(self.model.parameters(), 5.0, foreach=True)
-            optimiser.step(settings.rate * min(1, step / WARM_UP_STEPS, self.left() / max(settings.cooldown, 1e-6)))
+            nn.utils.clip_grad_norm_(self.model.parameters(), _LONGEST_GRADIENT, foreach=True)
+            warming, cooling = step / WARM_UP_STEPS, self.left() / max(settings.cooldown, 1e-6)
+            optimiser.step(settings.rate * min(1, warming, cooling))
             with self.taken.get_lock():
                 self.taken.value += 1
             yield {name: loss.detach() for name, loss in parts.items()}

@@ -1,5 +1,6 @@
 """From a page's MuNG graph to the labels that the detector learns: those of print, and the nodes themselves."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -83,14 +84,17 @@ def _clef(scene: MungGeometry, node: Node) -> Clef:
     return Clef(_CLEFS[node.kind], line, 0)
 
 
-def _sign(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
+def _mark(
+    scene: MungGeometry, draft: SheetDraft, node: Node, kind: str, step: int | None = None, **labels: Label
+) -> None:
+    """With a step, the point moves to where print would have it, as far as the symbol reaches."""
     (x, y), box = scene.centre(node), scene.box[node]
+    own = y if step is None else min(max(y + scene.height(node) - step / 2, box[1]), box[3])
+    draft.mark(kind, (x, own), box, step=round(2 * scene.height(node)) if step is None else step, **labels)
 
-    def mark(kind: str, step: int | None = None, **labels: Label) -> None:
-        """With a step, the point moves to where print would have it, as far as the symbol reaches."""
-        own = y if step is None else min(max(y + scene.height(node) - step / 2, box[1]), box[3])
-        draft.mark(kind, (x, own), box, step=round(2 * scene.height(node)) if step is None else step, **labels)
 
+def _sign(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
+    mark = partial(_mark, scene, draft, node)
     if node.kind in _PLAIN:
         mark(_PLAIN[node.kind])
     elif node.kind in RESTS:
@@ -102,11 +106,19 @@ def _sign(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
     elif node.kind == "dynamicsText":
         letters = [n.kind[-1].lower() for n in scene.targets(node) if n.kind.startswith("character")]
         mark("dynamic", dynamic="".join(letters))
-    elif node.kind in ACCIDENTALS and (keys := scene.sources(node, ["keySignature"])):
-        if "Double" not in node.kind:
-            mark(f"key_{ACCIDENTALS[node.kind]}", _key_step(scene, keys[0], node))
-    elif node.kind in ACCIDENTALS and (heads := scene.sources(node, HEADS)):
-        draft.mark(ACCIDENTALS[node.kind], (x, min(max(scene.centre(heads[0])[1], box[1]), box[3])), box)
+    elif node.kind in ACCIDENTALS:
+        _accidental(scene, draft, node)
+
+
+def _accidental(scene: MungGeometry, draft: SheetDraft, node: Node) -> None:
+    keys, heads = scene.sources(node, ["keySignature"]), scene.sources(node, HEADS)
+    if keys and "Double" not in node.kind:
+        _mark(scene, draft, node, f"key_{ACCIDENTALS[node.kind]}", _key_step(scene, keys[0], node))
+    elif heads and not keys:
+        box = scene.box[node]
+        draft.mark(
+            ACCIDENTALS[node.kind], (scene.centre(node)[0], min(max(scene.centre(heads[0])[1], box[1]), box[3])), box
+        )
 
 
 def _key_step(scene: MungGeometry, key: Node, sign: Node) -> int:

@@ -18,6 +18,8 @@ from notula.training.synthesis.drawing.degrade import degrade
 from notula.training.synthesis.drawing.draw import SUPERSAMPLE, View
 
 _PRINTED_SHARE = 0.22
+# The shares of windows with a broader pen, a finer one, faint staff lines and heavy ones.
+_BROADER, _FINER, _FAINT_RULING, _HEAVY_RULING = 0.3, 0.3, 0.2, 0.45
 _WRITING, _RULING = 1, 2  # bits of a stored pixel
 _PENS = [cv2.getStructuringElement(cv2.MORPH_ELLIPSE, size) for size in ((2, 2), (3, 3), (1, 3), (3, 1), (1, 5))]
 
@@ -58,11 +60,13 @@ class HandSampler(Sampler):
         size = view.width * SUPERSAMPLE, view.height * SUPERSAMPLE
         layers = cv2.warpAffine(self.layers[number], np.column_stack([matrix.T, shift]), size, flags=cv2.INTER_NEAREST)
         writing = (layers == _WRITING).view(np.uint8) * 255
-        ruling = (layers == _RULING).view(np.uint8) * int(rng.integers(110, 255) if rng.random() < 0.2 else 255)
-        if (chance := rng.random()) < 0.3:
+        ruling = (layers == _RULING).view(np.uint8) * int(
+            rng.integers(110, 255) if rng.random() < _FAINT_RULING else 255
+        )
+        if (chance := rng.random()) < _BROADER:
             writing = cv2.dilate(writing, _PENS[rng.integers(len(_PENS))])
-        elif chance < 0.6:  # a finer nib, which still leaves the thinnest strokes
+        elif chance < _BROADER + _FINER:  # a finer nib, which still leaves the thinnest strokes
             writing = cv2.addWeighted(cv2.erode(writing, _PENS[rng.integers(4)]), 0.8, writing, 0.2, 0)
-        if rng.random() < 0.45:
+        if rng.random() < _HEAVY_RULING:
             ruling = cv2.dilate(ruling, np.ones((int(rng.integers(2, 4)), 3), np.uint8))
         return degrade(np.maximum(writing, ruling), rng, clean=0.5)

@@ -15,6 +15,8 @@ FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
 PEAK = -2.0  # a heat-map logit below this is never looked at
 _STACKED_PEAK = -0.4  # enough to be looked at even right above or below a higher one
+_PLACES = 16  # the fine cells in a coarse one
+OUTER_LAYERS = ("fine.0.", "dense.", "output.", "place.")  # those that meet pixels or labels
 
 Features = tuple[Tensor, Tensor, Tensor]
 
@@ -73,7 +75,7 @@ class DetectorNetwork(Backbone):
         self.label_sizes = [len(labels) for labels in vocabulary.attributes.values()]
         self.dense = nn.Conv2d(FINE, self.groups + len(vocabulary.maps) + 1, 1)
         self.gathered = nn.Linear(5 * FINE + MIDDLE + COARSE, HIDDEN)
-        self.place = nn.Embedding(self.groups * 16, HIDDEN)
+        self.place = nn.Embedding(self.groups * _PLACES, HIDDEN)
         self.hidden = nn.Sequential(
             nn.LayerNorm(HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN)
         )
@@ -91,7 +93,7 @@ class DetectorNetwork(Backbone):
         offsets = [("offset", name, axis) for name in ("within the cell", *words.vectors) for axis in "xy"]
         return {
             "dense": [*(("heat", group) for group in words.groups), *(("map", name) for name in words.maps), "size"],
-            "place": [(group, cell) for group in words.groups for cell in range(16)],
+            "place": [(group, cell) for group in words.groups for cell in range(_PLACES)],
             "output": [*words.labels, *offsets],
         }
 
@@ -123,7 +125,7 @@ class DetectorNetwork(Backbone):
         cross = at(0, torch.stack([y, y - 1, y + 1, y, y], 1), torch.stack([x, x, x, x - 1, x + 1], 1))
         wider = [at(level, y[:, None] // 2**level, x[:, None] // 2**level) for level in (1, 2)]
         # Coarse features mean something only with the symbol's place inside their cell.
-        state = self.gathered(torch.cat([cross, *wider], 1)) + self.place(group * 16 + y % 4 * 4 + x % 4)
+        state = self.gathered(torch.cat([cross, *wider], 1)) + self.place(group * _PLACES + y % 4 * 4 + x % 4)
         return self.output(self.norm(state + self.hidden(state)).relu())
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:

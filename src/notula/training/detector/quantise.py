@@ -14,7 +14,7 @@ from notula.training.export import halve
 from notula.training.sources.windows import Sampler
 
 _BACKBONE = ("/fine", "/middle", "/coarse", "/to_")  # the heads stay in floating point
-_SAMPLES = 96
+_SAMPLES = 96  # windows from which the range of each layer is measured
 
 
 class _Images(CalibrationDataReader):
@@ -26,13 +26,18 @@ class _Images(CalibrationDataReader):
         return next(self.images, None)
 
 
+def _fold(source: Path, target: Path) -> None:
+    """Fold the batch norms into the convolutions, which onnxruntime does as it loads a model."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
+
+
 def quantise(source: Path, target: Path, sampler: Sampler) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folded, result = Path(scratch, "folded.onnx"), Path(scratch, "result.onnx")
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.optimized_model_filepath = str(folded)
-        onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
+        _fold(source, folded)
         logging.disable(logging.WARNING)  # it advises the folding that was just done
         quantize_static(
             folded,

@@ -10,9 +10,9 @@ import numpy as np
 from notula.notation.vocabulary import PRINTED, Vocabulary
 from notula.reader.recognise.detector import PRINT
 from notula.training.detector.losses import losses
-from notula.training.detector.network import DetectorNetwork
+from notula.training.detector.network import OUTER_LAYERS, DetectorNetwork
 from notula.training.detector.quantise import quantise
-from notula.training.detector.weights import export, resume, save_progress, start_from
+from notula.training.detector.weights import Recipe, export, resume, save_progress, start_from
 from notula.training.loop import RunSettings, fit
 from notula.training.sources.windows import Sampler
 from notula.training.synthesis.respace import respace
@@ -38,19 +38,21 @@ def train_on(
     report: Callable[[str], None],
 ) -> Path:
     """Go on from the checkpoint beside `result`, or else from the model `start`. Returns the 8-bit copy."""
-    checkpoint, model, recipe = result.with_name("checkpoint.safetensors"), DetectorNetwork(sampler.vocabulary), {}
+    checkpoint, model = result.with_name("checkpoint.safetensors"), DetectorNetwork(sampler.vocabulary)
+    recipe: Recipe = {}
     if checkpoint.exists():
         recipe = resume(model, checkpoint, about["task"])
     elif start:
         recipe = start_from(model, start, about["task"])
     before = Counter({key: recipe.get(key, 0) for key in ("steps", "windows", "seconds")})
-    batches, outer = partial(sampler.batches, settings.batch), ("fine.0.", "dense.", "output.", "place.")
-    for stage in fit(model, batches, losses, settings, outer=outer, seed=before["steps"]):
+    batches = partial(sampler.batches, settings.batch)
+    for stage in fit(model, batches, losses, settings, outer=OUTER_LAYERS, seed=before["steps"]):
         tally = before.copy()
         tally.update(steps=stage.steps, windows=stage.steps * settings.batch, seconds=round(stage.seconds))
         recipe |= {**tally, "sheets": len(sampler.sheets), "rate": settings.rate}
         save_progress(model, checkpoint, recipe, about["task"])
         export(stage.average, result, recipe, about)
         report(f"step {tally['steps']}: {stage.summary()}")
-    quantise(result, small := result.with_stem(f"{result.stem}-int8"), sampler)
+    small = result.with_stem(f"{result.stem}-int8")
+    quantise(result, small, sampler)
     return small

@@ -22,7 +22,7 @@ class Dice:
         return int(self.rng.integers(least, most + 1))
 
     def pick(self, options: Sequence[Option]) -> Option:
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
     def weighted(self, weights: Mapping[Option, float]) -> Option:
         edges = np.cumsum(list(weights.values()))

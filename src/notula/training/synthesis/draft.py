@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from notula.notation.vocabulary import MAPS, PRINTED, Label, LabelledSymbol, Vocabulary
-from notula.training.synthesis.sheet import RELATIONS, Box, Face, Pen, Point, Sheet
+from notula.training.synthesis.sheet import RELATIONS, Box, LineKind, Point, Sheet, TextStyle
 
 # Labels that a kind has unless it is given others. Without them the detector would never meet the usual case.
 _USUAL: dict[str, dict[str, Label]] = {
@@ -81,7 +81,7 @@ class SheetDraft:
         box = box_of(mark)
         self.glyphs = [glyph for glyph in self.glyphs if glyph[1] != box]
 
-    def stroke(self, a: Point, b: Point, width: float, pen: Pen = Pen.THIN) -> None:
+    def stroke(self, a: Point, b: Point, width: float, pen: LineKind = LineKind.THIN) -> None:
         self.strokes.append((*a, *b, width, pen))
 
     def polyline(self, points: Iterable[Point], width: float) -> None:
@@ -106,7 +106,7 @@ class SheetDraft:
     def trace(self, name: str, a: Point, b: Point, size: float = 1.0) -> None:
         self.traces.append((*a, *b, MAPS.index(name), size))
 
-    def text(self, words: str, origin: Point, size: float, face: Face, role: str | None = "words") -> float:
+    def text(self, words: str, origin: Point, size: float, face: TextStyle, role: str | None = "words") -> float:
         """`role` is the map that it shows on. Returns where the text ends."""
         width = text_width(words, size)
         self.texts.append((words, (*origin, width, size, face, MAPS.index(role) if role else -1)))
@@ -114,7 +114,7 @@ class SheetDraft:
 
     def band(self, role: str, origin: Point, width: float, size: float) -> None:
         """Show on a map the place of text that is drawn in pieces, or not drawn here at all."""
-        self.texts.append(("", (*origin, width, size, Face.ROMAN, MAPS.index(role))))
+        self.texts.append(("", (*origin, width, size, TextStyle.ROMAN, MAPS.index(role))))
 
     def curve(self, points: np.ndarray, thickness: float) -> None:
         """Add a slur or tie from its four Bezier points."""

@@ -4,24 +4,31 @@ from copy import deepcopy
 
 import numpy as np
 
-from notula.notation.vocabulary import KINDS, VECTORS
 from notula.training.synthesis.sheet import Sheet
+
+_STRETCHED = 0.55  # the share of sheets
+_FAR_DOTS = 0.2  # the share of sheets whose dots stand well away from their notes
+_HALF_A_STAFF = 2.25  # staff spaces from its middle, within which nothing is stretched
+_DOT, _BRACE = "E1E7", "E000"
 
 
 def respace(sheet: Sheet, rng: np.random.Generator) -> Sheet:
-    sheet = deepcopy(sheet)
-    if rng.random() < 0.55 and len(sheet.traces):
+    sheet = deepcopy(sheet, {id(sheet.vocabulary): sheet.vocabulary})  # which all sheets share
+    if rng.random() < _STRETCHED and len(sheet.traces):
         _stretch_between_staves(sheet, 1 + rng.uniform(-0.06, 0.3) + rng.uniform(0, 0.12))
-    shift = rng.uniform(-0.25, 0.1) + rng.uniform(0, 0.7) * (rng.random() < 0.2), rng.uniform(-0.12, 0.12)
-    sheet.glyphs[sheet.glyph_names == "E1E7"] += np.tile(shift, 3)
-    sheet.points[sheet.labels[:, 0] == KINDS.index("dot")] += shift
+    shift = rng.uniform(-0.25, 0.1) + rng.uniform(0, 0.7) * (rng.random() < _FAR_DOTS), rng.uniform(-0.12, 0.12)
+    sheet.glyphs[sheet.glyph_names == _DOT] += np.tile(shift, 3)
+    sheet.points[sheet.of_kind("dot")] += shift
     return sheet
 
 
 def _stretch_between_staves(sheet: Sheet, factor: float) -> None:
-    staves = sheet.traces[sheet.traces[:, 4] == 0]
-    edges = np.sort(np.r_[-1e3, staves[:, 1] - 2.25 * staves[:, 5], staves[:, 1] + 2.25 * staves[:, 5], 1e4])
-    lengths = np.diff(edges)
+    """Tablature and grids are drawn there too, and would come apart, so pages with either stay as they are."""
+    if sheet.of_kind("fret", "grid").any():
+        return
+    _, middles, _, _, _, spaces = sheet.traces[sheet.traces[:, 4] == sheet.vocabulary.maps.index("staff")].T
+    edges = np.sort(np.r_[-1e3, middles - _HALF_A_STAFF * spaces, middles + _HALF_A_STAFF * spaces, 1e4])
+    lengths = np.diff(edges)  # of the gaps and the staves in turn
     lengths[::2] *= factor
     targets = np.r_[0, np.cumsum(lengths)]
     targets += edges[1] - targets[1]
@@ -29,12 +36,13 @@ def _stretch_between_staves(sheet: Sheet, factor: float) -> None:
     def moved(y: np.ndarray) -> np.ndarray:
         return np.asarray(np.interp(y, edges, targets) - y, np.float32)
 
-    braces = sheet.glyph_names == "E000"
+    # A glyph moves with its anchor and keeps its size, except for a brace. A beam moves with its outermost stroke.
     heights = sheet.glyphs[:, 1::2]
-    heights += np.where(braces[:, None], moved(heights), moved(heights[:, 2:]))
+    heights += np.where((sheet.glyph_names == _BRACE)[:, None], moved(heights), moved(heights[:, 2:]))
     sheet.beams[:, [1, 3]] += moved(sheet.beams[:, [1, 3]] - sheet.beams[:, 5:])
     for ys in (sheet.strokes[:, 1:4:2], sheet.traces[:, 1:4:2], sheet.curves[:, 1:8:2], sheet.text_boxes[:, 1]):
         ys += moved(ys)
-    own, reaching = sheet.points[:, 1:], sheet.vectors[:, VECTORS.index("tip_up") :, 1]
-    reaching += moved(own + reaching) - moved(own)
+    reaching = [name not in ("top_left", "bottom_right") for name in sheet.vocabulary.vectors]
+    own = sheet.points[:, 1:]
+    sheet.vectors[:, reaching, 1] += moved(own + sheet.vectors[:, reaching, 1]) - moved(own)
     own += moved(own)

@@ -23,8 +23,8 @@ RELATIONS = ("stem", "beam", "accidental", "dot", "tie")
 SHEET_FORMAT = 2  # 1 had no names for its labels
 
 
-class Pen(IntEnum):
-    """Strokes of one pen change their weight together."""
+class LineKind(IntEnum):
+    """Strokes of one kind change their weight together."""
 
     STAFF = 0
     LEDGER = 1
@@ -34,7 +34,7 @@ class Pen(IntEnum):
     THIN = 5
 
 
-class Face(IntEnum):
+class TextStyle(IntEnum):
     ROMAN = 0
     ITALIC = 1
     BOLD = 2
@@ -46,7 +46,7 @@ class Face(IntEnum):
 class Sheet:
     glyph_names: np.ndarray
     glyphs: np.ndarray  # box, then the point that stays put when the glyph is resized
-    strokes: np.ndarray  # two ends, width, pen
+    strokes: np.ndarray  # two ends, width, kind of line
     beams: np.ndarray  # two ends of the centre line, thickness, offset from the outermost beam
     curves: np.ndarray  # four Bezier points, thickness
     texts: np.ndarray
@@ -83,8 +83,10 @@ class Sheet:
             raise InputError(path, "not a sheet; delete it, and it is engraved again") from None
         if card.get("format", 1) > SHEET_FORMAT:
             raise InputError(path, "the sheet needs a newer Notula")
-        unlabelled = {key: frozenset(card.get(key, ())) for key in ("unlabelled_groups", "unlabelled_maps")}
-        return cls(**arrays, vocabulary=Vocabulary.from_card(card), **unlabelled).translated(vocabulary)
+        sheet = cls(**arrays, vocabulary=Vocabulary.from_card(card))
+        sheet.unlabelled_groups = frozenset(card.get("unlabelled_groups", ()))
+        sheet.unlabelled_maps = frozenset(card.get("unlabelled_maps", ()))
+        return sheet.translated(vocabulary)
 
     def translated(self, new: Vocabulary) -> Sheet:
         """The same sheet with the indices of another vocabulary, which must have all the kinds that it shows."""

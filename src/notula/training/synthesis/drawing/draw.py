@@ -9,13 +9,13 @@ import numpy as np
 from notula.training.synthesis.drawing.manners import PLAIN, Manner
 from notula.training.synthesis.drawing.outlines import Outline
 from notula.training.synthesis.drawing.typefaces import BLANK, line_of_text, own_variants, variants
-from notula.training.synthesis.sheet import Face, Pen, Sheet
+from notula.training.synthesis.sheet import LineKind, Sheet, TextStyle
 from notula.training.synthesis.smufl import HEADS
 
 SUPERSAMPLE = 3
 _SHIFT = 4  # fractional bits in OpenCV's coordinates
 # The share of pages on which a pen's lines are faint. They break up later, when the ink is thresholded.
-_FAINT_SHARES = {Pen.STAFF: 0.3, Pen.STEM: 0.12, Pen.BAR: 0.08, Pen.THIN: 0.15}
+_FAINT_SHARES = {LineKind.STAFF: 0.3, LineKind.STEM: 0.12, LineKind.BAR: 0.08, LineKind.THIN: 0.15}
 _T = np.linspace(0, 1, 25)[:, None]
 _BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
@@ -105,19 +105,19 @@ class _Painter:
             cv2.fillConvexPoly(self.ink, quads[i], int(levels[i]), cv2.LINE_8, _SHIFT)
 
     def strokes(self, rows: np.ndarray) -> None:
-        weights = np.array([self._vary(self.manner.thinnest_lines, 1.8) for _ in Pen])
-        weights[Pen.LEDGER] = self._vary(0.9, 2.0)
-        weights[Pen.THICK] = self._vary(0.75, 1.4)
+        weights = np.array([self._vary(self.manner.thinnest_lines, 1.8) for _ in LineKind])
+        weights[LineKind.LEDGER] = self._vary(0.9, 2.0)
+        weights[LineKind.THICK] = self._vary(0.75, 1.4)
         if self.manner.lettered:
-            weights[[Pen.STEM, Pen.BAR, Pen.LEDGER]] *= self.rng.uniform(1, 1.5, 3)
-        levels = np.full(len(Pen), 255.0)
+            weights[[LineKind.STEM, LineKind.BAR, LineKind.LEDGER]] *= self.rng.uniform(1, 1.5, 3)
+        levels = np.full(len(LineKind), 255.0)
         for pen, share in _FAINT_SHARES.items():
             if self.rng.random() < share * self.wear:
                 levels[pen] = self.rng.uniform(130, 230)
         if self.manner.broken:
             rows = self._broken(rows)
         pens = rows[:, 5].astype(int)
-        by_hand = np.isin(pens, (Pen.STEM, Pen.BAR, Pen.LEDGER))[:, None]
+        by_hand = np.isin(pens, (LineKind.STEM, LineKind.BAR, LineKind.LEDGER))[:, None]
         a, b = self._strayed(rows[:, :2], by_hand), self._strayed(rows[:, 2:4], by_hand)
         widths = rows[:, 4] * weights[pens] * np.exp(self.rng.normal(0, 0.1 * self.wear, len(rows)))
         along = (b - a) / np.maximum(np.hypot(*(b - a).T), 1e-6)[:, None]
@@ -127,7 +127,7 @@ class _Painter:
     def _broken(self, rows: np.ndarray) -> np.ndarray:
         """Staff lines, stems and barlines as short pieces that neither quite meet nor quite line up."""
         gap, stagger = self.rng.uniform(0.05, 0.3), self.rng.uniform(0.005, 0.035)
-        whole = ~np.isin(rows[:, 5], (Pen.STAFF, Pen.STEM, Pen.BAR))
+        whole = ~np.isin(rows[:, 5], (LineKind.STAFF, LineKind.STEM, LineKind.BAR))
         pieces = [rows[whole]]
         for row in rows[~whole]:
             a, b = row[:2], row[2:4]
@@ -208,7 +208,7 @@ class _Painter:
         choice = self.rng.random()
         by_hand = self.manner.lettered and self.rng.random() < self.manner.own_shapes
         for words, (left, base, width, size, face, _) in zip(texts, rows, strict=True):
-            outline, advance = line_of_text(str(words), Face.HAND if by_hand else Face(int(face)), choice)
+            outline, advance = line_of_text(str(words), TextStyle.HAND if by_hand else TextStyle(int(face)), choice)
             if outline:
                 points = self._fixed(np.concatenate(outline) * (width / advance, size) + (left, base))
                 self._fill(np.split(points, np.cumsum([len(contour) for contour in outline[:-1]])))

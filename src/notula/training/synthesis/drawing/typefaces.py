@@ -16,7 +16,7 @@ from PIL import ImageFont
 from notula.training.synthesis import smufl
 from notula.training.synthesis.drawing import pen, punches
 from notula.training.synthesis.drawing.outlines import Font, Outline, in_unit_box, installed, smufl_outline
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 BLANK = "blank"  # paper, laid over the lines but under all else
 
@@ -24,20 +24,20 @@ _SMUFL_FONTS = ("Leipzig", "Leipzig", "Bravura", "Bravura", "Leland", "Gootville
 
 _GYRE = ("termes", "schola", "pagella", "bonum")
 _TEXT = {
-    Face.ROMAN: (
+    TextStyle.ROMAN: (
         *(f"texgyre{name}-{style}" for name in (*_GYRE, "heros") for style in ("regular", "bold")),
         *("OldStandard-Regular", "OldStandard-Bold", "cmunrm", "EBGaramond12-Regular", "DejaVuSans"),
     ),
-    Face.ITALIC: (
+    TextStyle.ITALIC: (
         *(f"texgyre{name}-{style}" for name in _GYRE for style in ("italic", "bolditalic")),
         *("OldStandard-Italic", "cmunti", "cmunbi"),
     ),
-    Face.BOLD: (*(f"texgyre{name}-bold" for name in _GYRE), "OldStandard-Bold", "cmunbx", "LiberationSans-Bold"),
-    Face.SANS: (
+    TextStyle.BOLD: (*(f"texgyre{name}-bold" for name in _GYRE), "OldStandard-Bold", "cmunbx", "LiberationSans-Bold"),
+    TextStyle.SANS: (
         *("LiberationSans-Regular", "LiberationSans-Bold", "texgyreheros-regular", "texgyreheros-bold"),
         *("DejaVuSans", "NotoSans-Regular", "texgyreadventor-regular", "LiberationSansNarrow-Regular"),
     ),
-    Face.HAND: ("ComicNeue-[BR]*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*"),
+    TextStyle.HAND: ("ComicNeue-[BR]*", "Humor-Sans", "Rufscript*", "TomsonTalks", "Breip", "dkg*", "BecauseWe*"),
 }
 _OTHER_SCRIPTS = ("NanumGothic", "NanumMyeongjo", "NanumMyeongjoBold", "ipag", "ipam", "LiberationSerif-Regular")
 
@@ -101,7 +101,7 @@ _WRITTEN_HEADS: dict[str, Cutter] = {
 }
 
 
-def spelt(words: str, face: Face) -> str:
+def spelt(words: str, face: TextStyle) -> str:
     """The name of a glyph that is these letters."""
     return f"spelt:{face.name}:{words}"
 
@@ -115,13 +115,13 @@ def lettered_head(letter: str, is_open: bool) -> str:
 
 
 @cache
-def text_fonts(face: Face) -> list[Font]:
+def text_fonts(face: TextStyle) -> list[Font]:
     fonts = [font for pattern in _TEXT[face] for font in installed(pattern)]
     built_in: Any = ImageFont.load_default(10)
     return fonts or [Font(BytesIO(built_in.font_bytes))]
 
 
-def line_of_text(words: str, face: Face, choice: float) -> tuple[Outline, float]:
+def line_of_text(words: str, face: TextStyle, choice: float) -> tuple[Outline, float]:
     """Its outline and advance. `choice`, from 0 to 1, picks among the fonts that have the letters."""
     fonts = text_fonts(face)
     if not all(letter < "\u0370" or not letter.isalpha() for letter in words):  # beyond the Latin alphabets
@@ -137,7 +137,7 @@ def variants(name: str) -> list[Outline]:
     family, _, rest = name.partition(":")
     if family == "spelt":
         face, _, words = rest.partition(":")
-        return _in_unit_boxes(_in_each_font(words, Face[face]))
+        return _in_unit_boxes(_in_each_font(words, TextStyle[face]))
     if rest:
         shape, _, filling = rest.partition(":")
         return _in_unit_boxes((_shaped_heads if family == "head" else _lettered_heads)(shape, filling == "open"))
@@ -168,7 +168,7 @@ def own_variants(name: str, manner: str) -> list[Outline]:
 def _computer_shapes(name: str) -> list[Outline]:
     """Programs set digits in whatever text font is at hand."""
     if name in _DIGITS:
-        return _in_each_font(_DIGITS[name], Face.SANS)
+        return _in_each_font(_DIGITS[name], TextStyle.SANS)
     return _cut({"E069": punches.percussion_clefs}, name)
 
 
@@ -179,7 +179,7 @@ def _old_shapes(name: str) -> list[Outline]:
     elif name == "E05C":
         shapes += _from_emmentaler("clefs.neomensural.c clefs.petrucci.c3")
     elif name == "E650":
-        shapes += _in_each_font("Ped.", Face.BOLD)
+        shapes += _in_each_font("Ped.", TextStyle.BOLD)
     elif name in ("E050", "E260", "E261", "E262"):
         shapes += _by_pen(name, (0.05, 0.3), shake=0.03)
     return shapes + _cut({"E262": punches.slanted_sharps}, name)
@@ -188,7 +188,7 @@ def _old_shapes(name: str) -> list[Outline]:
 def _written_shapes(name: str, *, in_a_font: bool) -> list[Outline]:
     words = name.split(":", 2)[2] if name.startswith("spelt:") else _DIGITS.get(name) or _SPELT.get(name)
     shapes = _by_pen(name, (0.2, 0.45) if in_a_font else (0.0, 0.35), shake=0.07) + _cut(_WRITTEN_HEADS, name)
-    shapes += _in_each_font(words, Face.HAND) if words else []
+    shapes += _in_each_font(words, TextStyle.HAND) if words else []
     petaluma = [] if ":" in name else [smufl_outline("Petaluma", name)]
     return shapes + petaluma * (max(1, len(shapes)) if in_a_font else 1)
 
@@ -210,7 +210,7 @@ def _shaped_heads(shape: str, is_open: bool) -> list[Outline]:
 def _lettered_heads(letter: str, is_open: bool) -> list[Outline]:
     """A white letter in a filled head, or a black one in an open head."""
     heads = []
-    for font in text_fonts(Face.SANS) + text_fonts(Face.BOLD)[:2]:
+    for font in text_fonts(TextStyle.SANS) + text_fonts(TextStyle.BOLD)[:2]:
         shape = in_unit_box(font.letter(letter)[0])
         for width, tilt in ((1.0, 0.0), (1.2, 0.35)):
             rim = [punches.oval(width, 1, tilt), punches.oval(0.87 * width, 0.85, tilt)][: 1 + is_open]
@@ -218,7 +218,7 @@ def _lettered_heads(letter: str, is_open: bool) -> list[Outline]:
     return heads
 
 
-def _in_each_font(words: str, face: Face) -> list[Outline]:
+def _in_each_font(words: str, face: TextStyle) -> list[Outline]:
     """But for a 1 that is a bare stroke, which would become a block when stretched to fill its box."""
     outlines = [outline for font in text_fonts(face) if (outline := font.line(words)[0])]
     sizes = [np.ptp(np.concatenate(outline), axis=0) for outline in outlines]
@@ -232,7 +232,7 @@ def _from_emmentaler(names: str) -> list[Outline]:
 
 
 def _from_text(name: str) -> list[Outline]:
-    italic, bold, roman = (text_fonts(face) for face in (Face.ITALIC, Face.BOLD, Face.ROMAN))
+    italic, bold, roman = (text_fonts(face) for face in (TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN))
     for codes, fonts in (
         (smufl.TIME_DIGITS, bold),
         (smufl.TUPLET_DIGITS, italic * 2 + bold[:3]),

@@ -8,8 +8,8 @@ from notula.notation.vocabulary import REACHES
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, centre
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.edition import Edition
-from notula.training.synthesis.engraving.svg import Element, Glyph
-from notula.training.synthesis.sheet import Pen
+from notula.training.synthesis.engraving.svg import Element, PlacedGlyph
+from notula.training.synthesis.sheet import LineKind
 
 # In staff spaces.
 _THICK = 0.35  # a barline wider than this is a heavy one
@@ -37,7 +37,7 @@ class FrameEngraver:
             self._staff_lines(staff)
         opening = [svg.points(path) for path in system.findall("path")]
         for a, b in opening:
-            self.draft.stroke(tuple(a), tuple(b), 0.15, Pen.BAR)
+            self.draft.stroke(tuple(a), tuple(b), 0.15, LineKind.BAR)
         spans = {"joined": [sorted(line[:, 1]) for line in opening], "brace": [], "bracket": []}
         for group in svg.groups(system, "grpSym"):
             curves = [svg.points(path) for path in group.findall("path") if "C" in path.get("d", "")]
@@ -68,7 +68,7 @@ class FrameEngraver:
     def _staff_lines(self, staff: EngravedStaff) -> None:
         for line in range(staff.lines):
             y = staff.top + line * staff.space + self.rng.normal(0, 0.015)
-            self.draft.stroke((staff.left, y), (staff.right, y), 0.1 * self.rng.uniform(0.85, 1.15), Pen.STAFF)
+            self.draft.stroke((staff.left, y), (staff.right, y), 0.1 * self.rng.uniform(0.85, 1.15), LineKind.STAFF)
         name = "tablature" if staff.tablature else "line_staff" if staff.lines == 1 else "staff"
         self.draft.trace(name, (staff.left, staff.middle), (staff.right, staff.middle), staff.space)
 
@@ -82,9 +82,9 @@ class FrameEngraver:
         spans = []
         for path in group.findall("path"):
             a, b = svg.points(path)[:2]
-            self.draft.stroke(tuple(a), tuple(b), svg.length(path, "stroke-width"), Pen.THICK)
+            self.draft.stroke(tuple(a), tuple(b), svg.length(path, "stroke-width"), LineKind.THICK)
         for x, y, width, height in map(svg.rectangle, group.findall("rect")):
-            self.draft.stroke((x + width / 2, y), (x + width / 2, y + height), width, Pen.THICK)
+            self.draft.stroke((x + width / 2, y), (x + width / 2, y + height), width, LineKind.THICK)
             spans.append([y, y + height])
         for use in group.findall("use"):
             hook = svg.glyph(use, self.font)
@@ -103,7 +103,7 @@ class FrameEngraver:
             for cluster in np.split(lines, np.flatnonzero(np.diff(lines[:, 0]) > _SAME_BARLINE) + 1):
                 self._barline(cluster, dots, staves)
 
-    def _barline(self, lines: np.ndarray, all_dots: list[Glyph], staves: list[EngravedStaff]) -> None:
+    def _barline(self, lines: np.ndarray, all_dots: list[PlacedGlyph], staves: list[EngravedStaff]) -> None:
         """`lines` has a row of x, top, bottom and width for each stroke, from left to right."""
         left, right = lines[0, 0], lines[-1, 0]
         dots = [dot for dot in all_dots if left - _DOTS_REACH < centre(dot.box)[0] < right + _DOTS_REACH]
@@ -112,7 +112,7 @@ class FrameEngraver:
         if dots and self.rng.random() < _EVEN_REPEATS:
             lines[:, 3] = self.rng.uniform(0.15, 0.5)
         for x, top, bottom, width in lines:
-            self.draft.stroke((x, top), (x, bottom), width, Pen.THICK if width > _THICK else Pen.BAR)
+            self.draft.stroke((x, top), (x, bottom), width, LineKind.THICK if width > _THICK else LineKind.BAR)
         shifts = (-1, 0, 1) if self.rng.random() < _FOUR_DOTS else (0,)
         for x, y in (centre(dot.box) for dot in dots):
             for shift in shifts:

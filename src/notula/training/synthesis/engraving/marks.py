@@ -8,8 +8,8 @@ from notula.notation.vocabulary import ACCIDENTALS, KINDS, Label
 from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, centre, text_width
 from notula.training.synthesis.engraving import svg
-from notula.training.synthesis.engraving.svg import Element, Glyph
-from notula.training.synthesis.sheet import Face, Pen
+from notula.training.synthesis.engraving.svg import Element, PlacedGlyph
+from notula.training.synthesis.sheet import LineKind, TextStyle
 
 # Groups whose own shapes another module draws, or which a real page would not have.
 _ELSEWHERE = {
@@ -17,12 +17,18 @@ _ELSEWHERE = {
     *("beam", "beamSpan", "fTrem", "multiRestNum", "", "svg", "fig", "page-margin"),
 }
 _ON_A_LINE = ("clef", "keyAccid", "keySig", "meterSig")
-_FACES = {"dir": Face.ITALIC, "dynam": Face.ITALIC, "mNum": Face.ITALIC, "tempo": Face.BOLD, "reh": Face.BOLD}
+_FACES = {
+    "dir": TextStyle.ITALIC,
+    "dynam": TextStyle.ITALIC,
+    "mNum": TextStyle.ITALIC,
+    "tempo": TextStyle.BOLD,
+    "reh": TextStyle.BOLD,
+}
 _WAVES = ("EAA4", "E59D", "E59E")
 _TEXT_MAPS = {"syl": "lyric", "harm": "chord_name"}
 
 
-def add_sign(draft: SheetDraft, glyph: Glyph) -> None:
+def add_sign(draft: SheetDraft, glyph: PlacedGlyph) -> None:
     """Draw a glyph, and label it if it is a symbol that we know."""
     draft.glyph(glyph.code, glyph.box)
     if labels := dict(smufl.SIGNS.get(glyph.code, {})):
@@ -67,7 +73,7 @@ class MarkEngraver:
             else:
                 self._shapes(group)
 
-    def _glyphs(self, group: Element) -> list[Glyph]:
+    def _glyphs(self, group: Element) -> list[PlacedGlyph]:
         return [svg.glyph(use, self.font) for use in group.findall("use")]
 
     def _shapes(self, group: Element) -> None:
@@ -86,11 +92,11 @@ class MarkEngraver:
                     if shape.get("stroke-dasharray"):
                         self.draft.dashes(a, b, width, *self.rng.uniform((0.15, 0.3), (0.7, 0.9)))
                     else:
-                        self.draft.stroke(a, b, width, Pen.LEDGER if ledger else Pen.THIN)
+                        self.draft.stroke(a, b, width, LineKind.LEDGER if ledger else LineKind.THIN)
             elif shape.tag == "rect" and shape.get("fill-opacity") is None:
                 x, y, width, height = svg.rectangle(shape)
                 if min(width, height) < 1.3:
-                    self.draft.stroke((x, y + height / 2), (x + width, y + height / 2), height, Pen.THICK)
+                    self.draft.stroke((x, y + height / 2), (x + width, y + height / 2), height, LineKind.THICK)
             elif shape.tag == "polygon" and len(corners := svg.points(shape)) == 4:
                 left, right = (corners[0] + corners[3]) / 2, (corners[1] + corners[2]) / 2
                 self.draft.beams.append((*left, *right, abs(corners[0, 1] - corners[3, 1]), 0.0))
@@ -112,10 +118,10 @@ class MarkEngraver:
                     self._sign_in_text(glyph, role)
                     x = glyph.box[2] + 0.1
             else:
-                self.draft.text(words, (x, y), size, _FACES.get(role, Face.ROMAN), _TEXT_MAPS.get(role, "words"))
+                self.draft.text(words, (x, y), size, _FACES.get(role, TextStyle.ROMAN), _TEXT_MAPS.get(role, "words"))
                 x += text_width(words, size)
 
-    def _sign_in_text(self, glyph: Glyph, role: str) -> None:
+    def _sign_in_text(self, glyph: PlacedGlyph, role: str) -> None:
         if role in _TEXT_MAPS or (role != "dynam" and smufl.SIGNS.get(glyph.code, {}).get("kind") in ACCIDENTALS):
             self.draft.glyph(glyph.code, glyph.box)  # the flat of a chord's or an instrument's name is only a letter
             return
@@ -209,7 +215,7 @@ class MarkEngraver:
             self.draft.mark("ending_start", start, (*start, start[0] + 2.5, start[1] + 2), **labels)
             number += "." * (number[-1].isdigit() and self.rng.random() < 0.7)
             origin = start[0] + self.rng.uniform(0.4, 1.5), start[1] + self.rng.uniform(1.7, 2.1)
-            self.draft.text(number, origin, self.rng.uniform(1.7, 2.6), Face(self.rng.choice([0, 2, 2])), None)
+            self.draft.text(number, origin, self.rng.uniform(1.7, 2.6), TextStyle(self.rng.choice([0, 2, 2])), None)
         # Where the next ending follows at once, its start says all there is to say.
         if round(end[0], 1) in hooks:
             self.draft.mark("ending_end", (end[0] - 0.3, end[1] + 1.6), (end[0] - 1, end[1], end[0], end[1] + 2))
@@ -239,7 +245,7 @@ class MarkEngraver:
         text, digit = group.find("text"), "".join(map(str, group.itertext())).strip()
         if text is not None and digit in tuple("012345"):
             point = svg.length(text, "x"), svg.length(text, "y") - 0.5
-            add_sign(self.draft, Glyph(smufl.FINGERINGS[int(digit)], point, 1, around(point, 0.75, 1.05)))
+            add_sign(self.draft, PlacedGlyph(smufl.FINGERINGS[int(digit)], point, 1, around(point, 0.75, 1.05)))
 
     def _tuplet_number(self, group: Element) -> None:
         tuplet, glyphs = group.getparent(), self._glyphs(group)

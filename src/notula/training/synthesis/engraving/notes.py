@@ -10,8 +10,8 @@ from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, centre
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.edition import Edition
-from notula.training.synthesis.engraving.svg import Element, Glyph
-from notula.training.synthesis.sheet import Pen
+from notula.training.synthesis.engraving.svg import Element, PlacedGlyph
+from notula.training.synthesis.sheet import LineKind
 
 _DURATIONS = dict(zip(("breve", "1", "2", "4", "8", "16", "32", "64", "128"), VALUES, strict=True))
 _FLAGGED = VALUES[VALUES.index("eighth") :]
@@ -26,7 +26,7 @@ class EngravedStem:
     root: float
     tip: float
     size: float
-    flags: list[Glyph]
+    flags: list[PlacedGlyph]
     slashes: list[np.ndarray]
     fixed: bool  # carries strokes that would be left behind if it changed length
     shift: float = 0.0  # of its tip, downwards
@@ -132,7 +132,7 @@ class NoteEngraver:
                     head.labels["size"] = "slashed"
         self.draft.edges += [(a, b, "stem") for a, b in pairwise(heads)]
 
-    def _head(self, note: Element, glyph: Glyph, staff: EngravedStaff) -> LabelledSymbol:
+    def _head(self, note: Element, glyph: PlacedGlyph, staff: EngravedStaff) -> LabelledSymbol:
         x, y = centre(glyph.box)[0], glyph.origin[1]
         # Two voices in unison are drawn one over the other, and a reader sees one head.
         near = self._by_place.setdefault((round(y * 8), id(staff)), [])
@@ -149,7 +149,7 @@ class NoteEngraver:
                 self._accidental(svg.glyph(use, self.font), head, staff)
         return head
 
-    def _accidental(self, glyph: Glyph, head: LabelledSymbol, staff: EngravedStaff) -> None:
+    def _accidental(self, glyph: PlacedGlyph, head: LabelledSymbol, staff: EngravedStaff) -> None:
         kind = str(smufl.SIGNS.get(glyph.code, {}).get("kind"))
         point = centre(glyph.box)[0], glyph.origin[1]
         if kind in ACCIDENTALS and kind == head.labels["accidental"]:
@@ -271,7 +271,7 @@ class NoteEngraver:
             shortest = SHORTEST_STEM + 0.6 * bool(stem.flags)
             change = max(self._stem_change(), min(0, shortest - stem.free_length))
             stem.shift, stem.aside = stem.sign * change * stem.size, self._aside(stem)
-        self.draft.stroke((stem.end[0], stem.root), stem.end, 0.11 * stem.size, Pen.STEM)
+        self.draft.stroke((stem.end[0], stem.root), stem.end, 0.11 * stem.size, LineKind.STEM)
         move = np.array([stem.aside, stem.shift])
         for flag in stem.flags:
             box = tuple(flag.box + np.tile(move, 2))
@@ -295,5 +295,5 @@ class NoteEngraver:
             self.draft.edges.append((stem.heads[0], after[0].heads[0], "beam"))
 
 
-def _size(glyph: Glyph, staff: EngravedStaff) -> str:
+def _size(glyph: PlacedGlyph, staff: EngravedStaff) -> str:
     return "small" if glyph.size < 0.9 * staff.space else "normal"

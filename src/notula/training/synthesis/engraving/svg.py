@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"-?\d+\.?\d*")
 
 
 @dataclass
-class Glyph:
+class PlacedGlyph:
     code: str
     origin: Point
     size: float
@@ -74,13 +74,13 @@ def font_boxes(font: str) -> dict[str, Box]:
     return boxes
 
 
-def place(code: str, origin: Point, size: float, font: str) -> Glyph:
+def place(code: str, origin: Point, size: float, font: str) -> PlacedGlyph:
     left, top, right, bottom = font_boxes(font).get(code, (0, 0, 0, 0))
     x, y = origin
-    return Glyph(code, origin, size, (x + left * size, y + top * size, x + right * size, y + bottom * size))
+    return PlacedGlyph(code, origin, size, (x + left * size, y + top * size, x + right * size, y + bottom * size))
 
 
-def glyph(use: Element, font: str) -> Glyph:
+def glyph(use: Element, font: str) -> PlacedGlyph:
     x, y, _, scale = map(float, _NUMBER.findall(use.get("transform", ""))[:4])
     code = use.get("{http://www.w3.org/1999/xlink}href", "")[1:5]
     return place(code, (x / UNITS, y / UNITS), scale * FONT_UNITS / UNITS, font)

@@ -7,7 +7,7 @@ import numpy as np
 from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, around, box_of
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
-from notula.training.synthesis.sheet import Face, Pen, Point
+from notula.training.synthesis.sheet import LineKind, Point, TextStyle
 
 # How often each filling is chosen.
 IN_A_CHART = {"slashes": 6.0, "bar_repeat": 2.0, "two_bar_repeat": 2.5, "four_bar_repeat": 0.4, "multi_rest": 0.7}
@@ -79,7 +79,7 @@ class BarFiller:
             self._number(staff, x, strokes)
         elif strokes == 1 and self.page.chance(0.2):  # parts count the bars of a long run
             count = self.page.pick(("{}", "({})")).format(self.page.count(2, 16))
-            self.draft.text(count, (x - 0.6, staff.top - 0.8), self.page.between(1.6, 2.4), Face.ROMAN)
+            self.draft.text(count, (x - 0.6, staff.top - 0.8), self.page.between(1.6, 2.4), TextStyle.ROMAN)
 
     def _stroked_sign(self, kind: str, point: Point, strokes: int, dotted: bool) -> None:
         (x, y), pitch = point, 0.42 * self.width + 0.1
@@ -105,12 +105,12 @@ class BarFiller:
                 (x - half, y + page.between(0.3, 1)),
                 (x + half, y - page.between(0.3, 1)),
                 self.thickness * 0.8,
-                Pen.THICK,
+                LineKind.THICK,
             )
         elif self.rest_style == "wavy":
             self.draft.waves((x - half, y), (x + half, y), 0.8)
         else:
-            self.draft.stroke((x - half, y), (x + half, y), self.thickness, Pen.THICK)
+            self.draft.stroke((x - half, y), (x + half, y), self.thickness, LineKind.THICK)
             for end in (x - half, x + half) if self.serif else ():
                 self.draft.stroke((end, y - self.serif), (end, y + self.serif), 0.15)
         self.draft.mark("multi_rest", (x, y), around((x, y), 2 * half, 2), step=0)
@@ -133,7 +133,7 @@ class BarFiller:
         for i, digit in enumerate(digits):
             point = x + (i - (len(digits) - 1) / 2) * 0.88 * height, y
             if self.text_digits:
-                box = self.page.spell(digit, point, height, Face.BOLD)
+                box = self.page.spell(digit, point, height, TextStyle.BOLD)
             else:
                 box = around(point, height * (0.55 if digit == "1" else 0.78), height)
                 self.draft.glyph(smufl.TIME_DIGITS[int(digit)], box)
@@ -149,7 +149,7 @@ def wing_repeats(page: PageEditor) -> None:
         for side in sides[str(line.labels["kind"])] if line.labels["joined"] == "none" else ():
             x = line.x - 0.3 * side
             for y, way in ((top, -1), (bottom, 1)):
-                page.draft.stroke((x, y), (x + 0.6 * side * reach, y + 0.35 * way * rise), 0.35, Pen.THICK)
+                page.draft.stroke((x, y), (x + 0.6 * side * reach, y + 0.35 * way * rise), 0.35, LineKind.THICK)
                 page.draft.stroke(
                     (x + 0.5 * side * reach, y + 0.3 * way * rise), (x + side * reach, y + way * rise), 0.18
                 )

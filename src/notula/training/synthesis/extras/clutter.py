@@ -10,12 +10,12 @@ from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import SheetDraft, around
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.marks import add_sign
-from notula.training.synthesis.engraving.svg import Glyph
+from notula.training.synthesis.engraving.svg import PlacedGlyph
 from notula.training.synthesis.extras.editor import PageEditor
 from notula.training.synthesis.extras.grids import row_of_grids
 from notula.training.synthesis.extras.tablature import line_of_tablature
 from notula.training.synthesis.extras.words import DIRECTIONS
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 _NEAR_NOTES = [
     *("E4A2", "E4A2", "E4A0", "E4A4", "E4A6", "E4A8", "E4AC", "E4C0"),  # articulations and the fermata
@@ -65,7 +65,7 @@ class Clutter:
         if (abs(np.array(self.taken) - (x, y)) < (width / 2 + 0.55, height / 2 + 0.45)).all(1).any():
             return False
         self.taken.append((x, y))
-        add_sign(self.draft, Glyph(code, (x, y), 1, around((x, y), width, height)))
+        add_sign(self.draft, PlacedGlyph(code, (x, y), 1, around((x, y), width, height)))
         return True
 
     def _put_at_own_size(self, code: str, x: float, y: float, side: int) -> None:
@@ -92,7 +92,7 @@ class Clutter:
 
     def _word(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.8, 3))
-        face = Face(self.rng.choice([0, 1, 1, 2]))
+        face = TextStyle(self.rng.choice([0, 1, 1, 2]))
         self.draft.text(str(self.rng.choice(DIRECTIONS)), (x, y + (side > 0) * 1.2), self.rng.uniform(1.7, 2.8), face)
 
     def _slur(self, head: LabelledSymbol) -> None:

@@ -9,7 +9,7 @@ from notula.notation.vocabulary import BARLINES, LabelledSymbol
 from notula.training.synthesis.dice import Dice
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, box_of
 from notula.training.synthesis.drawing.typefaces import spelt
-from notula.training.synthesis.sheet import Box, Face, Point
+from notula.training.synthesis.sheet import Box, Point, TextStyle
 
 _NOTES = ("head", "rest", "longa_rest", "multi_rest", "bar_repeat", "beat_repeat")
 _DRAWN_WITH_STROKES = ("grid", "ending_start", "curve_start", "rehearsal_mark", "bar_number")
@@ -96,7 +96,7 @@ class PageEditor(Dice):
                 return float(near)
         return None
 
-    def spell(self, words: str, point: Point, height: float, face: Face) -> Box:
+    def spell(self, words: str, point: Point, height: float, face: TextStyle) -> Box:
         """Draw a few digits or capitals, exactly this high, around a point."""
         width = height * (_DIGIT_WIDTH * len(words) - _NARROWER * (words[0] in "1I()") + 0.1 * (len(words) - 1))
         box = around(point, width, height)

@@ -2,7 +2,7 @@
 
 from notula.training.synthesis.draft import around
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Face, Point
+from notula.training.synthesis.sheet import Point, TextStyle
 
 # From the top down. "#", "b" and "n" are accidentals, and "/" strikes the digit before it through.
 _STACKS = {
@@ -15,7 +15,7 @@ _STRUCK = {"2": "EA53", "4": "EA56", "5": "EA58", "6": "EA5C", "7": "EA5E"}
 
 
 def figured_bass(page: PageEditor) -> None:
-    height, face = page.between(0.9, 1.45), page.pick((Face.ROMAN, Face.BOLD, Face.BOLD))
+    height, face = page.between(0.9, 1.45), page.pick((TextStyle.ROMAN, TextStyle.BOLD, TextStyle.BOLD))
     side, pitch = 1 if page.chance(0.6) else -1, height * page.between(1.15, 1.4)
     for staff in (system[-1] for system in page.draft.systems):
         line = page.clear_of(staff, (staff.left + 8, staff.right), pitch, side) if page.chance(0.7) else None
@@ -33,7 +33,7 @@ def figured_bass(page: PageEditor) -> None:
                 page.draft.stroke((head.x + height, top + 0.6 * pitch), (last, top + 0.6 * pitch), 0.12)
 
 
-def _figure(page: PageEditor, figure: str, point: Point, height: float, face: Face) -> None:
+def _figure(page: PageEditor, figure: str, point: Point, height: float, face: TextStyle) -> None:
     signs, struck = figure.removesuffix("/"), figure.endswith("/")
     for i, sign in enumerate(signs):
         own = point[0] + (i - (len(signs) - 1) / 2) * 0.8 * height, point[1]

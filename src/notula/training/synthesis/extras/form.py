@@ -5,7 +5,7 @@ from notula.training.synthesis.draft import EngravedStaff, around, box_of, centr
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.marks import label_kind
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
-from notula.training.synthesis.sheet import Box, Face
+from notula.training.synthesis.sheet import Box, TextStyle
 
 # The passes of a first ending, and of the one that follows it.
 _ENDINGS = {
@@ -34,7 +34,10 @@ _BEATS = {"ECA5": 6, "ECA3": 1.5, "ECA7": 1.5, "ECA2": 0.2, "ECA9": 0.2}
 class _Endings:
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
-        self.size, self.face = page.between(1.6, 2.9), page.pick((Face.ROMAN, Face.BOLD, Face.BOLD, Face.SANS))
+        self.size, self.face = (
+            page.between(1.6, 2.9),
+            page.pick((TextStyle.ROMAN, TextStyle.BOLD, TextStyle.BOLD, TextStyle.SANS)),
+        )
         self.width, self.hook = page.between(0.08, 0.22), page.between(1.4, 3.4)
         self.stop, self.inset = page.pick((".", ".", "")), page.pick((0.0, 0.0, 0.3, 0.6))
         self.lift = page.between(0.2, 1.8)
@@ -96,7 +99,10 @@ def endings(page: PageEditor) -> None:
 
 
 def _labels(page: PageEditor, places: list[tuple[EngravedStaff, float, str]], enclosure: str, size: float) -> None:
-    face, margin = page.pick((Face.BOLD, Face.ROMAN, Face.SANS, Face.ITALIC)), page.between(0.15, 0.6)
+    face, margin = (
+        page.pick((TextStyle.BOLD, TextStyle.ROMAN, TextStyle.SANS, TextStyle.ITALIC)),
+        page.between(0.15, 0.6),
+    )
     line = page.between(0.08, 0.22)
     for staff, x, words in places:
         width, height = text_width(words, size), 0.7 * size
@@ -147,7 +153,11 @@ def rehearsal_marks(page: PageEditor) -> None:
 
 def jumps(page: PageEditor) -> None:
     """Segni and codas at barlines, alone or after their words."""
-    scale, size, face = page.between(0.6, 1.3), page.between(1.9, 2.8), page.pick((Face.ITALIC, Face.BOLD, Face.ROMAN))
+    scale, size, face = (
+        page.between(0.6, 1.3),
+        page.between(1.9, 2.8),
+        page.pick((TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN)),
+    )
     for bar in (bar for staff in page.top_staves for bar in page.some(page.bars(staff), 0.25)):
         code = page.pick(("E047", "E047", "E047", "E048", "E048", "E049"))
         left, top, right, bottom = (side * scale for side in svg.font_boxes("Leipzig")[code])
@@ -162,7 +172,11 @@ def jumps(page: PageEditor) -> None:
 
 
 def metronome_marks(page: PageEditor) -> None:
-    size, face, scale = page.between(2, 2.9), page.pick((Face.BOLD, Face.ROMAN, Face.SANS)), page.between(0.55, 0.95)
+    size, face, scale = (
+        page.between(2, 2.9),
+        page.pick((TextStyle.BOLD, TextStyle.ROMAN, TextStyle.SANS)),
+        page.between(0.55, 0.95),
+    )
     for staff in page.some(page.top_staves, 0.4):
         x, words = page.between(staff.left, (staff.left + staff.right) / 2), page.pick(_TEMPI)
         if (base := page.clear_of(staff, (x, x + text_width(words, size) + 9), 3.2, -1)) is None:

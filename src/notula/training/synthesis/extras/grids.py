@@ -6,7 +6,7 @@ from notula.training.synthesis.draft import around, centre, text_width
 from notula.training.synthesis.drawing.typefaces import shaped_head
 from notula.training.synthesis.extras.editor import PageEditor
 from notula.training.synthesis.extras.words import ChordNames
-from notula.training.synthesis.sheet import Face
+from notula.training.synthesis.sheet import TextStyle
 
 _ROMAN = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
@@ -53,7 +53,7 @@ class Grids:
             y = ys[page.count(int(under_barre), min(3, self.frets - 1))] + self.fret / 2
             self.draft.sign("disc", around((x, y), self.dot, self.dot), "grid_dot")
             if self.fingered:
-                page.spell(str(page.count(1, 4)), (x, ys[-1] + 0.8 * self.gap), 0.95 * self.gap, Face.SANS)
+                page.spell(str(page.count(1, 4)), (x, ys[-1] + 0.8 * self.gap), 0.95 * self.gap, TextStyle.SANS)
         elif not under_barre:
             name, kind = page.pick((("ring", "grid_open"), (shaped_head("x", False), "grid_muted")))
             self.draft.sign(name, around(over, 0.75 * self.gap, 0.75 * self.gap), kind)
@@ -77,7 +77,7 @@ class Grids:
         words = _ROMAN[fret] if self.position == "roman" else self.position.format(fret)
         width = text_width(words, size)
         left = xs[-1] + 0.7 * self.gap if "fr" in words or self.arched else xs[0] - 0.7 * self.gap - width
-        self.draft.text(words, (left, y + 0.35 * size), size, Face.ROMAN, None)
+        self.draft.text(words, (left, y + 0.35 * size), size, TextStyle.ROMAN, None)
         box = left, y - 0.35 * size, left + width, y + 0.35 * size
         self.draft.mark("grid_position", centre(box), box, fret=fret)
 

@@ -6,7 +6,7 @@ from notula.notation.vocabulary import HEAD_SHAPES, LabelledSymbol
 from notula.training.synthesis.draft import around, box_of
 from notula.training.synthesis.drawing.typefaces import BLANK, lettered_head, shaped_head
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Box, Pen
+from notula.training.synthesis.sheet import Box, LineKind
 
 # Each degree of the scale, from the tonic up.
 _SEVEN_SHAPES = ("triangle", "re", "diamond", "fa", "normal", "square", "ti")
@@ -37,7 +37,7 @@ class _Recutter:
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
         self.glyphs = {box: i for i, (_, box, _) in enumerate(self.draft.glyphs)}
-        self.stems = {stroke[2:4]: i for i, stroke in enumerate(self.draft.strokes) if stroke[5] == Pen.STEM}
+        self.stems = {stroke[2:4]: i for i, stroke in enumerate(self.draft.strokes) if stroke[5] == LineKind.STEM}
         self.heads = [head for head in self.draft.of_kind("head") if head.labels["shape"] == "normal"]
 
     def recut(self, head: LabelledSymbol, name: str, box: Box) -> None:
@@ -155,7 +155,7 @@ def early_breves(page: PageEditor) -> None:
             left, _, right, _ = box_of(head)
             x = left + 0.06 if side == "down" and page.chance(0.3) else right - 0.06
             tip = x, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
-            page.draft.stroke((tip[0], head.y), tip, 0.13, Pen.STEM)
+            page.draft.stroke((tip[0], head.y), tip, 0.13, LineKind.STEM)
             own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}
             head.labels |= {"stems": side, **{f"{name}_{side}": label for name, label in own.items()}}
             head.places[f"tip_{side}"] = tip

@@ -2,20 +2,16 @@
 
 from itertools import pairwise
 
+from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, around
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Face, Point
+from notula.training.synthesis.sheet import Point, TextStyle
 
-# For each sign: its kind, its width over its height, and how often it is used above and below the staff.
-_OCTAVE_SIGNS = {
-    "E510": ("octave_8", 0.75, 5, 3),
-    "E511": ("octave_8", 1.9, 6, 1),
-    "E512": ("octave_8", 1.9, 0, 1),
-    "E51C": ("octave_8", 1.9, 0, 3),
-    "E514": ("octave_15", 1.4, 1.5, 1),
-    "E515": ("octave_15", 2.8, 2.5, 0.3),
-    "E51D": ("octave_15", 2.8, 0, 1.5),
-}
+# Each sign's width over its height.
+_OCTAVE_SIGNS = {"E510": 0.75, "E511": 1.9, "E512": 1.9, "E51C": 1.9, "E514": 1.4, "E515": 2.8, "E51D": 2.8}
+# How often each is used.
+_SIGNS_ABOVE = {"E510": 5, "E511": 6, "E514": 1.5, "E515": 2.5}
+_SIGNS_BELOW = {"E510": 3, "E511": 1, "E512": 1, "E51C": 3, "E514": 1, "E515": 0.3, "E51D": 1.5}
 _ABOVE, _BELOW = -1, 1
 
 
@@ -46,8 +42,8 @@ class _OctaveLines:
 
     def _sign(self, start: Point, side: int, bracketed: bool) -> float:
         """Returns its right edge."""
-        code = self.page.weighted({code: row[2 + (side == _BELOW)] for code, row in _OCTAVE_SIGNS.items()})
-        (x, y), kind, width = start, _OCTAVE_SIGNS[code][0], _OCTAVE_SIGNS[code][1] * self.height
+        code = self.page.weighted(_SIGNS_ABOVE if side == _ABOVE else _SIGNS_BELOW)
+        (x, y), kind, width = start, str(smufl.SIGNS[code]["kind"]), _OCTAVE_SIGNS[code] * self.height
         box = around((x + width / 2, y), width, self.height)
         self.draft.sign(code, box, kind, bracketed="round" if bracketed else "none")
         for bracket, middle in (("E51A", x - 0.35), ("E51B", x + width + 0.35)) if bracketed else ():
@@ -87,7 +83,7 @@ def glissandi(page: PageEditor) -> None:
                 page.draft.stroke(start, end, width)
             page.draft.glissando(start, end)
             if b.x - a.x > 6 and page.chance(0.3):
-                page.draft.text("gliss.", (start[0] + 0.5, min(a.y, b.y) - 0.3), 1.5, Face.ITALIC)
+                page.draft.text("gliss.", (start[0] + 0.5, min(a.y, b.y) - 0.3), 1.5, TextStyle.ITALIC)
 
 
 def pedal_lines(page: PageEditor) -> None:

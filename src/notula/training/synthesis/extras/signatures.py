@@ -3,7 +3,7 @@
 from notula.notation.vocabulary import CLEFS, KEY_SIGNS, TIME_SIGNS, LabelledSymbol
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, box_of
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Face, Pen, Point
+from notula.training.synthesis.sheet import LineKind, Point, TextStyle
 
 _CLEF_GLYPHS = {"G": "E050", "F": "E062", "C": "E05C"}
 _NUMBERS = {("8", 1): 14, ("8", -1): 3, ("15", 1): 0.7, ("15", -1): 0.7}  # the number, and below (1) or above
@@ -14,7 +14,10 @@ _RANGE_MARK_WIDTH = 2.6  # staff spaces
 
 def number_clefs(page: PageEditor, share: float) -> None:
     """Put a number on this share of the plain clefs, and set that of each octave clef afresh, in a text font."""
-    face, height = page.pick((Face.ITALIC, Face.BOLD, Face.ROMAN, Face.SANS)), page.between(0.8, 1.35)
+    face, height = (
+        page.pick((TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN, TextStyle.SANS)),
+        page.between(0.8, 1.35),
+    )
     gap = page.pick((-0.08, 0.0, 0.1, page.between(0, 0.6)))
     for clef in page.draft.of_kind(*CLEFS):
         sign, octave = CLEFS[str(clef.labels["kind"])]
@@ -35,7 +38,7 @@ def _strip_number(draft: SheetDraft, clef: LabelledSymbol, sign: str, octave: in
 
 
 def _add_number(
-    page: PageEditor, clef: LabelledSymbol, number: tuple[str, int], face: Face, height: float, gap: float
+    page: PageEditor, clef: LabelledSymbol, number: tuple[str, int], face: TextStyle, height: float, gap: float
 ) -> None:
     (digits, side), (left, top, right, bottom) = number, box_of(clef)
     sign = CLEFS[str(clef.labels["kind"])][0]
@@ -89,7 +92,7 @@ def clef_once(page: PageEditor) -> None:
             draft.marks.remove(sign)
         _move_margin(draft, [staff], staff.left + 0.1, box_of(signs[-1])[2] - staff.left - page.between(0, 0.8))
         if opening_line and staff.lines > 1:
-            draft.stroke((staff.left, staff.top), (staff.left, staff.bottom), 0.15, Pen.BAR)
+            draft.stroke((staff.left, staff.top), (staff.left, staff.bottom), 0.15, LineKind.BAR)
 
 
 def range_marks(page: PageEditor) -> None:
@@ -114,4 +117,4 @@ def _range_head(draft: SheetDraft, staff: EngravedStaff, x: float, step: int, na
     draft.sign(name, around((x, staff.y_of(step)), 1.25 * size, 1.05 * size), "range_head", step=step)
     for ledger in range(6, abs(step) + 1, 2):
         y = staff.y_of(ledger if step > 0 else -ledger)
-        draft.stroke((x - size, y), (x + size, y), 0.14, Pen.LEDGER)
+        draft.stroke((x - size, y), (x + size, y), 0.14, LineKind.LEDGER)

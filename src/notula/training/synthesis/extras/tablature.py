@@ -10,7 +10,7 @@ from notula.training.synthesis.draft import EngravedStaff, around, centre
 from notula.training.synthesis.drawing.typefaces import BLANK, shaped_head
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
-from notula.training.synthesis.sheet import Box, Face, Pen, Point
+from notula.training.synthesis.sheet import Box, LineKind, Point, TextStyle
 
 _FLAGS = {"half": 0, "quarter": 0, "eighth": 1, "16th": 2, "32nd": 3}
 # The values within one beat, which share a beam. A full stop is a dot.
@@ -53,7 +53,7 @@ class Tablature:
 
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
-        self.face = page.pick((Face.SANS, Face.SANS, Face.SANS, Face.BOLD, Face.ROMAN))
+        self.face = page.pick((TextStyle.SANS, TextStyle.SANS, TextStyle.SANS, TextStyle.BOLD, TextStyle.ROMAN))
         self.digit_share, self.blanked = page.between(0.7, 0.98), page.chance(0.8)  # a digit's height, of a line's gap
         self.rhythm, self.stem = page.weighted(_RHYTHMS), page.between(2.2, 3.4)
         self.chords, self.techniques = page.pick((0.05, 0.25, 0.7)), page.pick((0, 0.2, 0.5))
@@ -165,7 +165,7 @@ class Tablature:
         elif page.chance(0.5):
             self._letter("T", "tap", (a.x, over))
         else:
-            end = self.draft.text(page.pick(("P.M.", "P.M.", "let ring")), (a.x - 0.7, over), 1.7, Face.ITALIC)
+            end = self.draft.text(page.pick(("P.M.", "P.M.", "let ring")), (a.x - 0.7, over), 1.7, TextStyle.ITALIC)
             self.draft.dashes((end + 0.3, over - 0.4), (end + page.between(2, 7), over - 0.4), 0.1, 0.5, 0.4)
 
     def _letter(self, letter: str, kind: str, point: Point) -> None:
@@ -188,7 +188,7 @@ class Tablature:
             self.draft.stroke(*ends, 0.13)
             self.draft.glissando(*ends)
             if self.page.chance(0.25):
-                self.draft.text("sl.", (left, over), 1.7, Face.ITALIC)
+                self.draft.text("sl.", (left, over), 1.7, TextStyle.ITALIC)
 
     def _bend(self, fret: Box, room: float, top: float) -> None:
         start, amount = (fret[2] + 0.15, centre(fret)[1]), self.page.pick(("1", "1", "1/2", *BENDS[1:]))
@@ -231,7 +231,7 @@ class Tablature:
             if pluck.value == "half" and not from_fret:
                 root = tip - side * self.stem / 2
             for x in (pluck.x, pluck.x + 0.45)[: 1 + (pluck.value == "half" and from_fret)]:
-                self.draft.stroke((x, root), (x, tip), 0.12, Pen.STEM)
+                self.draft.stroke((x, root), (x, tip), 0.12, LineKind.STEM)
             if pluck.dots:
                 self.draft.glyph("disc", around((pluck.x + 0.7, tip - side * 1.3), 0.42, 0.42))
             role = "none" if len(group) == 1 else "begin" if i == 0 else "end" if pluck is group[-1] else "continue"
@@ -270,10 +270,10 @@ def line_of_tablature(page: PageEditor, top: float) -> float:
     gap, lines, draft = page.between(1.1, 1.6), page.pick((4, 6, 6, 6)), page.draft
     staff, style = EngravedStaff(2, 110, top + 4 + gap * (lines - 1) / 2, gap, lines, tablature=True), Tablature(page)
     for y in np.linspace(staff.top, staff.bottom, lines):
-        draft.stroke((staff.left, y), (staff.right, y), 0.1, Pen.STAFF)
+        draft.stroke((staff.left, y), (staff.right, y), 0.1, LineKind.STAFF)
     draft.trace("tablature", (staff.left, staff.middle), (staff.right, staff.middle), gap)
     for x in np.linspace(staff.left, staff.right, page.count(4, 6)).tolist():
-        draft.stroke((x, staff.top), (x, staff.bottom), 0.15, Pen.BAR)
+        draft.stroke((x, staff.top), (x, staff.bottom), 0.15, LineKind.BAR)
         box = x - 0.2, staff.top, x + 0.2, staff.bottom
         draft.mark("staff_start" if x == staff.left else "barline", (x, staff.middle), box, joined="none", lines=lines)
     style.clef(staff, staff.left + 2)

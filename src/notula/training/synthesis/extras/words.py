@@ -3,7 +3,7 @@
 from notula.notation.vocabulary import MAPS
 from notula.training.synthesis.draft import EngravedStaff, text_width
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Face, Point
+from notula.training.synthesis.sheet import Point, TextStyle
 
 DIRECTIONS = (
     *("cresc.", "dim.", "dolce", "rit.", "a tempo", "legato", "ten.", "pizz.", "arco", "espress.", "poco a poco"),
@@ -53,7 +53,7 @@ def syllable(page: PageEditor, script: str) -> str:
 
 def translate_lyrics(page: PageEditor) -> None:
     """Replace the lyrics that the score has with syllables in another script."""
-    script, face = any_script(page), page.pick((Face.ROMAN, Face.SANS))
+    script, face = any_script(page), page.pick((TextStyle.ROMAN, TextStyle.SANS))
     for i, (words, (x, y, width, size, _, role)) in enumerate(page.draft.texts):
         if role == MAPS.index("lyric") and words:
             new = syllable(page, script)
@@ -65,7 +65,10 @@ def translate_lyrics(page: PageEditor) -> None:
 def add_lyrics(page: PageEditor) -> None:
     """Verses under or over staves that have room for them."""
     script, size = any_script(page), page.between(1.8, 2.8)
-    faces = [page.pick((Face.ROMAN, Face.ROMAN, Face.SANS)), page.pick((Face.ROMAN, Face.ITALIC))]
+    faces = [
+        page.pick((TextStyle.ROMAN, TextStyle.ROMAN, TextStyle.SANS)),
+        page.pick((TextStyle.ROMAN, TextStyle.ITALIC)),
+    ]
     for staff in page.some(page.staves, 0.7):
         side = 1 if page.chance(0.7) else -1
         for face in faces[: page.count(1, 2)]:
@@ -74,7 +77,7 @@ def add_lyrics(page: PageEditor) -> None:
                 verse(page, xs, near + 0.7 * size * (side > 0), size, face, script)
 
 
-def verse(page: PageEditor, xs: list[float], base: float, size: float, face: Face, script: str) -> None:
+def verse(page: PageEditor, xs: list[float], base: float, size: float, face: TextStyle, script: str) -> None:
     """A syllable at each of these places where there is room."""
     end = -1e3
     for x in xs:
@@ -92,7 +95,10 @@ class ChordNames:
 
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft, self.roots = page, page.draft, page.pick(_ROOTS)
-        self.size, self.face = page.between(1.9, 3.3), page.pick((Face.ROMAN, Face.SANS, Face.SANS, Face.BOLD))
+        self.size, self.face = (
+            page.between(1.9, 3.3),
+            page.pick((TextStyle.ROMAN, TextStyle.SANS, TextStyle.SANS, TextStyle.BOLD)),
+        )
         self.rise = page.pick((0, 0.3)) * self.size
 
     def write(self, origin: Point) -> None:
@@ -136,7 +142,7 @@ def add_chord_names(page: PageEditor) -> None:
 
 def prose(page: PageEditor, top: float) -> float:
     """A heading or a paragraph, and perhaps some rules. Returns its bottom."""
-    size, face, script = 1.65 * 5.5 ** page.between(0, 1), page.pick(list(Face)), any_script(page)
+    size, face, script = 1.65 * 5.5 ** page.between(0, 1), page.pick(list(TextStyle)), any_script(page)
     for _ in range(max(1, int(16 / size))):
         top += size * 1.2
         line = ""

@@ -5,6 +5,7 @@ It need not be good, only laid out as such music is. Bars that are to hold slash
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 from lxml import etree
@@ -159,10 +160,8 @@ def drum_set(dice: Dice) -> Element:
 def one_line_percussion(dice: Dice) -> Element:
     beats, parts = _beats(dice), []
     for _ in range(dice.pick((1, 1, 2, 3))):
-        places = dice.pick(([_BOTTOM_LINE], [_BOTTOM_LINE], [_BOTTOM_LINE + 1], [_BOTTOM_LINE + 1, _BOTTOM_LINE - 1]))
-        line = Line(
-            lambda own=places: [dice.pick(own)], dice.pick((_CALM, _BUSY)), 0.2, dice.pick(("up", "up", "down"))
-        )  # type: ignore[misc]
+        chords = [[_BOTTOM_LINE + step] for step in dice.pick(((0,), (0,), (1,), (1, -1)))]
+        line = Line(partial(dice.pick, chords), dice.pick((_CALM, _BUSY)), 0.2, dice.pick(("up", "up", "down")))
         line.pitched, line.slashed = False, dice.chance(0.12)
         bars = [_empty(beats) if dice.chance(0.08) else _voice(dice, line, beats) for _ in range(_BARS)]
         parts.append(_part(bars, beats, _PERCUSSION, details="<staff-lines>1</staff-lines>"))
