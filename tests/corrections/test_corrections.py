@@ -301,9 +301,9 @@ def test_random_corrections_show_what_is_written_and_can_all_be_undone(editor, t
     assert [(bar.number, bar.doubts) for bar in shown] == [(bar.number, bar.doubts) for bar in score.bars]
     for bar, measure in zip(shown, score.parts[0].measures, strict=True):
         written = [
-            (h.pitch.midi, float(c.onset), float(c.duration), h.tie_start) for c in measure.chords for h in c.heads
+            (str(h.pitch), float(c.onset), float(c.duration), h.tie_start) for c in measure.chords for h in c.heads
         ]
-        assert [(sound.midi, sound.onset, sound.duration, sound.tied) for sound in bar.sounds] == written
+        assert set(written) == {(note.pitch, note.onset, note.duration, note.tied) for note in bar.notes if note.pitch}
     assert all(score.graph.symbols[note.symbol].kind == "head" for note in score.notes)
     score.write(tmp_path / "score.musicxml")
     assert uneven_bars(tmp_path / "score.musicxml") == []

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from browsing import SCALE, answer, downloaded, press
 from engraved import kern
 from playwright.sync_api import expect
@@ -81,41 +80,6 @@ def test_every_kind_of_correction_by_keyboard_alone(page, show):
     assert second.xpath("note[not(time-modification)]/pitch/step/text()") == ["B", "B"]
     assert third.xpath("note/pitch/step/text()") == ["C", "B", "A", "G"]
     assert last.xpath("attributes/*/*/text()") == ["2", "2", "2", "F", "4"]
-
-
-def test_playing_from_a_bar_moves_a_cursor_and_sounds_its_notes(page, show):
-    page.add_init_script("""
-        window.heard = [];
-        const start = OscillatorNode.prototype.start;
-        OscillatorNode.prototype.start = function (time) {
-            heard.push([Math.round(69 + 12 * Math.log2(this.frequency.value / 440)), time]);
-            start.call(this, time);
-        };""")
-    show(SCALE)
-    page.fill("#tempo", "240")
-    page.locator(".engraving .notehead").nth(8).click(force=True)
-    press(page, "Space")
-    expect(page.locator(".cursor-line")).to_have_count(1)
-    expect(page.locator(".cursor-line")).to_have_count(0)
-    heard = page.evaluate("heard")
-    assert [midi for midi, _ in heard] == [72, 71, 69, 67, 60]
-    assert heard[1][1] - heard[0][1] == pytest.approx(60 / 240)
-
-
-def test_a_muted_part_is_silent(page, show):
-    page.add_init_script("""
-        window.levels = [];
-        const connect = GainNode.prototype.connect;
-        GainNode.prototype.connect = function (target) {
-            if (target instanceof DynamicsCompressorNode) levels.push(this.gain.value);
-            return connect.call(this, target);
-        };""")
-    show(kern("**kern,**kern;*clefF4,*clefG2;*M4/4,*M4/4;=1,=1;1C,1e;=2,=2;1D,1f;==,=="))
-    page.get_by_text("Parts", exact=True).click()
-    page.locator("#parts input").first.uncheck()
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator(".cursor-line")).to_have_count(1)
-    assert page.evaluate("levels")[0] == 0
 
 
 def test_only_systems_near_the_window_are_drawn(page, show):

@@ -222,7 +222,7 @@ def test_undo_asks_before_it_takes_another_windows_correction(windows):
     expect(first.locator("#where")).to_have_text("Bar 1 · C4, quarter")
 
 
-@pytest.mark.parametrize("menu", ["Download", "Parts"])
+@pytest.mark.parametrize("menu", ["Download", "Practise"])
 def test_keys_in_an_open_menu_stay_in_it(page, show, menu):
     folder = show(SCALE)
     pick(page, 0)

@@ -7,18 +7,24 @@ replaced, and notes are spelled for one system at a time. So the result is what 
 import gc
 import time
 from bisect import bisect_left
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from notula.corrections.reading import CorrectedReading
+from notula.notation.graph import Graph
 from notula.notation.music import Bar, Part
+from notula.notation.score import Score
 from notula.reader import pipeline
 from notula.reader.interpret.cache import BarCache
 from notula.reader.interpret.form import SettledBar
+from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.measures import fill_parts
 from notula.reader.interpret.pitch import TIE_OF_ALTERED
+from notula.reader.interpret.score import make_score
 from notula.reader.interpret.voices import Chords
-from notula.reader.record import CERTAIN
+from notula.reader.record import CERTAIN, PageRecord
 
 _FREEZE_EVERY = 10  # pages
 
@@ -37,6 +43,20 @@ class Passage(NamedTuple):
     starts: dict[int, int]  # for each printed bar and the one after the last, its place among `bars`
 
 
+class Whole(NamedTuple):
+    score: Score  # without its graph
+    places: list[BarPlace]  # for each of its bars
+    revision: int
+
+
+def _assemble(
+    pages: list[PageRecord], frame: Frame, settled: list[SettledBar], places: list[BarPlace], name: str, revision: int
+) -> Whole:
+    filled = fill_parts(frame, settled, lambda page, symbol: symbol)
+    score = make_score(pages, settled, filled, Graph(), [Path(name)], {})
+    return Whole(score, [place for place, own in zip(places, settled, strict=True) for _ in own.bars], revision)
+
+
 class Preview:
     def __init__(self, reading: CorrectedReading) -> None:
         self.reading = reading
@@ -53,6 +73,9 @@ class Preview:
         systems = enumerate(system for _, system in self.reading.systems)
         places = {seen: BarPlace(number, i) for number, system in systems for i, seen in enumerate(system.bars)}
         self.places = [places[printed.seen] for printed in self.frame.bars]
+        # It may be called once all bars are settled, and gives this state of the score whatever is corrected later.
+        pages, name = list(self.reading.pages.values()), self.reading.name
+        self.assemble = cache(partial(_assemble, pages, self.frame, self.settled, self.places, name, state[0]))
         self._made_from = state
 
     def advance(self, seconds: float) -> bool:

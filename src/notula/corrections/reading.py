@@ -20,7 +20,7 @@ from notula.reader.record import PageRecord, SeenSystem
 
 class CorrectedReading:
     def __init__(self, folder: Folder) -> None:
-        self.folder = folder
+        self.folder, self.name = folder, folder.contents().names[0]
         self.stored: dict[int, StoredPage] = {}  # by number, as they were read
         self.pages: dict[int, PageRecord] = {}  # with the corrections in force
         self._earlier: list[PageRecord] = []  # for each of those, its page as it was before

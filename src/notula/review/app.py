@@ -17,6 +17,7 @@ from notula.review.library import Library
 from notula.review.limits import Refusal
 from notula.review.routes_jobs import job_routes
 from notula.review.routes_scores import score_routes
+from notula.review.routes_using import using_routes
 
 _STATIC = Path(__file__).parent / "static"
 _ABOUT = """Reads sheet music into MusicXML. An upload may have {0.upload_bytes:,} bytes and {0.pages} pages (413 beyond
@@ -49,6 +50,7 @@ def create_app(library: Library, access: Access) -> FastAPI:
     app.add_middleware(Guard, access=access, limits=workspace.limits)
     app.include_router(job_routes(workspace))
     app.include_router(score_routes(library))
+    app.include_router(using_routes(library))
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)

@@ -4,6 +4,7 @@ import shutil
 import threading
 import time
 from concurrent.futures import Future
+from typing import Any
 
 from notula.corrections.folder import Folder
 from notula.review.limits import Refusal
@@ -13,6 +14,7 @@ from notula.review.workspace import Upload, Workspace
 class Jobs:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.wishes: dict[str, dict[str, Any]] = {}  # the options that each was started with
         self._folders: dict[str, Folder] = {}
         self._finished: dict[str, float] = {}  # when
         self._lock = threading.Lock()
@@ -35,6 +37,7 @@ class Jobs:
         return folder
 
     def delete(self, name: str) -> None:
+        self.wishes.pop(name, None)
         if folder := self._folders.pop(name, None):
             self.workspace.readings.stop(folder).add_done_callback(lambda _: shutil.rmtree(folder.path))
 

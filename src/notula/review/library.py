@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pydantic import Field
 
 from notula.corrections.folder import Folder
-from notula.corrections.preview import Preview
+from notula.corrections.preview import Preview, Whole
 from notula.corrections.reading import CorrectedReading
 from notula.errors import InputError
 from notula.review.copies import furthest_copy
@@ -19,6 +19,7 @@ from notula.review.readings import Progress
 from notula.review.workspace import Upload, Workspace
 
 _MOST_OPEN = 3
+SLICE_SECONDS = 0.05  # of work on a whole score; short, since a correction may be waiting
 _ID = re.compile("[0-9a-f]{32}")
 
 
@@ -98,6 +99,17 @@ class Library:
                 del self._open[next(iter(self._open))]
             preview.reading.catch_up()
             yield preview
+
+    def whole(self, name: str) -> Whole | None:
+        """The score as far as it has been read. Corrections can be made meanwhile."""
+        while True:
+            with self.opened(name) as preview:
+                if not preview.reading.systems:
+                    return None
+                if preview.advance(SLICE_SECONDS):
+                    assemble = preview.assemble
+                    break
+        return assemble()
 
     def delete(self, name: str) -> None:
         folder, bin_ = self.find(name), self.workspace.temporary()

@@ -14,13 +14,11 @@ from notula.corrections.reading import CorrectedReading
 from notula.files import natural_key
 from notula.reader.geometry import Area
 from notula.review import tasks
-from notula.review.library import Entry, Library
+from notula.review.library import SLICE_SECONDS, Entry, Library
 from notula.review.limits import Refusal
 from notula.review.readings import Progress
-from notula.review.transfer import SCORE_RESPONSE, Format, Incoming, download
+from notula.review.transfer import Incoming
 from notula.review.views import SystemView, view_system
-
-_SURVEY_SECONDS = 0.05  # short, since a correction may be waiting
 
 Revision = Annotated[int, Query(description="The revision that the change was made on. Any but the latest gets 409.")]
 Tag = Annotated[
@@ -184,7 +182,7 @@ def score_routes(library: Library) -> APIRouter:
             revision = preview.reading.history.revision
             if not preview.reading.systems:
                 return Survey(revision=revision, complete=True)
-            complete = preview.advance(_SURVEY_SECONDS)
+            complete = preview.advance(SLICE_SECONDS)
             bars = [(own.bars[0], *place) for own, place in zip(preview.settled, preview.places, strict=False)]
             return Survey(
                 revision=revision,
@@ -236,10 +234,5 @@ def score_routes(library: Library) -> APIRouter:
     def redo(score: str, revision: Revision) -> Change:
         """Make again what was last taken back."""
         return change(score, revision, CorrectedReading.redo)
-
-    @router.get("/{score}/download", response_class=FileResponse, responses=SCORE_RESPONSE)
-    async def download_score(score: str, format: Format | Literal["notula"] = Format.MUSICXML) -> FileResponse:
-        """The corrected score, or with `notula` the reading itself, for opening elsewhere."""
-        return await download(workspace, library.find(score), format, partial=True)
 
     return router

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 from notula.corrections.folder import Folder, PagePlace
 from notula.corrections.reading import CorrectedReading
@@ -10,13 +12,17 @@ from notula.corrections.stored_page import StoredPage, picture
 from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.engraver import Engraver, EngravingError
+from notula.notation.export import export
+from notula.notation.options import OutputOptions, Paper
 from notula.notation.score import Score
+from notula.notation.score_data import ScoreData
 from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
 from notula.reader.recognise.files import PageSource, list_pages, open_document
 from notula.reader.recognise.recogniser import recognise_print
 from notula.review.page_warnings import summarise
 
+_TRACK = "track"
 _UNITS = 18  # Verovio's in a staff space
 _ENGRAVING = {
     "breaks": "encoded",
@@ -82,10 +88,26 @@ def whole_score(folder: Folder) -> Score:
     return CorrectedReading(folder).score()
 
 
-def write_score(folder: Folder, target: Path) -> list[ScoreWarning]:
+def write_score(folder: Folder, target: Path, options: OutputOptions) -> list[ScoreWarning]:
     score = whole_score(folder)
-    score.write(target)
-    return score.warnings
+    return score.warnings + export(score, target, options).warnings
+
+
+def write_tracks(folder: Folder, target: Path, stem: str, suffix: str, options: OutputOptions) -> list[ScoreWarning]:
+    """A ZIP of practice tracks. The user's `stem` names its members, and no file on the disk."""
+    score = whole_score(folder)
+    with TemporaryDirectory(dir=target.parent) as scratch:
+        paths, warnings = export(score, Path(scratch, f"{_TRACK}{suffix}"), options)
+        with replacing(target) as file, ZipFile(file, "w") as tracks:
+            for path in paths:
+                tracks.write(path, stem + path.name.removeprefix(_TRACK))
+    return score.warnings + warnings
+
+
+def engrave_pages(score: ScoreData, paper: Paper) -> list[str]:
+    from notula.notation.pdf.document import engraved_pages  # its libraries take a while to import
+
+    return list(engraved_pages(score, paper, for_browser=True))
 
 
 def engrave(musicxml: str, page: int, width: float) -> str:

@@ -43,15 +43,6 @@ class NoteView(BaseModel):
     tied: bool = False
 
 
-class Sound(BaseModel):
-    part: int
-    midi: int
-    onset: float
-    duration: float
-    tied: bool
-    held: bool = Field(description="It goes on from a tied note.")
-
-
 class StaffView(BaseModel):
     id: Id
     part: int
@@ -75,7 +66,6 @@ class BarView(BaseModel):
     suggestions: list[Suggestion]
     staves: list[StaffView]
     notes: list[NoteView]
-    sounds: list[Sound]
 
 
 class SystemView(BaseModel):
@@ -131,7 +121,6 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
         suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
         staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
         notes=notes,
-        sounds=_sounds(passage, index),
     )
     view.stamp = _stamp(view, [event.id for event in seen.events])
     return view
@@ -148,22 +137,6 @@ def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> 
         clef=frame.clef_at(index, number, first_note),
         key=frame.keys[track][index],
     )
-
-
-def _sounds(passage: Passage, index: int) -> list[Sound]:
-    return [
-        Sound(
-            part=number,
-            midi=head.pitch.midi + part.transposition[1],
-            onset=float(chord.onset),
-            duration=float(chord.duration),
-            tied=head.tie_start,
-            held=head.tie_stop,
-        )
-        for number, part in enumerate(passage.parts)
-        for chord in part.measures[passage.starts[index]].chords
-        for head in chord.heads
-    ]
 
 
 def _stamp(bar: BarView, events: list[Id]) -> str:

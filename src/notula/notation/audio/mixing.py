@@ -1,6 +1,5 @@
 """Play a performance into audio files, a block at a time, so that a long one takes no more memory than a short one."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import pairwise
@@ -58,14 +57,9 @@ def write_audio(performance: Performance, mixes: list[Mix], suffix: str) -> None
 
 
 def _sounds(track: Track, clock: Clock) -> Iterator[_Sound]:
-    presses = [span.start for span in track.pedalling]
     for note in track.notes:
-        stop = note.stop
-        latest = bisect_right(presses, stop - 1) - 1
-        if latest >= 0:  # the pedal holds a note that ends under it
-            stop = max(stop, track.pedalling[latest].stop)
         start = clock.seconds(note.start)
-        seconds = clock.seconds(stop - 1) - start
+        seconds = clock.seconds(track.released(note) - 1) - start
         amplitude = (note.velocity / 127) ** 2  # General MIDI's curve
         yield _Sound(round(start * RATE), seconds, DRUMS if note.drum else track.program, note.key, amplitude)
 

@@ -31,7 +31,6 @@ _ENGRAVER = Engraver(
     footer="none",
     expandNever=True,
     svgFormatRaw=True,
-    smuflTextFont="none",  # its signs are drawn from their outlines
     shrinkToFit=True,
     multiRestStyle="block",
     spacingSystem=8,
@@ -45,10 +44,9 @@ def write_pdf(score: ScoreData, file: IO[bytes], paper: Paper = "a4") -> list[Sc
     painter = Painter()
     with Pdf.new() as pdf:
         resources = pdf.make_indirect(Dictionary())
-        for piece in score.movements if len(score.pieces) > 1 else [score]:
-            for svg in _engrave(piece, paper):
-                page = pdf.add_blank_page(page_size=(size[0], size[1]))
-                page.Contents, page.Resources = pdf.make_stream(painter.paint(svg, *size)), resources
+        for svg in engraved_pages(score, paper):
+            page = pdf.add_blank_page(page_size=(size[0], size[1]))
+            page.Contents, page.Resources = pdf.make_stream(painter.paint(svg, *size)), resources
         resources.Font = painter.fonts.embed(pdf)
         resources.XObject = Dictionary({name: _sign(pdf, drawing) for name, drawing in painter.signs.items()})
         facts = {"/Title": score.title, "/Author": score.composer, "/Creator": f"Notula {__version__}"}
@@ -64,7 +62,14 @@ def _sign(pdf: Pdf, drawing: str) -> Object:
     return pdf.make_stream(drawing.encode(), Type=Name.XObject, Subtype=Name.Form, BBox=Array(_SIGN_BOX))
 
 
-def _engrave(piece: ScoreData, paper: Paper) -> Iterator[str]:
+def engraved_pages(score: ScoreData, paper: Paper, *, for_browser: bool = False) -> Iterator[str]:
+    """As SVG. A browser needs the font of music signs in text; in a PDF they are drawn from their outlines."""
+    medium = {"svgViewBox": for_browser, "smuflTextFont": "embedded" if for_browser else "none"}
+    for piece in score.movements if len(score.pieces) > 1 else [score]:
+        yield from _engrave(piece, paper, medium)
+
+
+def _engrave(piece: ScoreData, paper: Paper, medium: dict[str, object]) -> Iterator[str]:
     """A system that is too tall is engraved on a larger page, which is then printed smaller."""
     width, height = (millimetres * _UNITS_IN_A_MILLIMETRE for millimetres in PAPERS[paper])
     zoom = max(1.0, sum(map(_room, piece.parts)) / (height - 2 * _MARGIN - _HEADING_ROOM))
@@ -72,7 +77,7 @@ def _engrave(piece: ScoreData, paper: Paper) -> Iterator[str]:
     lengths |= {f"pageMargin{side}": _MARGIN for side in ("Top", "Bottom", "Left", "Right")}
     music = musicxml_text(replace(piece, parts=[_with_symbols_as_printed(part) for part in piece.parts]))
     toolkit = _ENGRAVER.load(
-        music, **{name: min(round(zoom * length), _most(name)) for name, length in lengths.items()}
+        music, **medium, **{name: min(round(zoom * length), _most(name)) for name, length in lengths.items()}
     )
     for number in range(1, toolkit.getPageCount() + 1):
         yield toolkit.renderToSVG(number)

@@ -22,6 +22,10 @@ class Clock:
         within = _length(tick - self._ticks[latest], self._tempos[latest].tempo)
         return self._seconds[latest] + within + _PAUSE * bisect_right(self._pauses, tick)
 
+    def pace(self, tick: int) -> float:
+        """The seconds that a tick takes there."""
+        return _length(1, self._tempos[bisect_right(self._ticks, tick) - 1].tempo)
+
 
 def _length(ticks: int, tempo: float) -> float:
     return 60 * ticks / (QUARTER * tempo)

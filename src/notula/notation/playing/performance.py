@@ -1,6 +1,6 @@
 """A score as it is played, from which MIDI and audio are made. Times are ticks from the start of the playing."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -44,6 +44,11 @@ class Track:
     notes: list[PlayedNote]  # by their starts; tied ones are joined
     pedalling: list[range] = field(default_factory=list)
     syllables: list[Syllable] = field(default_factory=list)
+
+    def released(self, note: PlayedNote) -> int:
+        """The tick at which it stops sounding. The pedal holds a note that ends under it."""
+        latest = bisect_right(self.pedalling, note.stop - 1, key=lambda span: span.start) - 1
+        return max(note.stop, self.pedalling[latest].stop) if latest >= 0 else note.stop
 
 
 @dataclass

@@ -14,10 +14,13 @@ export async function request(method, path, body, signal) {
   throw Object.assign(new Error(sentence(detail)), { status: response.status });
 }
 
-export async function call(method, path, body) {
-  const response = await request(method, path, body, body instanceof FormData ? null : AbortSignal.timeout(PATIENCE));
+export async function call(method, path, body, patience = body instanceof FormData ? null : PATIENCE) {
+  const response = await request(method, path, body, patience && AbortSignal.timeout(patience));
   return response.status === 204 ? null : response.json();
 }
 
 // A message that starts with a file's name keeps its case.
 export const sentence = (text) => `${text.includes(": ") ? text : text[0].toUpperCase() + text.slice(1)}.`;
+
+// Of the options that are set.
+export const query = (options) => new URLSearchParams(Object.entries(options).filter(([, value]) => value));

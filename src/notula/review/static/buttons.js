@@ -20,7 +20,7 @@ export function toolButton(command) {
   return element;
 }
 
-on("selection view layout outbox", () => {
+on("selection view layout outbox arranging", () => {
   const { note } = current();
   for (const [element, command] of lasting) {
     element.disabled = !possible(command);

@@ -1,5 +1,6 @@
 // Everything that a key or a button can do. `needs` names the selection that a command works on.
 // One that `repeats` does so while its key is down, and on every click of a quick run. A `form` opens a dialog.
+// While the transposed music is shown, only those marked `anywhere` work, so that nothing is changed unseen.
 
 import { addBeside, correctNote, namedBy, toggleTie } from "./corrections.js";
 import { ask } from "./dialog.js";
@@ -9,8 +10,10 @@ import { redo, undo } from "./history.js";
 import { across, along, toDoubt, toNumber } from "./moves.js";
 import { outbox } from "./outbox.js";
 import { togglePlay } from "./player.js";
+import { loopAtSelection } from "./practice.js";
 import { enqueue } from "./queue.js";
 import { correct } from "./saving.js";
+import { print, toggleSheets } from "./sheets.js";
 import { current, select, store } from "./store.js";
 import { toggleZoom } from "./systems.js";
 import { holdKeys, isCharacter, takeHeld } from "./typeahead.js";
@@ -68,6 +71,12 @@ async function accept(at) {
   await toDoubt(1);
 }
 
+// Not awaited, since it takes its own turn to send what is unsaved.
+function showAndPrint() {
+  if (!store.arranging) toggleSheets();
+  print();
+}
+
 function showKeys() {
   const rows = Object.values(COMMANDS)
     .filter(({ key }) => key)
@@ -98,7 +107,11 @@ export const COMMANDS = {
   jump: { title: "Go to a bar", key: "J", form: toNumber },
   clear: { title: "Select nothing", key: "Escape", needs: "bar", run: () => select(0, null) },
   zoom: { title: "Enlarge, or fit again", key: "Z", icon: "zoom", run: toggleZoom },
-  play: { title: "Play from here, or stop", key: "Space", icon: "play", run: togglePlay },
+  play: { title: "Play from here, or stop", key: "Space", icon: "play", anywhere: true, run: togglePlay },
+  loopFrom: { title: "Loop from this bar", key: "[", needs: "bar", run: () => loopAtSelection("first") },
+  loopTo: { title: "Loop up to this bar", key: "]", needs: "bar", run: () => loopAtSelection("last") },
+  arrange: { title: "Transpose and print, or go back", key: "P", anywhere: true, run: toggleSheets },
+  print: { title: "Print", key: "Ctrl+P", anywhere: true, run: showAndPrint },
   undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", repeats: true, run: undo },
   redo: { title: "Redo", key: "Ctrl+Shift+Z", also: "Ctrl+Y", icon: "redo", needs: "redo", repeats: true, run: redo },
   up: pitch("Step up", "↑", 1, "up"),
@@ -182,15 +195,17 @@ export const COMMANDS = {
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },
   key: { title: "Key signature", key: "K", label: "Key", needs: "bar", form: forms.keyForm },
   metre: { title: "Time signature", key: "M", label: "Time", needs: "bar", form: forms.metreForm },
-  help: { title: "Show the keys", key: "?", label: "?", form: showKeys },
+  help: { title: "Show the keys", key: "?", label: "?", anywhere: true, form: showKeys },
 };
 
-export const possible = (command) => !command.needs || Boolean(NEEDS[command.needs](current()));
+const allowed = (command) => command.anywhere || !store.arranging;
+export const possible = (command) => allowed(command) && (!command.needs || Boolean(NEEDS[command.needs](current())));
 
 // Where the form cannot open, another dialog does, so that the words typed for it are not taken for commands.
 function openForm(command) {
   if (possible(command)) return command.form(current());
-  return ask(command.title, [html("p", {}, `Select ${NEEDED[command.needs]} first.`)], null);
+  const advice = allowed(command) ? `Select ${NEEDED[command.needs]} first.` : "Go back to the scan first.";
+  return ask(command.title, [html("p", {}, advice)], null);
 }
 
 function dropHeldKeys() {

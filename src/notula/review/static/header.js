@@ -1,39 +1,18 @@
-// The title, progress, playback controls and downloads.
+// The title, the progress, and the buttons beside them.
 
-import { call, request, sentence } from "./api.js";
+import { call, sentence } from "./api.js";
 import { button, toolButton } from "./buttons.js";
 import { COMMANDS } from "./commands.js";
-import { confirm } from "./dialog.js";
 import { byId, counted, html } from "./dom.js";
+import { buildDownloads } from "./downloads.js";
 import { ICONS } from "./icons.js";
-import { outbox } from "./outbox.js";
+import { outbox, unsaved } from "./outbox.js";
 import { player } from "./player.js";
+import { buildPractice } from "./practice.js";
 import { inTurn } from "./queue.js";
-import { sendWaiting } from "./saving.js";
 import { on, refresh, store } from "./store.js";
-import { setMuted } from "./synth.js";
-import { unsaved } from "./unsaved.js";
 
-const FORMATS = [
-  ["musicxml", "MusicXML", "For MuseScore, Dorico, Sibelius or Finale"],
-  ["mid", "MIDI", "For sequencers and players"],
-  ["mei", "MEI", "For scholarly editions"],
-  ["json", "Graph", "Every symbol with its place, as JSON"],
-  ["notula", "Saved reading", "To go on correcting on another computer"],
-];
-
-async function download(format) {
-  byId("downloads").parentElement.open = false;
-  byId("systems").focus();
-  await inTurn(sendWaiting); // so that the last correction is in it
-  const question = `The download will lack ${counted(unsaved().length, "correction")} that could not be saved.`;
-  if (unsaved().length && !(await confirm(question, "Download anyway"))) return;
-  byId("status").textContent = "Preparing the download…";
-  const response = await request("GET", `/${store.id}/download?format=${format}`).finally(showStatus);
-  const link = URL.createObjectURL(await response.blob());
-  html("a", { href: link, download: `${store.layout.name.replace(/\.[^.]*$/, "")}.${format}` }).click();
-  setTimeout(() => URL.revokeObjectURL(link), 60000);
-}
+let downloads = 0; // being prepared
 
 function savingStatus() {
   if (unsaved().length) return `${counted(unsaved().length, "correction")} not saved`;
@@ -58,7 +37,7 @@ function withoutDoubts({ warnings, pages_read: read, pages, error }) {
 function showStatus() {
   const { layout, survey } = store;
   if (!layout) return;
-  const facts = [savingStatus(), pagesStatus()];
+  const facts = [savingStatus(), downloads ? "preparing the download…" : pagesStatus()];
   byId("status").classList.toggle("failed", unsaved().length > 0);
   byId("status").textContent = facts.filter(Boolean).join(" · ");
   if (survey.stale || !survey.complete) return;
@@ -88,32 +67,19 @@ function showProgress() {
   }
 }
 
-function showParts() {
-  const list = byId("parts");
-  if (list.dataset.shown === (list.dataset.shown = JSON.stringify(store.survey.parts))) return;
-  const box = (part) =>
-    html("input", { type: "checkbox", checked: true, onchange: (event) => setMuted(part, !event.target.checked) });
-  list.replaceChildren(
-    ...store.survey.parts.map((name, part) => html("label", {}, box(part), name || `Part ${part + 1}`)),
-  );
-  store.survey.parts.forEach((_, part) => setMuted(part, false));
-}
-
 export function buildHeader() {
   const play = toolButton(COMMANDS.play);
   byId("history").append(toolButton(COMMANDS.zoom), toolButton(COMMANDS.undo), toolButton(COMMANDS.redo));
   byId("transport").append(play);
   byId("next").append(button(COMMANDS.next, {}, "Next to check", html("kbd", { "aria-hidden": "true" }, "N")));
   byId("help").append(toolButton(COMMANDS.help));
-  for (const [format, name, use] of FORMATS) {
-    byId("downloads").append(
-      html("button", { class: "quiet", onclick: () => download(format) }, name, html("small", {}, use)),
-    );
-  }
-  byId("tempo").addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && byId("systems").focus());
+  const arrange = button(COMMANDS.arrange, {}, "Transpose");
+  byId("arrange").append(arrange);
+  buildDownloads();
+  buildPractice();
   player.onchange = (playing) => play.replaceChildren(ICONS[playing ? "stop" : "play"]());
   addEventListener("click", (event) => {
-    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = event.composedPath().includes(menu);
   });
   on("layout", () => {
     byId("title").textContent = store.layout.title || store.layout.name;
@@ -121,5 +87,9 @@ export function buildHeader() {
   });
   on("layout outbox trouble", () => store.layout && showProgress());
   on("layout survey outbox trouble", showStatus);
-  on("survey", showParts);
+  on("arranging", () => (arrange.textContent = store.arranging ? "Back to the scan" : "Transpose"));
+  on("downloading", (begins) => {
+    downloads += begins ? 1 : -1;
+    showStatus();
+  });
 }

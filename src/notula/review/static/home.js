@@ -4,6 +4,7 @@ import { call, sentence } from "./api.js";
 import { ask } from "./dialog.js";
 import { byId, counted, html } from "./dom.js";
 import { countUnsaved, forgetUnsaved } from "./outbox.js";
+import { forgetSettings } from "./remembered.js";
 
 const WHILE_READING = 1500; // milliseconds between looks at the list
 const WARNINGS_SHOWN = 2; // in a row; the score's page has them all
@@ -12,6 +13,7 @@ async function remove(score) {
   if (!(await ask(`Remove ${score.name} and its corrections?`, [html("p", {}, facts(score))], "Remove"))) return;
   await call("DELETE", `/${score.id}`);
   forgetUnsaved(score.id);
+  forgetSettings(score.id);
   await showHome();
 }
 

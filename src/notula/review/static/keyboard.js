@@ -1,7 +1,7 @@
 // From keys to commands.
 
 import { COMMANDS, perform, possible } from "./commands.js";
-import { byId } from "./dom.js";
+import { focusMusic, store } from "./store.js";
 import { heldBack, takeHeld, typeInto } from "./typeahead.js";
 
 const NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", " ": "Space" };
@@ -13,15 +13,21 @@ function nameOf(event) {
   return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shift ? "Shift+" : ""}${key}`;
 }
 
-// An open menu has all the keys, so that none of them changes the score behind it.
+const takesSpace = (event) => event.target.closest("button, summary, a, input[type=checkbox]");
+
+// An open menu has all the keys but Space, so that none of them changes the score behind it.
 function inMenu(menu, event) {
   const items = [...menu.querySelectorAll("button, input")];
   const at = items.indexOf(document.activeElement);
   const next = { ArrowDown: (at + 1) % items.length, ArrowUp: Math.max(at, 0) - 1, Home: 0, End: -1 }[event.key];
-  if (event.key === "Escape") {
+  const isNumber = event.target.matches("input[type=number]");
+  if (event.key === "Escape" || (event.key === "Enter" && isNumber)) {
     menu.open = false;
-    byId("systems").focus();
-  } else if (next !== undefined) {
+    focusMusic();
+  } else if (event.key === " " && !takesSpace(event)) {
+    if (isNumber) focusMusic(); // which enters the number
+    obey(event);
+  } else if (next !== undefined && !isNumber) {
     event.preventDefault();
     menu.open = true;
     items.at(next)?.focus();
@@ -30,8 +36,9 @@ function inMenu(menu, event) {
 
 function obey(event) {
   const name = nameOf(event);
-  const command = Object.values(COMMANDS).find(({ key, also }) => name === key || name === also);
-  if (!command) return;
+  const leaves = store.arranging && name === "Escape" && COMMANDS.arrange;
+  const command = leaves || Object.values(COMMANDS).find(({ key, also }) => name === key || name === also);
+  if (!command || (store.arranging && !command.anywhere)) return;
   // With no note selected, the arrows still scroll.
   if (possible(command) || !"↑↓".includes(name)) event.preventDefault();
   if (!event.repeat || command.repeats) perform(command);
@@ -44,7 +51,8 @@ addEventListener("keydown", (event) => {
   const menu = document.querySelector(".menu[open]") ?? opening;
   if (menu) return inMenu(menu, event);
   const presses = ["Enter", " "].includes(event.key) && event.target.closest("button, summary, a, input");
-  if (!presses && !event.target.closest("input[type=number]")) obey(event);
+  const chooses = event.target.closest("select") && event.key !== "Escape" && !event.ctrlKey && !event.metaKey;
+  if (!presses && !chooses) obey(event);
 });
 
 addEventListener("formopen", ({ target: dialog }) => {

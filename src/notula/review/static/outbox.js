@@ -7,6 +7,8 @@ import { store, tell } from "./store.js";
 
 export const outbox = []; // oldest first
 
+export const unsaved = () => outbox.filter((entry) => entry.state !== "sending");
+
 const prefix = (score = store.id) => `notula-unsaved ${score} `;
 
 // The browser may refuse storage. The entry is then still on the page.

@@ -1,60 +1,101 @@
-// Playing from the selected bar on, with a cursor on the scan.
+// Playing from the selected bar on, in the order that the server gives, with a cursor on the scan.
 
-import { byId } from "./dom.js";
-import { current, load, store } from "./store.js";
-import { clock, silence, sound } from "./synth.js";
+import { levels, loadPlayback, loopTurns, slowness } from "./playback.js";
+import { settings } from "./remembered.js";
+import { awaitServer, current, load, on, store } from "./store.js";
+import { click, clock, setLevels, silence, sound } from "./synth.js";
 import { systems } from "./systems.js";
 
 const AHEAD = 0.3; // seconds before a bar begins at which its notes are set going
-const GRACE = 0.07;
+const SOONEST = 0.1; // seconds from now at which a sound can still be on time
+const FEWEST_COUNTED = 3; // beats; fewer give no feel for the tempo
 
 export const player = { onchange: () => {} };
-let run = null; // the bars set going so far, while playing
-
-const tempo = () => Math.min(300, Math.max(20, byId("tempo").valueAsNumber || 100));
+let run = null; // the latest bars that were set going, while playing
 
 async function until(time, own) {
   while (run === own && clock().currentTime < time) await new Promise((resolve) => setTimeout(resolve, 25));
   return run === own;
 }
 
-async function play(own, system, place) {
-  let time = 0;
-  for (; system < store.layout.systems.length; system++, place = 0) {
-    const view = await load(system);
-    if (system + 1 < store.layout.systems.length) load(system + 1);
-    for (const bar of view.bars.filter((other) => other.bar >= place)) {
-      if (!(await until(time - AHEAD, own))) return;
-      const beat = 60 / tempo();
-      time = Math.max(time, clock().currentTime + 0.1);
-      for (const note of bar.sounds)
-        sound(note, time + note.onset * beat - (note.duration ? 0 : GRACE), note.duration * beat);
-      own.push({ system, bar, start: time, beat });
-      time += bar.length * beat;
-    }
+// A full bar of beats, or those before a pickup. Returns how long that takes.
+function countIn(bar, time) {
+  const beat = bar.beat_seconds * slowness(bar);
+  const [first, offset] = bar.beats[0] ?? [bar.beats_in_all + 1, bar.seconds];
+  let count = first - 1;
+  while (count < FEWEST_COUNTED) count += bar.beats_in_all;
+  for (let i = 0; i < count; i++) click(time + i * beat, i % bar.beats_in_all === 0);
+  return count * beat - offset * slowness(bar);
+}
+
+function firstTurn(bars) {
+  const { system, bar } = store.arranging ? {} : current();
+  const isSelected = (own) => own.system === system && own.bar === bar?.bar;
+  const loop = loopTurns(bars);
+  if (loop) return loop[0];
+  // A bar that no pass reaches is passed over.
+  const beyond = (own) => (own.system - system || own.bar - bar?.bar) > 0;
+  return [bars.findIndex(isSelected), bars.findIndex(beyond), 0].find((turn) => turn >= 0);
+}
+
+function nextTurn(bars, turn) {
+  const loop = loopTurns(bars);
+  if (!loop) return turn + 1;
+  return loop.includes(turn) && turn !== loop.at(-1) ? turn + 1 : loop[0];
+}
+
+async function play(own) {
+  const { bars } = await loadPlayback();
+  if (run !== own || !bars.length) return;
+  setLevels(levels());
+  let turn = firstTurn(bars);
+  let time = clock().currentTime + SOONEST;
+  if (settings.countIn) time += countIn(bars[turn], time);
+  while (bars[turn]) {
+    const [bar, slow] = [bars[turn], slowness(bars[turn])];
+    time = Math.max(time, clock().currentTime + SOONEST / 2);
+    for (const [track, key, start, seconds, velocity, drum] of bar.tones)
+      sound({ track, key, velocity, drum }, time + start * slow, seconds * slow);
+    if (settings.metronome) for (const [count, start] of bar.beats) click(time + start * slow, count === 1);
+    own.splice(0, own.length - 2);
+    own.push({ bar, start: time, slow });
+    if (!store.arranging) load(bar.system).catch(awaitServer);
+    time += bar.seconds * slow;
+    if (!(await until(time - AHEAD, own))) return;
+    turn = nextTurn(bars, turn);
+    if (bars[turn] && !settings.looping) time += bar.pause;
   }
-  await until(time, own);
+  await until(time + AHEAD, own);
+}
+
+// On the straight lines between these points.
+function between(points, x) {
+  const [x0, y0] = points.findLast(([own]) => own <= x) ?? points[0];
+  const [x1, y1] = points.find(([own]) => own > x) ?? [Infinity, y0];
+  return x1 === x0 ? y0 : y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
 }
 
 // Between the columns of notes, the cursor moves evenly.
-function placeAt(bar, beats) {
-  const points = bar.notes
+function placeAt(bar, turn, seconds) {
+  const times = [...turn.quarters.map((time, quarter) => [time, quarter]), [turn.seconds, bar.length]];
+  const columns = bar.notes
     .filter((note) => !note.grace && (note.pitch || note.duration < bar.length))
-    .map((note) => [note.onset, note.x]);
-  points.sort((a, b) => a[0] - b[0]).push([bar.length, bar.area[2]]);
-  const [from, left] = points.findLast(([onset]) => onset <= beats) ?? [0, bar.area[0]];
-  const [to, right] = points.find(([onset]) => onset > beats) ?? [Infinity, left];
-  return left + ((right - left) * (beats - from)) / (to - from);
+    .map((note) => [note.onset, note.x])
+    .sort((a, b) => a[0] - b[0]);
+  if (!columns.length) return (bar.area[0] + bar.area[2]) / 2;
+  return between([...columns, [bar.length, bar.area[2]]], between(times, seconds));
 }
 
 function moveCursor(own, shown) {
   const now = clock().currentTime;
-  const { system, bar, start, beat } = (run === own && own.findLast((entry) => entry.start <= now)) || {};
+  const { bar: turn, start, slow } = (run === own && own.findLast((entry) => entry.start <= now)) || {};
+  const system = turn?.system;
   if (system !== shown) {
     systems[shown]?.cursor(null);
     systems[system]?.element.scrollIntoView({ block: "start", behavior: "smooth" });
   }
-  if (bar) systems[system].cursor(bar, placeAt(bar, (now - start) / beat));
+  const bar = store.views.get(system)?.bars.find((other) => other.bar === turn.bar);
+  if (bar) systems[system].cursor(bar, placeAt(bar, turn, (now - start) / slow));
   if (run === own) requestAnimationFrame(() => moveCursor(own, system));
 }
 
@@ -67,9 +108,10 @@ function stop() {
 export function togglePlay() {
   if (run) return stop();
   const own = (run = []);
-  const { system, bar } = current();
   clock().resume();
   player.onchange(true);
   moveCursor(own);
-  play(own, system ?? 0, bar?.bar ?? 0).finally(() => run === own && stop());
+  play(own).finally(() => run === own && stop());
 }
+
+on("arranging", () => run && stop());

@@ -8,11 +8,13 @@ import { showHome } from "./home.js";
 import "./keyboard.js";
 import { restoreOutbox } from "./outbox.js";
 import { inTurn } from "./queue.js";
+import { recall } from "./remembered.js";
 import { refresh, store } from "./store.js";
 import "./warnings.js";
 
 export async function showScore(id) {
   store.id = id;
+  recall();
   buildHeader();
   byId("score").hidden = false;
   byId("systems").focus();

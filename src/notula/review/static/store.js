@@ -1,6 +1,7 @@
 // What the page knows of its score.
 
 import { call } from "./api.js";
+import { byId } from "./dom.js";
 
 export const store = {
   id: null,
@@ -11,7 +12,10 @@ export const store = {
   trouble: null, // why the server cannot be asked about the score just now
   savedAt: Date.now(), // when the user made the newest correction that was saved, or opened the score
   shared: false, // whether another window has changed the score since this one opened it
+  arranging: false, // whether the music is shown transposed and ready to print, in place of the scan
 };
+
+export const focusMusic = () => byId(store.arranging ? "pages" : "systems").focus({ preventScroll: true });
 
 const bus = new EventTarget();
 export const on = (types, listener) =>

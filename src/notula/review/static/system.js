@@ -2,7 +2,7 @@
 
 import { isSecond } from "./clicks.js";
 import { addNoteAt } from "./corrections.js";
-import { html, svg } from "./dom.js";
+import { html, parseSvg, svg } from "./dom.js";
 import { enqueue } from "./queue.js";
 import { current, findAgain, load, select, store } from "./store.js";
 
@@ -79,11 +79,7 @@ export class System {
     if (view.bars.length)
       this.heading.textContent = `Page ${this.page} · ${first === last ? `bar ${first}` : `bars ${first}–${last}`}`;
     this.engraving.style.height = "";
-    this.engraving.replaceChildren(
-      view.svg
-        ? new DOMParser().parseFromString(view.svg, "image/svg+xml").documentElement
-        : html("p", {}, "This line could not be engraved."),
-    );
+    this.engraving.replaceChildren(view.svg ? parseSvg(view.svg) : html("p", {}, "This line could not be engraved."));
     this.tints.replaceChildren();
     const measures = this.engraving.querySelectorAll("g.measure");
     view.bars.forEach((bar, i) => {

@@ -2,12 +2,10 @@
 
 import { byId, counted, html } from "./dom.js";
 import { goTo } from "./moves.js";
-import { hold, outbox, release } from "./outbox.js";
+import { hold, outbox, release, unsaved } from "./outbox.js";
 import { busy, enqueue, inTurn } from "./queue.js";
 import { send, sendWaiting } from "./saving.js";
 import { load, on } from "./store.js";
-
-export const unsaved = () => outbox.filter((entry) => entry.state !== "sending");
 
 async function show({ system, left }) {
   const bar = (await load(system)).bars.findLast((own) => own.area[0] <= left);
