@@ -154,7 +154,7 @@ def rehearsal_marks(page: PageEditor) -> None:
 def jumps(page: PageEditor) -> None:
     """Segni and codas at barlines, alone or after their words."""
     scale, size, face = (
-        page.between(0.6, 1.3),
+        page.between(0.6, 1.6),
         page.between(1.9, 2.8),
         page.pick((TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN)),
     )

@@ -1,7 +1,8 @@
-"""Long lines beside the notes: octaves, glissandi, pedals and trills."""
+"""Long lines beside the notes: octaves, glissandi, tremolos, pedals and trills."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from notula.notation.vocabulary import LabelledSymbol
 from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, around
 from notula.training.synthesis.extras.editor import PageEditor
@@ -12,6 +13,9 @@ _OCTAVE_SIGNS = {"E510": 0.75, "E511": 1.9, "E512": 1.9, "E51C": 1.9, "E514": 1.
 # How often each is used.
 _SIGNS_ABOVE = {"E510": 5, "E511": 6, "E514": 1.5, "E515": 2.5}
 _SIGNS_BELOW = {"E510": 3, "E511": 1, "E512": 1, "E51C": 3, "E514": 1, "E515": 0.3, "E51D": 1.5}
+# The notes that may have a tremolo between them.
+_LOOK = ("stems", "value_up", "value_down", "tremolo")
+_TREMOLO_LOOKS = {("none", "whole", None, 0), ("up", "half", None, 0), ("down", None, "half", 0)}
 _ABOVE, _BELOW = -1, 1
 
 
@@ -84,6 +88,36 @@ def glissandi(page: PageEditor) -> None:
             page.draft.glissando(start, end)
             if b.x - a.x > 6 and page.chance(0.3):
                 page.draft.text("gliss.", (start[0] + 0.5, min(a.y, b.y) - 0.3), 1.5, TextStyle.ITALIC)
+
+
+def tremolos(page: PageEditor) -> None:
+    """Strokes between two whole or half notes. Verovio sets them only above or below, and only in tight bars."""
+    level, inset = page.chance(0.65), page.between(1.1, 1.8)
+    for bar in (bar for staff in page.staves for bar in page.bars(staff)):
+        chords = [list(notes) for _, notes in groupby(bar.notes, lambda note: round(note.x))]
+        for a, b in page.some(zip(chords[::2], chords[1::2], strict=False), 0.7):
+            looks = {tuple(note.labels.get(name) for name in _LOOK) for note in a + b}
+            if len(looks) == 1 and looks <= _TREMOLO_LOOKS and 2 * inset + 1.2 < b[0].x - a[0].x < 22:
+                _tremolo(page, a, b, level, inset)
+
+
+def _tremolo(page: PageEditor, a: list[LabelledSymbol], b: list[LabelledSymbol], level: bool, inset: float) -> None:
+    """`level` with the heads of whole notes, or else above them. Those of half notes hang between the stems."""
+    strokes, side = page.pick((1, 2, 2, 3, 3)), a[0].labels["stems"]
+    inwards, ends = -1 if side == "down" else 1, []
+    for chord, gap in ((a, inset), (b, -inset)):
+        if side == "none":
+            y = chord[len(chord) // 2].y - 0.375 * (strokes - 1) if level else chord[0].y - 1 - 0.75 * strokes
+            ends.append((chord[0].x + gap * (1 if level else 0.3), y))
+        else:
+            x, y = chord[0].places[f"tip_{side}"]
+            ends.append((x + gap / 2 * level, y + 0.25 * inwards))
+    (left, left_y), (right, right_y) = ends
+    for offset in (0.75 * inwards * i for i in range(strokes)):
+        page.draft.beams.append((left, left_y + offset, right, right_y + offset, 0.5, offset))
+    page.draft.trace("beam", *ends)
+    for head in a + b:
+        head.labels |= {"tremolo": "between", "strokes": strokes}
 
 
 def pedal_lines(page: PageEditor) -> None:

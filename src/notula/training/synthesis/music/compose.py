@@ -1,4 +1,4 @@
-"""Music that collections of scores lack: drums, claps, rhythm charts, and staves for tablature.
+"""Music that collections of scores lack: broken chords, drums, claps, charts, and staves for tablature.
 
 It need not be good, only laid out as such music is. Bars that are to hold slashes or frets are left empty.
 """
@@ -6,7 +6,7 @@ It need not be good, only laid out as such music is. Bars that are to hold slash
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from lxml import etree
 
@@ -28,6 +28,14 @@ _MIDDLE_LINE, _BOTTOM_LINE = 34, 30
 _HI_HAT, _RIDE, _CRASH, _SNARE, _TOMS, _KICK, _PEDAL = 39, 38, 40, 35, (37, 36, 33, 32), 31, 29
 _PERCUSSION = "<clef><sign>percussion</sign></clef>"
 _BARS = 36
+_MIDDLE_C, _BASS_MIDDLE_LINE = 28, 22
+_PIANO = '<staves>2</staves><clef number="1"><sign>G</sign><line>2</line></clef>'
+_PIANO += '<clef number="2"><sign>F</sign><line>4</line></clef>'
+# The figures of a broken chord, and the value of a melody note that lasts as long.
+_BROKEN = {
+    **{"16 16 16 16": "4", "8t 8t 8t": "4", "16t 16t 16t": "8", "16t 16t 16t 16t 16t 16t": "4"},
+    **{"32 32 32 32": "8", "8 8 8 8": "2"},
+}
 
 
 @dataclass
@@ -41,6 +49,8 @@ class Line:
     slashed: bool = False
     pitched: bool = True
     number: int = 1
+    staff_of: Callable[[int], int] = lambda _: 1  # for a degree
+    tuplet_numbers: bool = True
 
 
 def _length(token: str) -> int:
@@ -73,12 +83,14 @@ def _chord(line: Line, token: str, degrees: Sequence[int], beam: str, tuplet: st
     if "t" in token:
         shared += "<time-modification><actual-notes>3</actual-notes><normal-notes>2</normal-notes></time-modification>"
     first = f'<beam number="1">{beam}</beam>' if beam else ""
-    first += f'<notations><tuplet type="{tuplet}"/></notations>' if tuplet else ""
+    hidden = "" if line.tuplet_numbers else ' show-number="none" bracket="no"'
+    first += f'<notations><tuplet type="{tuplet}"{hidden}/></notations>' if tuplet else ""
     if not degrees:
-        return f"<note><rest/>{shared}{first}</note>"
+        return f"<note><rest/>{shared}<staff>{line.staff_of(_MIDDLE_LINE)}</staff>{first}</note>"
     shared += (f"<stem>{line.stem}</stem>" if line.stem else "") + "<notehead>slash</notehead>" * line.slashed
     return "".join(
-        f"<note>{'<chord/>' * (i > 0)}{_place(degree, line.pitched)}{shared}{first * (i == 0)}</note>"
+        f"<note>{'<chord/>' * (i > 0)}{_place(degree, line.pitched)}{shared}"
+        f"<staff>{line.staff_of(degree)}</staff>{first * (i == 0)}</note>"
         for i, degree in enumerate(degrees)
     )
 
@@ -134,6 +146,48 @@ def _treble(dice: Dice, bars: list[str], beats: int) -> str:
     return _part(bars, beats, "<clef><sign>G</sign><line>2</line></clef>", key=dice.count(-5, 4))
 
 
+def _broken_chord(dice: Dice, count: int, middle: int, way: int) -> list[list[int]]:
+    leaps = [dice.pick((2, 2, 2, 3, 3, 4, 5) if count < 6 else (2, 2, 3)) for _ in range(count - 1)]
+    first = middle + dice.count(-3, 3) - way * sum(leaps) // 2
+    return [
+        [degree, *dice.some([degree - 2], 0.06)] for degree in accumulate((way * leap for leap in leaps), initial=first)
+    ]
+
+
+def _hand(dice: Dice, figure: str, beats: int, middle: int, staff_of: Callable[[int], int], number: int) -> str:
+    """One bar of broken chords. A melody may share the first head of each."""
+    tokens, way, melody = figure.split(), dice.pick((1, -1)), dice.chance(0.4)
+    groups = [
+        _broken_chord(dice, len(tokens), middle, way) for _ in range(beats * _QUARTER // _length(_BROKEN[figure]))
+    ]
+    stems = ("down", "up")[::-way] if melody else ("", "")  # the melody's stems point away from the figure
+    heads = iter([chord for group in groups for chord in group])
+    line = Line(heads.__next__, {figure: 1}, 0, stems[0], number=number, staff_of=staff_of)
+    line.tuplet_numbers = dice.chance(0.3)
+    if not melody:
+        return _voice(dice, line, beats)
+    firsts = iter([group[0][:1] for group in groups])
+    tune = Line(firsts.__next__, {_BROKEN[figure]: 1}, 0, stems[1], number=number + 1, staff_of=staff_of)
+    return _voice(dice, line, beats) + _backup(beats) + _voice(dice, tune, beats)
+
+
+def _backup(beats: int) -> str:
+    return f"<backup><duration>{beats * _QUARTER}</duration></backup>"
+
+
+def accompaniment(dice: Dice) -> Element:
+    """Broken chords for piano, in each hand or passing from one to the other."""
+    beats, bars = 2, []
+    for _ in range(_BARS // 2):
+        figure = dice.pick(list(_BROKEN))
+        if dice.chance(0.25):
+            bars.append(_hand(dice, figure, beats, _MIDDLE_C, lambda degree: 1 if degree >= _MIDDLE_C else 2, 1))
+        else:
+            right = _hand(dice, figure, beats, _MIDDLE_LINE, lambda _: 1, 1)
+            bars.append(right + _backup(beats) + _hand(dice, figure, beats, _BASS_MIDDLE_LINE, lambda _: 2, 5))
+    return _score(dice, [_part(bars, beats, _PIANO, key=dice.count(-6, 5))])
+
+
 def drum_set(dice: Dice) -> Element:
     """Hands up and feet down, or all on one stem."""
     beats, one_voice, bars = _beats(dice), dice.chance(0.4), []
@@ -151,7 +205,7 @@ def drum_set(dice: Dice) -> Element:
 
         bar = _voice(dice, Line(hands, _BUSY, 0.06, "down" if one_voice and fill else "up", pitched=False), beats)
         if not one_voice:
-            bar += f"<backup><duration>{beats * _QUARTER}</duration></backup>"
+            bar += _backup(beats)
             bar += _voice(dice, Line(feet, _CALM, 0.3, "down", pitched=False, number=2), beats)
         bars.append(_empty(beats) if dice.chance(0.2) else bar)
     return _score(dice, [_part(bars, beats, _PERCUSSION)])
