@@ -14,6 +14,8 @@ from notula.training.export import read_model, restore, write_onnx
 from notula.training.loop import load_checkpoint, save_checkpoint
 from notula.training.unnamed import unnamed_layouts
 
+CHECKPOINT_FORMAT = 2  # 1 had no card
+
 Recipe = dict[str, Any]  # how much training the weights have had
 
 
@@ -34,12 +36,16 @@ def start_from(model: DetectorNetwork, path: Path, task: str = PRINT) -> Recipe:
 
 
 def save_progress(model: DetectorNetwork, path: Path, recipe: Recipe, task: str) -> None:
-    save_checkpoint(model, path, recipe | {"card": {"task": task, **model.vocabulary.to_card()}})
+    save_checkpoint(
+        model, path, recipe | {"card": {"format": CHECKPOINT_FORMAT, "task": task, **model.vocabulary.to_card()}}
+    )
 
 
 def resume(model: DetectorNetwork, path: Path, task: str) -> Recipe:
     """Take all that is in a checkpoint."""
     card = _card_of_checkpoint(path)
+    if card.get("format", 1) > CHECKPOINT_FORMAT:
+        raise InputError(path, "the checkpoint needs a newer Notula")
     if card.get("task") != task:
         raise InputError(path, "not a checkpoint of this network")
     earlier = DetectorNetwork(Vocabulary.from_card(card))
