@@ -166,6 +166,7 @@ def test_unlabelled_rows_and_other_column_names(table):
         ("3,1,v,a", "comes before"),
         ("0,1,v,a", "not a whole number"),
         ("1,1.5,v,a", "not a whole number"),
+        ("1,1.000,v,a", "without separators"),
         ("1,2,v,", "add a column bundle"),
         ("1,2,v,lost", "does not exist"),
         ("1,2,v,a", "has 1 pages, but its catalogue names page 2"),

@@ -179,6 +179,12 @@ def test_mets_counts_pages_without_text_and_names_lost_ones(tmp_path):
         pages_of(export)
 
 
+def test_mets_in_another_encoding_is_followed_too(tmp_path):
+    export = save(tmp_path, {"a.xml": alto("dos"), "b.xml": alto("uno")})
+    (export / "METS.xml").write_text(mets([["b.xml"], ["a.xml"]]), encoding="utf-16")
+    assert pages_of(export) == ["uno", "dos"]
+
+
 def test_mets_leads_to_no_file_outside_its_folder(tmp_path):
     save(tmp_path, {"private.txt": "secreto"})
     listed = mets([["../private.txt", "a.xml"], [str(tmp_path / "private.txt"), "b.xml"]])

@@ -1,6 +1,7 @@
 """Reading one table of deeds: plain labels, or a result of `classify` or `segment` that a person has checked."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -98,10 +99,10 @@ def _path(row: Row, column: str) -> Path:
 
 
 def _whole_number(row: Row, column: str) -> int:
-    number = row.number(column)
-    if number is None or not number.is_integer() or number < 1:
-        raise row.error(f'the {column} "{row[column]}" is not a whole number from 1')
-    return int(number)
+    """Not `row.number`, which would read page 1.000 as page 1."""
+    if not (number := re.fullmatch(r"0*([1-9][0-9]{0,8})([.,]00?)?", row[column])):
+        raise row.error(f'the {column} "{row[column]}" is not a whole number from 1, written without separators')
+    return int(number[1])
 
 
 def _excerpts(rows: list[Row]) -> list[Excerpt]:

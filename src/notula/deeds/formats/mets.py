@@ -26,7 +26,7 @@ def recognises(path: Path) -> bool:
     if path.suffix.lower() not in (".xml", ".mets"):
         return False
     try:
-        return format_name(path) == "mets"
+        return format_name(path) == "mets" or path.name.lower() == "mets.xml"
     except (OSError, InputError):
         return False  # whoever reads it as a page will name the fault
 
