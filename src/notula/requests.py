@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,6 +24,9 @@ INPUT_SUFFIXES = (
 OUTPUT_SUFFIXES = (".musicxml", ".xml", ".mxl", ".mid", ".midi", ".mei", ".json", ".pdf", ".wav", ".mp3")
 
 
+SAVED_READING = ".notula"
+
+
 class PageSource(NamedTuple):
     """Where to find a page that is yet to be read."""
 
@@ -36,6 +40,14 @@ class PageSource(NamedTuple):
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in OUTPUT_SUFFIXES:
         raise UsageError(f"{path}: the name must end in .musicxml, .mxl, .mid, .mei, .json, .pdf, .wav or .mp3")
+
+
+def is_saved_reading(sources: Sequence[object]) -> bool:
+    """Whether the input is a corrected reading, whose pages need no reading."""
+    saved = [own for own in sources if isinstance(own, Path) and own.suffix.lower() == SAVED_READING]
+    if saved and len(sources) > 1:
+        raise UsageError(f"{saved[0]}: a saved reading cannot be merged with other files")
+    return bool(saved)
 
 
 def require(extra: str, *modules: str) -> None:

@@ -6,8 +6,9 @@ from written import chords_of, direct, part, score
 
 import notula
 from notula.notation.music import Lyric
+from notula.notation.pdf.layout import printable_mei
 from notula.notation.pdf.shapes import path_outline
-from notula.notation.signs import ChordSymbol
+from notula.notation.signs import ChordSymbol, Rehearsal, Words
 
 
 @pytest.fixture
@@ -53,6 +54,16 @@ def test_each_piece_starts_a_page_under_its_title(song, tmp_path):
     song.bars[3].movement = "Second"
     pages = pypdfium2.PdfDocument(song.write(tmp_path / "a.pdf")[0])
     assert ["Second" in page.get_textpage().get_text_range() for page in pages] == [False, True]
+
+
+def test_a_part_prints_its_composer_and_what_stands_over_its_multi_bar_rests(tmp_path):
+    music = score("C4/1|C4/1|C4/1|C4/1|C4/1", "r/1|r/1|r/1|r/1|C4/1")
+    music.composer = "Dvořák"
+    direct(music, 1, Words("Vivace"))
+    direct(music, 3, Rehearsal("Q"))
+    (path,) = music.write(tmp_path / "a.pdf", parts=2)
+    assert {"Dvořák", "Vivace", "Q"} <= set(text_of(path).split())
+    assert printable_mei(music.arranged(parts=2)).count('<multiRest num="2"') == 2
 
 
 def test_a_tall_system_fits_on_its_page(tmp_path):

@@ -36,8 +36,21 @@ def location(path: Path) -> Path:
     return real_path(path.parent) / path.name
 
 
-def make_plan(inputs: list[Path], output: Path | None, *, merge: bool, suffix: str, numbered: bool = False) -> Plan:
-    """`numbered` says that results may come with a file for each piece or page."""
+def make_plan(
+    inputs: list[Path],
+    output: Path | None,
+    *,
+    merge: bool,
+    suffix: str,
+    numbered: bool = False,
+    into_folder: bool = False,
+) -> Plan:
+    """`numbered` says that results may come with a file for each piece or page.
+
+    `into_folder` takes `output` for a folder even where there is one result.
+    """
+    if suffix == ".pdf" and not (output and output.suffix.lower() in OUTPUT_SUFFIXES):
+        _check_apart(inputs, output)
     plan, found = Plan(), list[_Found]()
     for given in inputs:
         if given.is_dir():
@@ -50,12 +63,18 @@ def make_plan(inputs: list[Path], output: Path | None, *, merge: bool, suffix: s
     if not found:
         return plan
     if merge or (len(inputs) == 1 and not inputs[0].is_dir()):
-        plan.jobs = [_one_job(inputs, [own.file for own in found], output, suffix)]
+        plan.jobs = [_one_job(inputs, [own.file for own in found], output, suffix, into_folder)]
     else:
         plan.jobs = _job_for_each(found, output, suffix, numbered)
     results = {name_key(job.target.with_suffix("")) for job in plan.jobs}
     plan.left_out = [own for own in plan.left_out if not _is_result(own.path, results, suffix)]
     return plan
+
+
+def _check_apart(inputs: list[Path], output: Path | None) -> None:
+    """Printed pages among the scans would take their names, or be read as scans the next time."""
+    if output is None or any(own.is_dir() and real_path(output).is_relative_to(real_path(own)) for own in inputs):
+        raise UsageError("--format pdf needs -o, with a file or a folder apart from the inputs")
 
 
 def _failures(folder: Path, contents: Contents) -> list[InputError]:
@@ -64,12 +83,12 @@ def _failures(folder: Path, contents: Contents) -> list[InputError]:
     return [InputError(folder, "no PDFs or images in this folder")]
 
 
-def _one_job(inputs: list[Path], sources: list[Path], output: Path | None, suffix: str) -> Job:
+def _one_job(inputs: list[Path], sources: list[Path], output: Path | None, suffix: str, into_folder: bool) -> Job:
     # A shell's wildcard gives page10 before page2, but never a file twice: that is an order which someone meant.
     if len(set(map(location, inputs))) == len(inputs):
         once_each = {location(source): source for source in sources}  # a file may also be in a folder that is given
         sources = sorted(once_each.values(), key=natural_order)
-    if output is None or output.is_dir():
+    if output is None or into_folder or output.is_dir():
         is_one_folder = len(inputs) == 1 and inputs[0].is_dir()
         stem = inputs[0].resolve() if is_one_folder else sources[0].with_suffix("")
         return Job(sources, (output or stem.parent) / (stem.name + suffix))

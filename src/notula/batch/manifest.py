@@ -75,8 +75,10 @@ class Manifest:
         self._real_folder, self._opened_at = real_path(folder), time.time()
         shipped = "muscima/handwritten.onnx" if options.handwritten else "printed-int8.onnx"
         self.model = checksum(options.model or _MODELS / shipped)[:16]
-        # Options of handwriting are recorded only where they are used.
+        # Options of handwriting and of arranging are recorded only where they are used.
         chosen = {name: own for name, own in asdict(options).items() if own or name not in ("handwritten", "mung")}
+        del chosen["output"]
+        chosen |= options.output.chosen()
         self.settings = {"notula": __version__, **chosen, "model": self.model}
         self.entries = {entry["result"]: entry for entry in self._read_lines()}
 
@@ -128,6 +130,7 @@ class Manifest:
     def add_result(self, job: Job, stamp: Stamp | None, result: Result) -> None:
         before = self._entry(job)
         files = {path: hashlib.sha256(content).hexdigest() for path, content in result.files.items()}
+        files |= {path: checksum(recorded) for path, recorded in result.recordings.items()}
         overlays = {path: checksum(drawn) for path, drawn in result.overlays.items()}
         thumbnail = self.thumbnail(self._name(job.target))
         thumbnail.parent.mkdir(parents=True, exist_ok=True)

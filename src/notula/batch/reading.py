@@ -12,8 +12,10 @@ from notula.batch.results import Options, Result
 from notula.batch.sharing import PageSharing
 from notula.batch.tasks import PAGES_A_TASK
 from notula.batch.worker import WorkerError
-from notula.requests import PageSource
+from notula.notation.options import AUDIO_SUFFIXES
+from notula.requests import PageSource, is_saved_reading
 
+_AUDIO_PATIENCE = 10  # a page can be minutes of music, recorded once for each voice
 _LONG_SCORE_PAGES = 60  # joining more than these wants the memory that idle workers hold
 
 
@@ -35,13 +37,19 @@ class InputReader:
         self._pages_done, self._pages_known = 0, self.inputs
 
     def read(self, job: Job) -> Result:
-        seconds = self.seconds_a_page * PAGES_A_TASK
+        seconds = self._seconds_to_write(job) * PAGES_A_TASK
         try:
             first = self.pool.submit(tasks.read_or_list, job, self.options, self.threads, seconds=seconds).result()
         except WorkerError:  # it may be the fault of one page, so try each by itself
+            if is_saved_reading(job.sources):
+                raise
             pages = self.pool.submit(tasks.list_pages, job, self.options, seconds=seconds).result()
             return self._read_shared(job, pages, pages_a_task=1)
         return first if isinstance(first, Result) else self._read_shared(job, first, PAGES_A_TASK)
+
+    def _seconds_to_write(self, job: Job) -> float:
+        """The time limit for a page, where the task also makes the result."""
+        return self.seconds_a_page * (_AUDIO_PATIENCE if job.target.suffix.lower() in AUDIO_SUFFIXES else 1)
 
     def count_pages(self, done: int, known: int = 0) -> None:
         with self._counting:
@@ -57,5 +65,5 @@ class InputReader:
         self.count_pages(done=-1)  # its last page is done only when the input is
         if len(pages) > _LONG_SCORE_PAGES:
             self.pool.release_memory()
-        seconds = self.seconds_a_page * max(len(parts), PAGES_A_TASK)
+        seconds = self._seconds_to_write(job) * max(len(parts), PAGES_A_TASK)
         return self.pool.submit(tasks.make_result, job, self.options, parts, seconds=seconds).result()

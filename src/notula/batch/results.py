@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from notula.batch.jobs import Job
+from notula.notation.options import OutputOptions
 from notula.notation.warning import ScoreWarning
 
 
@@ -15,6 +16,7 @@ class Options:
     overlay: bool = False
     handwritten: bool = False
     mung: bool = False
+    output: OutputOptions = field(default_factory=OutputOptions)
 
     @property
     def numbers_files(self) -> bool:
@@ -48,7 +50,8 @@ class Result:
     files: dict[Path, bytes] = field(repr=False)
     overlays: dict[Path, Path]  # each one's place, and the hidden file in which it waits
     facts: Facts
-    thumbnail: bytes = field(repr=False)  # of the page with the most doubt
+    thumbnail: bytes = field(repr=False)  # of the page with the most doubt; empty for a saved reading
+    recordings: dict[Path, Path] = field(default_factory=dict)  # which wait as the overlays do
 
 
 @dataclass

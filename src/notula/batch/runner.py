@@ -15,6 +15,8 @@ from notula.batch.results import DoneBefore, Failed, Outcome, Result, Written
 from notula.errors import InputError, describe
 from notula.files import check_replaceable, put_in_place, real_path, replacing
 
+_PDF_OPENING = 4096  # bytes, within which a PDF of ours names its maker
+
 
 class _Begun(NamedTuple):
     job: Job
@@ -72,9 +74,10 @@ class Runner:
                 yield outcome
 
     def _write(self, begun: _Begun, result: Result) -> Written:
-        job = begun.job
+        job, paths = begun.job, [*result.recordings, *result.files]
+        waiting = result.recordings | result.overlays
         try:
-            for path in result.files:
+            for path in paths:
                 self._check_free(job, path)
             for path, drawn in result.overlays.items():
                 if not (path.is_file() and checksum(path) == checksum(drawn)):
@@ -85,13 +88,13 @@ class Runner:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as file:
                     file.write(content)
-            for path, drawn in result.overlays.items():
-                put_in_place(drawn, path)
+            for path, partial in waiting.items():
+                put_in_place(partial, path)
         finally:
-            for drawn in result.overlays.values():
-                drawn.unlink(missing_ok=True)
-        self._written |= {name_key(real_path(path)): job for path in (*result.files, *result.overlays)}
-        return Written(job, list(result.files), result.facts)
+            for partial in waiting.values():
+                partial.unlink(missing_ok=True)
+        self._written |= {name_key(real_path(path)): job for path in (*paths, *result.overlays)}
+        return Written(job, paths, result.facts)
 
     def _check_free(self, job: Job, path: Path) -> None:
         if not path.exists():
@@ -102,7 +105,7 @@ class Runner:
         if key in self._inputs:
             raise InputError(source, f"{path} is an input, and would be replaced by a result")
         check_replaceable(path)
-        asked_for = self._force or (job.named and path == job.target)
+        asked_for = self._force or (job.named and path == job.target and not _may_be_a_scan(path))
         if not asked_for and not (self._manifest and self._manifest.is_unedited_result(job, path)):
             raise InputError(source, f"{path} exists already; --force replaces it")
 
@@ -117,3 +120,11 @@ class Runner:
             with suppress(OSError):  # the disk may be what failed
                 self._manifest.add_failure(job, begun.stamp, message)
         return Failed(job, message)
+
+
+def _may_be_a_scan(path: Path) -> bool:
+    """A PDF that Notula did not print. A slip such as `-o *.pdf` names one of the inputs as the result."""
+    if path.suffix.lower() != ".pdf":
+        return False
+    with path.open("rb") as file:
+        return b"/Creator (Notula " not in file.read(_PDF_OPENING)

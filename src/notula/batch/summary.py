@@ -89,7 +89,7 @@ def _row(manifest: Manifest, entry: Entry) -> str:
 
 
 def _image(jpeg: Path) -> str:
-    if not jpeg.exists():
+    if not jpeg.exists() or not jpeg.stat().st_size:
         return ""
     return f'<img alt="" src="data:image/jpeg;base64,{base64.b64encode(jpeg.read_bytes()).decode()}">'
 

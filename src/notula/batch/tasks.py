@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from notula.batch.inputs import OVERLAY
 from notula.batch.jobs import MUNG, Job
 from notula.batch.results import Facts, Options, Result
-from notula.requests import PageSource
+from notula.requests import PageSource, is_saved_reading
 
 if TYPE_CHECKING:
     from notula.notation.score import Score
@@ -42,6 +42,11 @@ def list_pages(job: Job, options: Options) -> list[PageSource]:
 
 def read_or_list(job: Job, options: Options, threads: int) -> Result | list[PageSource]:
     """Read a short input whole. For a long one, only list the pages, so that they can be shared out."""
+    if is_saved_reading(job.sources):
+        from notula.corrections.archive import read_score
+
+        start = time.process_time()
+        return _result(read_score(job.sources[0]), job, options, {}, start)
     pages = list_pages(job, options)
     if len(pages) > PAGES_A_TASK:
         return pages
@@ -86,10 +91,22 @@ def _no_garbage_collection() -> Iterator[None]:
 def make_result(job: Job, options: Options, parts: list[ReadPages]) -> Result:
     start = time.process_time() - sum(part.seconds for part in parts)
     score, thumbnails = _join(job, parts)
-    files = _score_files(score, job, options.split)
-    if options.mung:
-        files |= _mung_files(score, job)
-    overlays = _draw_overlays(score, job) if options.overlay else {}
+    return _result(score, job, options, thumbnails, start)
+
+
+def _result(score: Score, job: Job, options: Options, thumbnails: dict[int, bytes], start: float) -> Result:
+    """`start` is the processor time at which the work on it began."""
+    from notula.batch.outputs import Outputs
+
+    outputs = Outputs()
+    try:
+        for path, piece in _pieces(score, job, options.split).items():
+            outputs.add(piece, path, options.output)
+        files = outputs.files | (_mung_files(score, job) if options.mung else {})
+        overlays = _draw_overlays(score, job) if options.overlay else {}
+    except BaseException:
+        outputs.discard()
+        raise
     wrong_bars = _expected_wrong_bars(score)
     facts = Facts(
         pages=len(score.graph.pages) - len(score.skipped_pages),
@@ -100,24 +117,16 @@ def make_result(job: Job, options: Options, parts: list[ReadPages]) -> Result:
         hard_pages=[] if options.handwritten else _mostly_doubtful_pages(score),
         expected_wrong_bars=round(sum(wrong_bars.values()), 2),
         seconds=round(time.process_time() - start, 2),
-        warnings=score.warnings,
+        warnings=[*score.warnings, *outputs.warnings],
     )
     worst_page = max(wrong_bars, key=wrong_bars.__getitem__)
-    return Result(files, overlays, facts, thumbnails[worst_page])
+    return Result(files, overlays, facts, thumbnails.get(worst_page, b""), outputs.recordings)
 
 
-def _score_files(score: Score, job: Job, split: bool) -> dict[Path, bytes]:
-    from notula.notation.formats import WRITERS
-
-    pieces = {job.target: score}
+def _pieces(score: Score, job: Job, split: bool) -> dict[Path, Score]:
     if split and len(movements := score.movements) > 1:
-        pieces = {job.target.with_stem(f"{job.target.stem}.{n}"): piece for n, piece in enumerate(movements, 1)}
-    files = {}
-    for path, piece in pieces.items():
-        buffer = BytesIO()
-        WRITERS[path.suffix.lower()](piece, buffer)
-        files[path] = buffer.getvalue()
-    return files
+        return {job.target.with_stem(f"{job.target.stem}.{n}"): piece for n, piece in enumerate(movements, 1)}
+    return {job.target: score}
 
 
 def _mung_files(score: Score, job: Job) -> dict[Path, bytes]:

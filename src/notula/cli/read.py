@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from notula.cli import read_options
 from notula.cli.common import progress_bar, require, say
+from notula.cli.read_options import Format
 from notula.errors import UsageError
-from notula.requests import parse_pages
+from notula.requests import OUTPUT_SUFFIXES, SAVED_READING, parse_pages
 
 if TYPE_CHECKING:
     from notula.batch.jobs import Job, Plan
@@ -19,20 +20,14 @@ if TYPE_CHECKING:
     from notula.cli.read_report import Report
 
 
-class Format(StrEnum):
-    MUSICXML = "musicxml"
-    MXL = "mxl"
-    MID = "mid"
-    MEI = "mei"
-    JSON = "json"
-
-
 def read(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", readable=False, help="PDFs, images or folders.")],
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", readable=False, help="PDFs, images, folders or .notula files.")
+    ],
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help="A .musicxml, .mxl, .mid, .mei or .json file; for several inputs, a folder."
+            "--output", "-o", help="A file whose suffix names its format; for several inputs or --practice, a folder."
         ),
     ] = None,
     pages: Annotated[str | None, typer.Option(metavar="2-5", help="Read only these pages.")] = None,
@@ -44,7 +39,9 @@ def read(
     overlay: Annotated[bool, typer.Option("--overlay", help="Also draw the reading on each page, as PNG.")] = False,
     split: Annotated[bool, typer.Option("--split", help="Write each piece or movement to a file of its own.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace existing results.")] = False,
-    kind: Annotated[Format, typer.Option("--format", help="The format, where -o names no file.")] = Format.MUSICXML,
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="The format, where -o names no file.  [default: musicxml]")
+    ] = None,
     model: Annotated[Path | None, typer.Option(help="A detector made by notula train.")] = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, help="Pages read at once.  [default: one a core]")
@@ -53,11 +50,21 @@ def read(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
     timeout: Annotated[float, typer.Option(min=0.01, help="Seconds a page after which it is given up.")] = 60,
+    transpose: read_options.Transpose = None,
+    to_key: read_options.ToKey = None,
+    to_instrument: read_options.ToInstrument = None,
+    voices: read_options.Voices = False,
+    parts: read_options.Parts = None,
+    paper: read_options.Paper = "a4",
+    practice: read_options.Practice = False,
+    tempo: read_options.Tempo = None,
+    chords: read_options.Chords = True,
 ) -> None:
-    """Read sheet music from scans, photos or PDFs, and write MusicXML."""
+    """Read sheet music from scans, photos or PDFs, and write MusicXML, MIDI, a new PDF or audio."""
     from notula.batch.jobs import MUNG, make_plan
     from notula.batch.results import Options
     from notula.cli.read_report import Report
+    from notula.notation.options import OutputOptions
 
     if pages is not None:
         parse_pages(pages)
@@ -65,12 +72,33 @@ def read(
         raise UsageError("--mung needs --handwritten; the graph of a printed page is in --format json")
     if output and output.name.lower().endswith(MUNG):
         raise UsageError(f"{output}: -o names the score; --handwritten --mung writes the MuNG beside it")
+    if (pages or overlay or mung) and any(given.suffix.lower() == SAVED_READING for given in inputs):
+        raise UsageError(
+            "a saved reading is taken whole and has no scans, so --pages, --overlay and --mung do not apply"
+        )
+    wanted = OutputOptions(
+        transpose=transpose,
+        to_key=to_key,
+        to_instrument=to_instrument,
+        voices=voices,
+        parts=tuple(parts or ()),
+        paper=paper,  # type: ignore[arg-type]
+        tempo=tempo,
+        chords=chords,
+        practice=practice,
+    )
     if cluster:
         require("cluster", "distributed")
         # Its workers have other working folders.
         inputs, output, model = [p.absolute() for p in inputs], output and output.absolute(), model and model.absolute()
-    options = Options(pages, model, split, overlay, handwritten, mung)
-    plan = make_plan(inputs, output, merge=merge, suffix=f".{kind}", numbered=options.numbers_files)
+    options = Options(pages, model, split, overlay, handwritten, mung, wanted)
+    suffix = f".{kind or (Format.MP3 if practice else Format.MUSICXML)}"
+    into_folder = practice and output is not None and output.suffix.lower() not in OUTPUT_SUFFIXES
+    plan = make_plan(
+        inputs, output, merge=merge, suffix=suffix, numbered=options.numbers_files, into_folder=into_folder
+    )
+    for job in plan.jobs[:1]:  # all have the same format
+        wanted.check_format(job.target.suffix)
     is_batch = not merge and (len(inputs) > 1 or inputs[0].is_dir())
     report = Report()
     report.tell_plan(plan)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 import zipfile
 from io import BytesIO
 from pathlib import Path
@@ -11,8 +12,11 @@ from notula.corrections.reading import CorrectedReading
 from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.musicxml import write_musicxml
+from notula.notation.score import Score
+from notula.reader.recognise.files.document import MOST_PAGES
+from notula.requests import SAVED_READING
 
-SUFFIX = ".notula"
+SUFFIX = SAVED_READING
 _MEMBER = re.compile(r"reading\.json|corrections\.json|pages/[0-9]{1,7}(\.json|-[0-9]{1,3}\.jpg)")
 _LARGEST_MEMBER, _LARGEST_IN_ALL = 30_000_000, 2_000_000_000  # bytes, unpacked
 _MEMBERS_FOR_A_PAGE = 50
@@ -25,8 +29,18 @@ def pack(folder: Folder, target: Path) -> None:
                 archive.write(path, name)
 
 
-def unpack(source: Path, name: str, folder: Folder, most_pages: int) -> None:
-    """Fill an empty folder, and make sure that a score comes of it."""
+def read_score(source: Path) -> Score:
+    """The score of a `.notula` file, with its corrections."""
+    try:
+        source.open("rb").close()
+    except OSError as error:
+        raise InputError(source, (error.strerror or "cannot be opened").lower()) from None
+    with tempfile.TemporaryDirectory() as scratch:
+        return unpack(source, str(source), Folder(Path(scratch)), MOST_PAGES)
+
+
+def unpack(source: Path, name: str, folder: Folder, most_pages: int) -> Score:
+    """Fill an empty folder, and give the score that comes of it."""
     try:
         with zipfile.ZipFile(source) as archive:
             members = [member for member in archive.infolist() if _MEMBER.fullmatch(member.filename)]
@@ -43,7 +57,9 @@ def unpack(source: Path, name: str, folder: Folder, most_pages: int) -> None:
             raise InputError(name, f"more than {most_pages} pages")
         if len(folder.pages_read(contents)) < len(contents.sheets) and not contents.stopped:
             raise InputError(name, "pages are missing from the saved reading")
-        write_musicxml(CorrectedReading(folder).score(), BytesIO())
+        score = CorrectedReading(folder).score()
+        write_musicxml(score, BytesIO())
+        return score
     except InputError as error:
         raise InputError(name, error.cause) from None
     except Exception:  # records that contradict one another can fail at any stage

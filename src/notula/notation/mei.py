@@ -1,5 +1,6 @@
 """MEI, which Verovio makes from our MusicXML. Each piece is an `mdiv` of its own, with each of its bars once."""
 
+from dataclasses import replace
 from typing import IO
 
 from lxml import etree
@@ -14,11 +15,11 @@ _CONVERTER = Engraver(breaks="none", expandNever=True)
 
 def write_mei(score: ScoreData, file: IO[bytes]) -> None:
     pieces = score.movements if len(score.pieces) > 1 else [score]
-    book = _convert(pieces[0])
+    book = to_mei(pieces[0])
     (body,) = book.iterfind("{*}music/{*}body")
     taken = {element.get(_ID) for element in book.iter(etree.Element)}
     for number, piece in enumerate(pieces[1:], 2):
-        (division,) = _convert(piece).iterfind("{*}music/{*}body/{*}mdiv")
+        (division,) = to_mei(piece).iterfind("{*}music/{*}body/{*}mdiv")
         _rename(division, taken, f"-{number}")
         body.append(division)
     for number, (division, piece) in enumerate(zip(body, pieces, strict=True), 1):
@@ -28,8 +29,9 @@ def write_mei(score: ScoreData, file: IO[bytes]) -> None:
     book.getroottree().write(file, encoding="UTF-8", xml_declaration=True)
 
 
-def _convert(piece: ScoreData) -> etree._Element:
-    mei = _CONVERTER.load(musicxml_text(piece)).getMEI()
+def to_mei(piece: ScoreData) -> etree._Element:
+    bars = [replace(bar, rest_bars=0) for bar in piece.bars]  # Verovio drops the directions over a multi-bar rest
+    mei = _CONVERTER.load(musicxml_text(replace(piece, bars=bars))).getMEI()
     parser = etree.XMLParser(collect_ids=False, recover=True, huge_tree=True)  # Verovio repeats some attributes
     return etree.fromstring(mei.encode(), parser)
 

@@ -1,21 +1,18 @@
 """A score as a PDF of vector pages. Each piece starts a page, under its title."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Iterator
 from typing import IO
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf
 
 from notula import __version__
 from notula.notation.engraver import MUSIC_FONT, Engraver
-from notula.notation.music import Direction, Part
-from notula.notation.musicxml import musicxml_text, printable
+from notula.notation.music import Part
+from notula.notation.musicxml import printable
 from notula.notation.options import PAPERS, Paper
+from notula.notation.pdf.layout import printable_mei
 from notula.notation.pdf.page import Painter
 from notula.notation.score_data import ScoreData
-from notula.notation.signs import ChordSymbol
 from notula.notation.warning import ScoreWarning
 
 _POINTS_IN_A_MILLIMETRE = 72 / 25.4
@@ -23,11 +20,11 @@ _UNITS_IN_A_MILLIMETRE = 10  # Verovio's, in which a staff is 72 high
 _MARGIN = 130  # units
 _STAFF_ROOM, _VERSE_ROOM, _HEADING_ROOM = 190, 45, 250  # the height in units that each needs, with its white space
 _SIGN_BOX = (-10_000, -10_000, 10_000, 10_000)  # in font units; any music sign fits
-_NUDGE = Fraction(1, 2)  # quarter notes
 _MOST_LETTERS_NAMED = 12
 _ENGRAVER = Engraver(
     font=MUSIC_FONT,
     breaks="auto",
+    header="encoded",
     footer="none",
     expandNever=True,
     svgFormatRaw=True,
@@ -75,7 +72,7 @@ def _engrave(piece: ScoreData, paper: Paper, medium: dict[str, object]) -> Itera
     zoom = max(1.0, sum(map(_room, piece.parts)) / (height - 2 * _MARGIN - _HEADING_ROOM))
     lengths = {"pageWidth": width, "pageHeight": height}
     lengths |= {f"pageMargin{side}": _MARGIN for side in ("Top", "Bottom", "Left", "Right")}
-    music = musicxml_text(replace(piece, parts=[_with_symbols_as_printed(part) for part in piece.parts]))
+    music = printable_mei(piece)
     toolkit = _ENGRAVER.load(
         music, **medium, **{name: min(round(zoom * length), _most(name)) for name, length in lengths.items()}
     )
@@ -91,28 +88,3 @@ def _most(option: str) -> int:
 def _room(part: Part) -> int:
     verses = {lyric.verse for measure in part.measures for chord in measure.chords for lyric in chord.lyrics}
     return _STAFF_ROOM * part.staves + _VERSE_ROOM * len(verses)
-
-
-def _with_symbols_as_printed(part: Part) -> Part:
-    """From its degrees, Verovio would write G7sus4 as G7(no3)(add4)."""
-
-    def as_printed(direction: Direction) -> Direction:
-        if not isinstance(symbol := direction.sign, ChordSymbol):
-            return direction
-        suffix = re.sub(r"^\W*[A-G][#b♯♭]?|/ ?[A-G][#b♯♭]?\W*$", "", symbol.text)
-        return direction._replace(sign=replace(symbol, harmony=symbol.harmony._replace(text=suffix, degrees=())))
-
-    measures = [replace(own, directions=_side_by_side(map(as_printed, own.directions))) for own in part.measures]
-    return replace(part, measures=measures)
-
-
-def _side_by_side(directions: Iterable[Direction]) -> list[Direction]:
-    """Verovio would print chord symbols of one time over one another."""
-    result, taken = [], set()
-    for direction in directions:
-        if isinstance(direction.sign, ChordSymbol):
-            while (direction.staff, direction.onset) in taken:
-                direction = direction._replace(onset=direction.onset + _NUDGE)
-            taken.add((direction.staff, direction.onset))
-        result.append(direction)
-    return result

@@ -1,0 +1,42 @@
+"""The options of `notula read` that arrange, print and play the score."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+
+class Format(StrEnum):
+    MUSICXML = "musicxml"
+    MXL = "mxl"
+    MID = "mid"
+    MEI = "mei"
+    JSON = "json"
+    PDF = "pdf"
+    WAV = "wav"
+    MP3 = "mp3"
+
+
+def _option(*names: str, metavar: str | None = None, help: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Arranging, printing and playing")
+
+
+Transpose = Annotated[
+    str | None, _option(metavar="-m3", help="Move by an interval (M2, -m3, P5, -P8) or by semitones (-3).")
+]
+ToKey = Annotated[str | None, _option(metavar="Eb", help="Move to this key, by the shorter way.")]
+ToInstrument = Annotated[
+    str | None, _option(metavar="NAME", help='Write the same sounds for an instrument, such as "Bb trumpet".')
+]
+Voices = Annotated[bool, _option("--voices", help="Give each voice of a closed score its own staff and words.")]
+Parts = Annotated[
+    list[str] | None, _option("--part", metavar="NAME", help="Keep only this part, by name or number. Repeatable.")
+]
+Paper = Annotated[str, _option(metavar="a4|letter", help="The size of a PDF's pages.")]
+Practice = Annotated[
+    bool, _option("--practice", help="Record the whole, and a track for each voice with the others soft.")
+]
+Tempo = Annotated[
+    str | None, _option(metavar="90|75%", help="Beats a minute, or a share of the written tempo, for audio and MIDI.")
+]
+Chords = Annotated[bool, _option(help="Play the chord symbols where nothing else accompanies.")]
