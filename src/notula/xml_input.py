@@ -46,4 +46,4 @@ def parse_xml(path: Path, content: bytes, *, comments: bool = False, keep_entiti
 
 def declares_entities(root: etree._Element) -> bool:
     declarations = root.getroottree().docinfo.internalDTD
-    return declarations is not None and bool(declarations.entities())  # type: ignore[union-attr]
+    return declarations is not None and bool(declarations.entities())  # type: ignore[attr-defined]

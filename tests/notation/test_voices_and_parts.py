@@ -170,3 +170,8 @@ def test_a_part_keeps_tempo_letters_and_form_and_gets_multi_bar_rests(band):
 
 def test_the_alto_of_a_hymn_can_be_asked_for_directly():
     assert [line(own) for own in score(part("E4+G4/1", MEN)).arranged(parts="alto").parts] == ["E4"]
+
+
+def test_an_instrument_that_is_named_like_a_voice_keeps_its_chords():
+    music = score(part("E4+G4/1", name="Tenor Saxophone", program=67), "C4/1")
+    assert [line(own) for own in music.arranged(parts="tenor").parts] == ["E4+G4"]

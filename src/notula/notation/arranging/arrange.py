@@ -3,6 +3,7 @@
 from notula.notation.arranging.parts import choose_parts, extracted, find_parts
 from notula.notation.arranging.transposing import for_instrument, in_key, transposed
 from notula.notation.arranging.voices import with_voices_apart
+from notula.notation.instruments import VOICE
 from notula.notation.intervals import parse_interval, parse_key
 from notula.notation.options import OutputOptions
 from notula.notation.score_data import AnyScore
@@ -30,8 +31,8 @@ def _names_a_voice(score: AnyScore, names: tuple[str, ...]) -> bool:
     if not words:
         return False
     apart = with_voices_apart(score)
-    if len(apart.parts) == len(score.parts) and all(find_parts(score, name) for name in words):
+    found = [find_parts(apart, name) for name in words]
+    if not all(found):
         return False
-    choir = ("soprano", "alto", "tenor", "bass")
-    is_voice = [name.casefold().startswith(choir) or not find_parts(score, name) for name in words]
-    return any(is_voice) and all(find_parts(apart, name) for name in words)
+    are_sung = all(apart.parts[index].program == VOICE for indices in found for index in indices)
+    return not all(find_parts(score, name) for name in words) or (are_sung and len(apart.parts) > len(score.parts))

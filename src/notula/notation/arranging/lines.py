@@ -106,7 +106,7 @@ class Dealer:
 
     def _too_few(self, column: list[Share], free: list[int], bar: list[Share]) -> list[tuple[int, Share]]:
         """With fewer notes than lines, some sing in unison, unless another voice comes in while those notes last."""
-        notes = [Share(s.chord, own) for s in column for own in [(head,) for head in _downwards(s.heads)] or [()]]
+        notes = [note for share in column for note in _one_by_one(share)]
         start, end = column[0].chord.onset, min(share.chord.end for share in column)
         entering = [share for share in bar if start < share.chord.onset < end]
         if entering and len(free) == self.count:
@@ -134,6 +134,11 @@ class Dealer:
 
 def _downwards(heads: tuple[Head, ...]) -> tuple[Head, ...]:
     return tuple(sorted(heads, key=lambda head: -head.pitch.midi))
+
+
+def _one_by_one(share: Share) -> list[Share]:
+    """A chord's notes from the top, or the rest itself."""
+    return [Share(share.chord, (head,)) for head in _downwards(share.heads)] or [share]
 
 
 def _height(share: Share) -> tuple[int, int]:

@@ -107,7 +107,7 @@ def _silences(bars: list[Bar], parts: list[Part]) -> list[range]:
 def _is_silent(measure: Measure) -> bool:
     """With nothing in it but what can stand over the start of a multi-bar rest."""
     closing = any(isinstance(d.sign, Words) and speaks_of_form(d.sign.text) for d in measure.directions)
-    onsets = {item.onset for item in (*measure.directions, *measure.clefs)}
+    onsets = {direction.onset for direction in measure.directions} | {change.onset for change in measure.clefs}
     return not closing and onsets <= {Fraction(0)} and not any(chord.heads or chord.marks for chord in measure.chords)
 
 
