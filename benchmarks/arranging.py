@@ -17,7 +17,7 @@ import notula
 from notula import evaluation
 from notula.notation.intervals import parse_interval
 
-INTERVALS = ("m2", "M2", "m3", "M3", "P4", "P5")  # each is tried both ways
+INTERVALS = ("M2", "m3")  # each is tried both ways
 
 
 def without_stems(score):
