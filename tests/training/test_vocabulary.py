@@ -48,6 +48,11 @@ def answers(network):
     return {name: x for layer, row in outputs.items() for name, x in zip(names[layer], row.tolist(), strict=True)}
 
 
+def some_ink():
+    grey = page(TUNE, space=SPACE)[:256, :512]
+    return 1 - grey[: len(grey) // 16 * 16].astype(np.float32) / 255
+
+
 def assert_kept(old, new):
     before, after = answers(old), answers(new)
     assert len(after) > len(before)
@@ -93,9 +98,22 @@ def test_a_checkpoint_keeps_all_that_it_learnt(tmp_path):
         weights.resume(new, tmp_path / "checkpoint", "handwritten-symbols")
 
 
+def test_a_grown_model_sees_what_it_saw_before_until_it_is_trained(tmp_path):
+    grown = DetectorNetwork(PRINTED.extended(GROWN))
+    weights.export(
+        grown, tmp_path / "new.onnx", weights.start_from(grown, detector.TRAINABLE), {"task": detector.PRINT}
+    )
+    before, after = (
+        detector.Detector(path)(some_ink()).symbols for path in (detector.TRAINABLE, tmp_path / "new.onnx")
+    )
+    sure = [[s for s in symbols if s.probability > 0.7] for symbols in (before, after)]
+    assert len(sure[0]) > 10
+    for old, new in zip(*sure, strict=True):
+        assert [new.best(name) for name in PRINTED.attributes] == [old.best(name) for name in PRINTED.attributes]
+
+
 def test_an_older_model_reads_as_before_and_gives_new_things_no_chance(monkeypatch):
-    grey = page(TUNE, space=SPACE)[:256, :512]
-    ink = 1 - grey[: len(grey) // 16 * 16].astype(np.float32) / 255
+    ink = some_ink()
     before = detector.Detector(detector.SHIPPED)(ink)
     monkeypatch.setattr(detector, "PRINTED", GROWN)
     after = detector.Detector(detector.SHIPPED)(ink)

@@ -183,7 +183,8 @@ class _Training(Generic[Model]):
         """Averaged weights need batch-norm statistics of their own."""
         holder = nn.ModuleList([average])
         holder.forward = lambda batch: self._measure(average, batch)
-        update_bn(islice(self._load(0), min(batches, self.taken.value)), holder)
+        count = min(batches, max(self.taken.value, _SETTLING_BATCHES))  # a short run should not take long to end
+        update_bn(islice(self._load(0), count), holder)
 
 
 def _keep_freed_memory() -> None:

@@ -15,6 +15,7 @@ FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
 PEAK = -2.0  # a heat-map logit below this is never looked at
 _STACKED_PEAK = -0.4  # enough to be looked at even right above or below a higher one
+_NEW_LABEL_ODDS = 4.0  # log odds against a label that has not been trained yet
 _PLACES = 16  # the fine cells in a coarse one
 OUTER_LAYERS = ("fine.0.", "dense.", "output.", "place.")  # those that meet pixels or labels
 
@@ -98,7 +99,7 @@ class DetectorNetwork(Backbone):
         }
 
     def inherit(self, other: "DetectorNetwork") -> None:
-        """Take all that a detector with another vocabulary has learnt. Rows that it lacks stay as they are."""
+        """Take all that a detector with another vocabulary has learnt, and answer as it did until trained."""
         state, own_rows, other_rows = self.state_dict(), self.row_names(), other.row_names()
         for name, weights in other.state_dict().items():
             if (layer := name.split(".")[0]) in own_rows:
@@ -106,6 +107,18 @@ class DetectorNetwork(Backbone):
                 state[name][sources >= 0] = weights[sources[sources >= 0]]
             else:
                 state[name].copy_(weights)
+        self._doubt_new_labels(other.vocabulary)
+
+    @torch.no_grad()
+    def _doubt_new_labels(self, known: Vocabulary) -> None:
+        """A random row could outbid the learnt ones, so a new label starts below their mean.
+
+        Of a new attribute, the first label starts as the likely one.
+        """
+        weights, biases = (rows[: sum(self.label_sizes)].split(self.label_sizes) for rows in self.output.parameters())
+        for (name, labels), weight, bias in zip(self.vocabulary.attributes.items(), weights, biases, strict=True):
+            new = torch.tensor([label not in known.attributes.get(name, labels[:1]) for label in labels])
+            weight[new], bias[new] = weight[~new].mean(0), bias[~new].mean() - _NEW_LABEL_ODDS
 
     def features(self, image: Tensor) -> tuple[Features, Tensor]:
         """Feature maps, and the logits of the heat maps and dense maps followed by the log staff size."""
