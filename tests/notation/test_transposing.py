@@ -6,11 +6,12 @@ from written import BASS, TREBLE, chords_of, direct, part, pitch, score
 
 from notula import UsageError
 from notula.notation.heads import Drum, Fret, Pitched
-from notula.notation.intervals import key_alter, parse_interval
+from notula.notation.intervals import parse_interval
 from notula.notation.music import Clef, ClefChange
 from notula.notation.musicxml import musicxml_text
 from notula.notation.options import OutputOptions
 from notula.notation.signs import ChordSymbol
+from notula.notation.spelling import key_alter
 
 
 def pitches(music):
@@ -125,7 +126,7 @@ def test_the_clef_and_the_stems_fit_the_new_notes():
     music = score("C4 D4 E4 B4")
     for chord in chords_of(music.parts[0]):
         chord.stem = "up"
-    assert clefs(music.arranged(transpose="-m3").parts[0]) == [TREBLE]
+    assert clefs(score("A3 G3 B3 C4").arranged(transpose="-m3").parts[0]) == [TREBLE]
     (low,) = music.arranged(transpose="-P8").parts
     assert (clefs(low), [chord.stem for chord in chords_of(low)]) == ([BASS], ["up", "down", "down", "down"])
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from notula.errors import UsageError
-from notula.notation.heads import LETTERS, Pitch
+from notula.notation.heads import Pitch
 
 MOST_SIGNS = 7  # in a key signature
 _WIDEST = 48  # semitones; further would leave the range of every instrument
@@ -43,12 +43,6 @@ class Interval(NamedTuple):
 class Key(NamedTuple):
     tonic: int  # as the signs of its major key: 3 for A
     minor: bool | None  # None if the name does not say
-
-
-def key_alter(key: int, degree: int) -> int:
-    """What a key signature does to this white key."""
-    place = _SHARPS.index(LETTERS[degree % 7])
-    return 1 if place < key else -1 if 6 - place < -key else 0
 
 
 def playable_key(key: int) -> int:

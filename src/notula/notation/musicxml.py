@@ -11,6 +11,7 @@ from typing import IO
 from lxml import etree
 
 from notula import __version__
+from notula.notation.building import first_voice, home_staff
 from notula.notation.gaps import filled
 from notula.notation.heads import Drum
 from notula.notation.music import Bar, Chord, ClefChange, Measure, Part
@@ -146,7 +147,7 @@ def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[E
 def _voices(measure: Measure, staves: int, length: Fraction) -> list[list[Chord]]:
     voices = {v: list(own) for v, own in groupby(sorted(measure.chords, key=lambda c: c.voice), lambda c: c.voice)}
     for staff in range(staves):
-        first = 4 * staff + 1
+        first = first_voice(staff)
         voices.setdefault(first, [Chord(Fraction(0), length, None, staff=staff, voice=first, hidden=True)])
     return [list(filled(chords, length)) for _, chords in sorted(voices.items())]
 
@@ -164,7 +165,7 @@ class _Timeline:
         for voice in voices:
             self._move("backup", end)
             # A staff's directions all go into its first voice, so that a start comes before its stop.
-            staff = (voice[0].voice - 1) // 4
+            staff = home_staff(voice[0].voice)
             for chord in voice:
                 if self.clefs:
                     self._clefs(chord.onset, chord.staff)

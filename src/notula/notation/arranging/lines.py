@@ -6,10 +6,10 @@ from fractions import Fraction
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
+from notula.notation.building import home_staff
 from notula.notation.heads import Head
 from notula.notation.music import Chord, Measure, Part
 
-_VOICES_ON_A_STAFF = 4
 # The share of a staff's sounding time that must have so many notes at once, for it to have so many lines.
 # Less is a passing divisi. Two lines often sing in unison, so they need the least.
 _LEAST_SHARE = {2: 0.15, 3: 0.6, 4: 0.6}
@@ -27,7 +27,7 @@ def staff_shares(measure: Measure, staff: int, staves: int) -> list[Share]:
     """A note that is printed on the other staff stays with its voice; a chord across both is cut between them."""
     shares = []
     for chord in (chord for chord in measure.chords if not chord.hidden):
-        home = (chord.voice - 1) // _VOICES_ON_A_STAFF
+        home = home_staff(chord.voice)
         if len({head.staff for head in chord.heads}) > 1:
             if heads := tuple(head for head in chord.heads if head.staff == staff):
                 shares.append(Share(chord, heads))

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 
 from notula.notation.arranging.staff import add_accidentals, beamed_groups, turn_stems
+from notula.notation.building import bar_rest
 from notula.notation.gaps import filled
 from notula.notation.heads import Head
 from notula.notation.marks import Fermata, SlurEnd
@@ -37,7 +38,7 @@ def _layer(measure: Measure, length: Fraction) -> None:
             chord.voice = number
             if len(layers) > 1 and chord.stem:
                 chord.stem = "up" if number % 2 else "down"
-    layers[0] = list(filled(layers[0], length)) if layers[0] else [Chord(Fraction(0), length, None)]
+    layers[0] = list(filled(layers[0], length)) if layers[0] else [bar_rest(0, length)]
     for chord in layers[0]:
         chord.hidden = False
     measure.chords = [chord for layer in layers for chord in layer]

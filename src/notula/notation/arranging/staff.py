@@ -3,14 +3,15 @@
 These functions change the part that they are given, so give them a copy.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 from notula.notation.heads import Head, Pitched
-from notula.notation.intervals import key_alter
 from notula.notation.music import Chord, Clef, Measure, Part
 from notula.notation.signs import OctaveLineStart, OctaveLineStop
+from notula.notation.spelling import BarSpelling
 from notula.notation.vocabulary import ACCIDENTALS
 
 TREBLE, BASS, TENOR_VOICE = Clef("G", 2), Clef("F", 4), Clef("G", 2, -1)
@@ -89,11 +90,9 @@ def beamed_groups(measure: Measure) -> list[list[Chord]]:
 
 def add_accidentals(measure: Measure, key: int) -> None:
     """Print those that a player needs. Ones that were printed as a reminder stay."""
-    altered: dict[tuple[int, int], int] = {}
+    staves: dict[int, BarSpelling] = defaultdict(lambda: BarSpelling(key))
     for chord in in_time_order(measure):
         for head in (head for head in chord.heads if isinstance(head.sound, Pitched)):
-            place = head.staff, head.pitch.degree
-            if not head.tie_stop and head.pitch.alter != altered.get(place, key_alter(key, head.pitch.degree)):
+            # A tie carries its accidental over a barline for that note alone.
+            if (head.accidental or not head.tie_stop) and staves[head.staff].write(head.pitch) is not None:
                 head.accidental = ACCIDENTAL_OF[head.pitch.alter]
-            if head.accidental:
-                altered[place] = head.pitch.alter

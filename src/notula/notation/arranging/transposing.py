@@ -18,6 +18,7 @@ from notula.notation.target_instruments import TargetInstrument
 from notula.notation.warning import ScoreWarning
 
 _UNISON = Interval(0, 0)
+_NARROW_MOVE = 4  # degrees: up to a fifth, players would rather read ledger lines than another clef
 _RELATIVE_MINOR = 3  # fifths from a major key's tonic to that of its minor
 _DEGREES = range(70)  # MusicXML has octaves 0 to 9
 _OUT_OF_RANGE_SHARE = 0.02  # of a part's notes; fewer may well be misread ones
@@ -93,7 +94,8 @@ def _moved(score: AnyScore, intervals: list[Interval]) -> AnyScore:
             drop_frets(part, staff)
             message = f"{part.name or 'The tablature'} cannot be played in the new key, so it is written without frets"
             warnings.append(ScoreWarning("arranging", message))
-        refit_clefs(part, original, (TREBLE, BASS))
+        if any(abs(interval.degrees) > _NARROW_MOVE for interval in intervals):
+            refit_clefs(part, original, (TREBLE, BASS))
         turn_stems(part)
     return replace(score, parts=parts, warnings=warnings)
 
