@@ -10,7 +10,9 @@ def owners(bounds: np.ndarray) -> np.ndarray:
 
 def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The ranges of these starts and sizes, one after another."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    found = np.arange(sizes.sum())
+    found += np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    return found
 
 
 def run_starts(values: np.ndarray) -> np.ndarray:

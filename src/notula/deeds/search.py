@@ -45,6 +45,7 @@ class _Sought(NamedTuple):
     words: list[np.ndarray]  # for each term, the numbers of the words that it stands for
     gaps: list[int]
     wanted: bool  # false under NOT
+    likeliest: dict[Segment, np.ndarray]  # for a single term, the row of its likeliest spot on each page
 
 
 class _Matches(NamedTuple):
@@ -147,18 +148,24 @@ class Index:
             if query.terms[1:] and not query.is_spelled_out and self._unplaced and not self._placed.any():
                 raise UsageError("query: this index has no word positions, so it cannot find a phrase; use AND")
             words = [self._spellings(term) for term in query.terms]
-            sought.append(_Sought(words, [term.gap for term in query.terms], wanted))
-            return self._phrase_chances(sought[-1]) if words[1:] else self._word_chances(words[0])
+            sought.append(_Sought(words, [term.gap for term in query.terms], wanted, {}))
+            return self._phrase_chances(sought[-1]) if words[1:] else self._word_chances(words[0], sought[-1].likeliest)
         if query.operator == "NOT":
             return 1 - self._chances(query.operands[0], not wanted, sought)
         operands = (self._chances(operand, wanted, sought) for operand in query.operands)
         return reduce(np.minimum if query.operator == "AND" else np.maximum, operands)
 
-    def _word_chances(self, words: np.ndarray) -> np.ndarray:
-        chances = np.zeros(len(self._live), np.float32)
+    def _word_chances(self, words: np.ndarray, likeliest: dict[Segment, np.ndarray] | None = None) -> np.ndarray:
+        """Fills `likeliest` on the way, so that a wildcard's millions of spots are not gone through again for hits."""
+        chances, winners = np.zeros(len(self._live), np.float32), np.zeros(len(self._live), int)
         for segment in self._store.segments:
             rows = segment.rows_of(words)
-            np.maximum.at(chances, segment.page[rows], segment.probability[rows])
+            page, probability = segment.page.take(rows), segment.probability.take(rows)
+            np.maximum.at(chances, page, probability)
+            if likeliest is not None:
+                best = np.flatnonzero(probability == chances.take(page))
+                winners[page[best[::-1]]] = best[::-1]  # of equals, the first is written last
+                likeliest[segment] = rows[best[winners[page[best]] == best]]
         return chances
 
     def _phrase_chances(self, phrase: _Sought) -> np.ndarray:
@@ -192,7 +199,8 @@ class Index:
         counts = [0] * len(phrase.words)
 
         def spots_of(term: int, segment: Segment) -> Spots:
-            spots = segment.spots_of(phrase.words[term], pages)
+            rows = phrase.likeliest[segment] if phrase.likeliest else segment.rows_of(phrase.words[term])
+            spots = segment.spots_at(rows[pages.take(segment.page.take(rows))])
             counts[term] += len(spots.page)
             _check_size(counts[term])
             return spots

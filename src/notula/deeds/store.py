@@ -123,16 +123,11 @@ class Segment:
         found = found[found >= 0]
         return spans(self._starts[found], self._starts[found + 1] - self._starts[found])
 
-    def spots_of(self, words: np.ndarray, pages: np.ndarray) -> Spots:
-        """The spots of these words on the pages that are marked true."""
-        rows = self.rows_of(words)
-        return self._spots(rows[pages[self.page[rows]]])
-
     def spots_on(self, pages: np.ndarray) -> Spots:
         """All the spots on the pages that are marked true."""
-        return self._spots(np.flatnonzero(pages[self.page]))
+        return self.spots_at(np.flatnonzero(pages[self.page]))
 
-    def _spots(self, rows: np.ndarray) -> Spots:
+    def spots_at(self, rows: np.ndarray) -> Spots:
         word = self._words[np.searchsorted(self._starts, rows.astype(np.int32), "right") - 1]
         places = None if self._places is None else self._places[rows]
         if places is not None and self.version == 1:
