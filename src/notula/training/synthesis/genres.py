@@ -33,7 +33,7 @@ _STEMS_ON_THE_RIGHT = {(): 0.88, ("half",): 0.06, ("half", "quarter", "eighth", 
 class Genre:
     share: float  # of all sheets
     # Each on this share of the genre's sheets, in this order. What moves or recuts shapes must come first.
-    extras: list[tuple[float, Extra]]
+    extras: dict[Extra, float]
     composer: Callable[[Dice], Element] | None = None  # without one, the music is a passage from a score
     changes: tuple[Change, ...] = ()  # made to every passage
     most_parts: int = 6  # if fewer, keyboards are avoided
@@ -46,11 +46,9 @@ def _fill(weights: dict[str, float]) -> Extra:
     return lambda page: bar_signs.BarFiller(page).fill(weights)
 
 
-def _octave_clefs(share: float) -> list[tuple[float, Extra]]:
-    def add(page: PageEditor) -> None:
-        signatures.number_clefs(page, page.between(0.2, 0.8) * page.chance(share))
-
-    return [(1, add)]
+def _octave_clefs(share: float) -> Extra:
+    """On this share of the sheets, plain clefs get numbers too. Verovio's own need their labels on every sheet."""
+    return lambda page: signatures.number_clefs(page, page.between(0.2, 0.8) if page.chance(share) else 0)
 
 
 def _foot_of_the_page(page: PageEditor) -> None:
@@ -60,145 +58,179 @@ def _foot_of_the_page(page: PageEditor) -> None:
         top = matter[i](page, top) + page.between(2, 6)
 
 
-def _form(scale: float) -> list[tuple[float, Extra]]:
-    shares = [(0.6, form.endings), (0.5, form.rehearsal_marks), (0.5, form.bar_numbers), (0.35, form.jumps)]
-    return [(share * scale, extra) for share, extra in (*shares, (0.35, form.metronome_marks))]
+def _form(scale: float) -> dict[Extra, float]:
+    return {extra: share * scale for extra, share in _FORM.items()}
 
 
+_FORM = {
+    form.endings: 0.6,
+    form.rehearsal_marks: 0.5,
+    form.bar_numbers: 0.5,
+    form.jumps: 0.35,
+    form.metronome_marks: 0.35,
+}
 _ROOMY = {"spacingSystem": (6.0, 16.0), "spacingLinear": (0.2, 0.36), "spacingNonLinear": (0.52, 0.62)}
 
 GENRES = {
     "classical": Genre(
-        0.36,
-        [
-            *(
-                (0.04, heads.odd_heads),
-                (0.3, heads.early_breves),
-                (0.12, lines.tremolos),
-                *_octave_clefs(0.1),
-                *_form(0.25),
-            ),
-            *((0.35, lines.octave_lines), (0.07, lines.glissandi), (0.1, lines.pedal_lines), (0.2, lines.trill_lines)),
-            *((0.15, words.translate_lyrics), (0.15, _foot_of_the_page)),
-        ],
+        share=0.36,
+        extras={
+            heads.odd_heads: 0.04,
+            heads.early_breves: 0.3,
+            lines.tremolos: 0.12,
+            _octave_clefs(0.1): 1,
+            **_form(0.25),
+            lines.octave_lines: 0.35,
+            lines.glissandi: 0.07,
+            lines.pedal_lines: 0.1,
+            lines.trill_lines: 0.2,
+            words.translate_lyrics: 0.15,
+            words.stamp: 0.05,
+            _foot_of_the_page: 0.15,
+        },
         steep_beams=0.3,
         clutter=1.0,
     ),
     "accompaniment": Genre(
-        0.05,
-        [*_octave_clefs(0), (0.2, lines.octave_lines), (0.15, lines.pedal_lines)],
-        compose.accompaniment,
-        (notes.more_signs,),
+        share=0.05,
+        extras={lines.octave_lines: 0.2, lines.pedal_lines: 0.15},
+        composer=compose.accompaniment,
+        changes=(notes.more_signs,),
         steep_beams=0.9,
         clutter=0.7,
         spacing={"spacingLinear": (0.08, 0.24), "spacingStaff": (8, 16)},
     ),
     "arpeggios": Genre(
-        0.05,
-        [*_octave_clefs(0), (0.3, lines.octave_lines)],
+        share=0.05,
+        extras={_octave_clefs(0): 1, lines.octave_lines: 0.3},
         changes=(textures.broken_chords,),
         steep_beams=0.9,
         clutter=0.7,
         spacing={"spacingLinear": (0.08, 0.2)},
     ),
     "choir": Genre(
-        0.08,
-        [
-            *((0.4, signatures.range_marks), *_octave_clefs(0.8), *_form(0.5)),
-            *((0.5, words.translate_lyrics), (0.6, words.add_lyrics), (0.2, _foot_of_the_page)),
-        ],
+        share=0.08,
+        extras={
+            signatures.range_marks: 0.4,
+            _octave_clefs(0.8): 1,
+            bar_signs.dash_barlines: 0.15,
+            **_form(0.5),
+            words.translate_lyrics: 0.5,
+            words.add_lyrics: 0.6,
+            _foot_of_the_page: 0.2,
+        },
         changes=(bars.add_repeats,),
         most_parts=4,
         spacing={"spacingStaff": (10, 20)},
     ),
     "early": Genre(
-        0.045,
-        [(0.8, heads.early_breves), (0.3, signatures.range_marks), *_octave_clefs(0.4), (0.8, figured_bass)],
+        share=0.045,
+        extras={
+            heads.early_breves: 0.8,
+            signatures.range_marks: 0.3,
+            _octave_clefs(0.4): 1,
+            bar_signs.dash_barlines: 0.2,
+            figured_bass: 0.8,
+        },
         changes=(notes.breves,),
         most_parts=3,
         clutter=0.0,
         spacing={"spacingSystem": (8, 16), "spacingStaff": (10, 16)},
     ),
-    "shape notes": Genre(0.035, [(1, heads.shape_notes), *_octave_clefs(0.3), (0.5, words.add_lyrics)], most_parts=4),
-    "lettered": Genre(0.012, [(1, heads.lettered_heads), *_octave_clefs(0), *_form(0.3)], most_parts=1),
+    "shape notes": Genre(
+        share=0.035,
+        extras={heads.shape_notes: 1, _octave_clefs(0.3): 1, words.add_lyrics: 0.5},
+        most_parts=4,
+    ),
+    "lettered": Genre(
+        share=0.012,
+        extras={heads.lettered_heads: 1, _octave_clefs(0): 1, **_form(0.3)},
+        most_parts=1,
+    ),
     "band part": Genre(
-        0.1,
-        [
-            *(
-                (0.3, signatures.clef_once),
-                (0.1, heads.odd_heads),
-                *_octave_clefs(0.1),
-                (1, _fill(bar_signs.IN_A_PART)),
-            ),
-            *(
-                (0.2, bar_signs.wing_repeats),
-                *_form(1),
-                (0.3, lines.glissandi),
-                (0.3, lines.tremolos),
-                (0.15, lines.octave_lines),
-            ),
-        ],
+        share=0.1,
+        extras={
+            signatures.clef_once: 0.3,
+            heads.odd_heads: 0.1,
+            _octave_clefs(0.1): 1,
+            _fill(bar_signs.IN_A_PART): 1,
+            bar_signs.wing_repeats: 0.2,
+            **_form(1),
+            lines.glissandi: 0.3,
+            lines.tremolos: 0.3,
+            lines.octave_lines: 0.15,
+            words.stamp: 0.15,
+        },
         changes=(bars.empty_bars, bars.add_repeats),
         most_parts=1,
         clutter=0.5,
     ),
     "lead sheet": Genre(
-        0.07,
-        [
-            *((0.4, signatures.clef_once), *_octave_clefs(0.15), (0.4, bar_signs.wing_repeats), *_form(0.8)),
-            *((0.5, grids.grids_over_staves), (0.8, words.add_chord_names), (0.3, words.translate_lyrics)),
-            *((0.4, words.add_lyrics), (0.3, _foot_of_the_page)),
-        ],
+        share=0.07,
+        extras={
+            signatures.clef_once: 0.4,
+            _octave_clefs(0.15): 1,
+            bar_signs.wing_repeats: 0.4,
+            **_form(0.8),
+            grids.grids_over_staves: 0.5,
+            words.add_chord_names: 0.8,
+            words.translate_lyrics: 0.3,
+            words.add_lyrics: 0.4,
+            _foot_of_the_page: 0.3,
+        },
         changes=(bars.add_repeats,),
         most_parts=1,
         clutter=0.1,
         spacing={"spacingSystem": (12, 34)},
     ),
     "chart": Genre(
-        0.05,
-        [
-            *((0.4, signatures.clef_once), *_octave_clefs(0.15), (1, _fill(bar_signs.IN_A_CHART))),
-            *(
-                (0.5, bar_signs.wing_repeats),
-                *_form(0.8),
-                (0.15, grids.grids_over_staves),
-                (0.9, words.add_chord_names),
-            ),
-        ],
-        compose.chart,
-        (bars.add_repeats, notes.ties),
+        share=0.05,
+        extras={
+            signatures.clef_once: 0.4,
+            _octave_clefs(0.15): 1,
+            _fill(bar_signs.IN_A_CHART): 1,
+            bar_signs.wing_repeats: 0.5,
+            **_form(0.8),
+            grids.grids_over_staves: 0.15,
+            words.add_chord_names: 0.9,
+        },
+        composer=compose.chart,
+        changes=(bars.add_repeats, notes.ties),
         clutter=0.1,
         spacing=_ROOMY | {"spacingSystem": (8, 22)},
     ),
     "drums": Genre(
-        0.05,
-        [(1, heads.drum_heads), (0.2, signatures.clef_once), (1, _fill(bar_signs.IN_A_CHART)), *_form(0.6)],
-        compose.drum_set,
-        (bars.add_repeats, notes.rolls),
+        share=0.05,
+        extras={heads.drum_heads: 1, signatures.clef_once: 0.2, _fill(bar_signs.IN_A_CHART): 1, **_form(0.6)},
+        composer=compose.drum_set,
+        changes=(bars.add_repeats, notes.rolls),
         steep_beams=0.0,
         spacing=_ROOMY,
     ),
     "one line": Genre(
-        0.025,
-        [
-            *((0.4, heads.drum_heads), (0.3, signatures.clef_once), (1, _fill(bar_signs.IN_A_PART)), *_form(0.4)),
-            (0.3, words.add_lyrics),
-        ],
-        compose.one_line_percussion,
-        (bars.add_repeats, notes.rolls),
+        share=0.025,
+        extras={
+            heads.drum_heads: 0.4,
+            signatures.clef_once: 0.3,
+            _fill(bar_signs.IN_A_PART): 1,
+            **_form(0.4),
+            words.add_lyrics: 0.3,
+        },
+        composer=compose.one_line_percussion,
+        changes=(bars.add_repeats, notes.rolls),
         spacing=_ROOMY | {"spacingStaff": (10, 16)},
     ),
     "tablature": Genre(
-        0.073,
-        [
-            *_octave_clefs(0.6),
-            (1, fill_tablature),
-            *_form(0.4),
-            (0.2, grids.grids_over_staves),
-            (0.4, words.add_chord_names),
-        ],
-        compose.for_tablature,
-        (bars.add_repeats,),
+        share=0.073,
+        extras={
+            _octave_clefs(0.6): 1,
+            fill_tablature: 1,
+            **_form(0.4),
+            grids.grids_over_staves: 0.2,
+            words.add_chord_names: 0.4,
+        },
+        composer=compose.for_tablature,
+        changes=(bars.add_repeats,),
         clutter=0.15,
         spacing=_ROOMY | {"spacingSystem": (14, 24), "spacingStaff": (12, 22)},
     ),
@@ -219,7 +251,7 @@ def make_page(genre: Genre, score: Element | str | None, rng: np.random.Generato
     options |= {"pageHeight": _ALL_ON_ONE_PAGE} if genre.composer else {"transpose": dice.pick(_INTERVALS)}
     (draft,) = engrave(music, rng, most=1, edition=edition, **options)
     page = PageEditor(draft, rng)
-    for share, extra in genre.extras:
+    for extra, share in genre.extras.items():
         if draft.systems and dice.chance(share):
             extra(page)
     if dice.chance(genre.clutter):

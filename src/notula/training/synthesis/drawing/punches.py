@@ -187,6 +187,7 @@ FIGURES: dict[str, Callable[[Rng], list[Outline]]] = {
     "ring": lambda rng: [_hollow(oval(), (hole, hole)) for hole in rng.uniform(0.6, 0.82, 4)],
     "thin ring": lambda rng: [_hollow(oval(), (hole, hole)) for hole in rng.uniform(0.87, 0.93, 3)],
     "block": lambda _: [[_bar(0, 0, 1, 1)]],
+    "chant clef": lambda _: [[_bar(0, 0, 1, 0.35), _bar(0, 0.35, 0.15, 0.65), _bar(0, 0.65, 1, 1)]],
     "slash": slashes,
     "square breve": square_breves,
 }

@@ -153,3 +153,12 @@ def wing_repeats(page: PageEditor) -> None:
                 page.draft.stroke(
                     (x + 0.5 * side * reach, y + 0.3 * way * rise), (x + side * reach, y + way * rise), 0.18
                 )
+
+
+def dash_barlines(page: PageEditor) -> None:
+    """Chant and early music divide their phrases with dashed lines. They count as barlines."""
+    dash, gap = page.between(0.3, 0.7), page.between(0.25, 0.5)
+    dashed = {line.x for line in page.some(page.draft.of_kind("barline"), 0.3)}
+    for stroke in [row for row in page.draft.strokes if row[5] == LineKind.BAR and row[0] in dashed]:
+        page.draft.strokes.remove(stroke)
+        page.draft.dashes((stroke[0], stroke[1]), (stroke[2], stroke[3]), stroke[4], dash, gap)

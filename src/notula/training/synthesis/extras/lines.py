@@ -115,7 +115,7 @@ def _tremolo(page: PageEditor, a: list[LabelledSymbol], b: list[LabelledSymbol],
     (left, left_y), (right, right_y) = ends
     for offset in (0.75 * inwards * i for i in range(strokes)):
         page.draft.beams.append((left, left_y + offset, right, right_y + offset, 0.5, offset))
-    page.draft.trace("beam", *ends)
+    page.draft.trace("beam", (left, left_y), (right, right_y))
     for head in a + b:
         head.labels |= {"tremolo": "between", "strokes": strokes}
 

@@ -57,13 +57,15 @@ class Tablature:
         self.digit_share, self.blanked = page.between(0.7, 0.98), page.chance(0.8)  # a digit's height, of a line's gap
         self.rhythm, self.stem = page.weighted(_RHYTHMS), page.between(2.2, 3.4)
         self.chords, self.techniques = page.pick((0.05, 0.25, 0.7)), page.pick((0, 0.2, 0.5))
-        self.lettered_clef = page.chance(0.6)
+        self.lettered_clef, self.tuned = page.chance(0.6), page.chance(0.25)
 
     def fill_system(self, system: list[EngravedStaff]) -> None:
         for above, staff in pairwise([None, *system]):
             if staff and staff.tablature:
                 heads = self.page.heads(above) if above and not above.tablature else []
                 self._replace_clef(staff)
+                if self.tuned and len(system) == 1:
+                    self._name_strings(staff)
                 for bar in self.page.bars(staff):
                     self.fill_bar(bar, [head.x for head in heads if bar.left < head.x < bar.right])
 
@@ -73,6 +75,11 @@ class Tablature:
                 self.draft.erase_glyph(stand_in)
                 self.draft.marks.remove(stand_in)
                 self.clef(staff, stand_in.x)
+
+    def _name_strings(self, staff: EngravedStaff) -> None:
+        for y in np.linspace(staff.top, staff.bottom, staff.lines):
+            size = 1.25 * staff.space
+            self.draft.text(self.page.pick("EADGBe"), (staff.left - 1.5, y + 0.35 * size), size, self.face)
 
     def clef(self, staff: EngravedStaff, x: float) -> None:
         height = (staff.bottom - staff.top) * self.page.between(0.7, 0.95)

@@ -1,5 +1,7 @@
 """Text of every kind: lyrics in several scripts, chord names in several conventions, and prose."""
 
+import numpy as np
+
 from notula.notation.vocabulary import MAPS
 from notula.training.synthesis.draft import EngravedStaff, text_width
 from notula.training.synthesis.extras.editor import PageEditor
@@ -153,3 +155,15 @@ def prose(page: PageEditor, top: float) -> float:
     for i in range(page.count(0, 3)):
         page.draft.stroke((0, top + 2 + i), (110, top + 2 + i), page.between(0.08, 0.4))
     return top + 4
+
+
+def stamp(page: PageEditor) -> None:
+    """A library's round stamp, which may fall on the music."""
+    staff, radius, size = page.pick(page.top_staves), page.between(4, 9), page.between(1.4, 2.2)
+    x, y = page.between(staff.left, staff.right), staff.top - page.between(0, 1.5) * radius
+    turn = np.linspace(0, 2 * np.pi, 48)
+    for own in (radius, radius - 0.4, radius - 2.4)[: page.count(1, 3)]:
+        page.draft.polyline(zip(x + own * np.cos(turn), y + own * np.sin(turn), strict=True), page.between(0.08, 0.2))
+    for row in (-1, 0, 1):
+        word = (syllable(page, "latin") + syllable(page, "latin")).upper()[: int(radius / size * 2)]
+        page.draft.text(word, (x - text_width(word, size) / 2, y + (row + 0.3) * 1.2 * size), size, TextStyle.ROMAN)
