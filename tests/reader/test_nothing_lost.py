@@ -8,28 +8,13 @@ import cv2
 import numpy as np
 import pytest
 from engraved import TUNE, from_symbols, page, pitches, sheets
+from mei import LINES, NOTES, REPEAT, SLASH, mei
 from PIL import Image
 
 import notula
 from notula.notation.heads import Slash
 from notula.notation.vocabulary import CLEFS
 from notula.training.truth import read_outputs, true_output
-
-NOTES = "".join(f'<note pname="{name}" oct="5" dur="4"/>' for name in "cdef")
-REPEAT, SLASH = "<mRpt/>", "<beatRpt/>"
-
-
-def mei(*lines, metre=(4, 4)):
-    """Each line is a list of bars."""
-    bar = '<measure><staff n="1"><layer n="1">{}</layer></staff></measure>'
-    music = "<sb/>".join("".join(map(bar.format, line)) for line in lines)
-    staff = '<staffDef n="1" lines="5" clef.shape="G" clef.line="2" meter.count="{}" meter.unit="{}"/>'.format(*metre)
-    score = f"<score><scoreDef><staffGrp>{staff}</staffGrp></scoreDef><section>{music}</section></score>"
-    start = '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0">'
-    return f"{start}<music><body><mdiv>{score}</mdiv></body></music></mei>"
-
-
-LINES = {"breaks": "line", "minLastJustification": 0}
 
 
 def without(music, unwanted, **options):
@@ -73,12 +58,6 @@ def test_barlines_alone_are_no_score():
 
 def test_a_bar_repeat_with_nothing_before_it_is_flagged():
     assert [bar.number for bar in from_symbols(mei([REPEAT, NOTES])).doubtful_bars] == [1]
-
-
-def test_signs_that_repeat_a_beat_are_named():
-    beat = '<note pname="c" oct="5" dur="4"/>'
-    (warning,) = from_symbols(mei([NOTES, beat + SLASH * 3])).warnings
-    assert (warning.kind, warning.page) == ("unread_music", 1) and "repeat a beat" in warning.message
 
 
 def test_notes_whose_staff_is_not_found_are_named():

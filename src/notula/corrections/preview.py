@@ -26,6 +26,7 @@ from notula.reader.interpret.score import make_score
 from notula.reader.interpret.voices import Chords
 from notula.reader.record import CERTAIN, PageRecord
 
+_LONGEST_REPEAT = 4  # bars
 _FREEZE_EVERY = 10  # pages
 
 
@@ -122,4 +123,5 @@ class Preview:
         seen, before = self.frame.bars[index].seen, self.frame.bars[index - 1].seen
         tie_in = max((head.tie_in for event in seen.events for head in event.heads), default=-CERTAIN)
         tied = any(head.tie_out + tie_in > TIE_OF_ALTERED for event in before.events for head in event.heads)
-        return tied or bool(seen.bar_repeats)
+        later = enumerate(self.frame.bars[index : index + _LONGEST_REPEAT])
+        return tied or any(sign.bars > distance for distance, bar in later for sign in bar.seen.bar_repeats)

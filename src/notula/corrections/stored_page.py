@@ -43,6 +43,8 @@ def _crop(system: SeenSystem) -> Area:
     verses = max((syllable.verse for event in on_last_staff for syllable in event.syllables), default=0)
     top = min([bars.top - _MARGIN, *(event.top - _AROUND_A_NOTE for event in events)])
     bottom = max([bars.bottom + _MARGIN + _FOR_A_VERSE * verses, *(event.bottom + _AROUND_A_NOTE for event in events)])
+    if tablature := system.staves[-1].tablature:
+        bottom = max(bottom, max(tablature.middle.ys) + tablature.space * tablature.lines / 2 + _MARGIN)
     return Area(bars.left - _LEFT_MARGIN, top, bars.right + _RIGHT_MARGIN, bottom)
 
 

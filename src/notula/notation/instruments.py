@@ -5,7 +5,7 @@ import unicodedata
 
 Interval = tuple[int, int]  # degrees and semitones, from written to sounding pitch
 
-_PIANO, VOICE, DRUMS = 1, 53, 0
+PIANO, VOICE, DRUMS = 1, 53, 0
 # A pattern for the start of a word, the General MIDI program, and the usual transposition. The first match counts.
 _INSTRUMENTS: list[tuple[str, int, Interval]] = [
     (r"picc|ottavino|kleine fl|petite fl", 73, (7, 12)),
@@ -35,7 +35,7 @@ _INSTRUMENTS: list[tuple[str, int, Interval]] = [
     (r"harp|arpa|harfe", 47, (0, 0)),
     (r"org", 20, (0, 0)),
     (r"guit|chitar|gitar", 25, (0, 0)),  # its octave is in its clef
-    (r"pian|[ck]lavier|pno|pf", _PIANO, (0, 0)),
+    (r"pian|[ck]lavier|pno|pf", PIANO, (0, 0)),
     (r"voi[cx]|voce|sing|gesang|cant|chant|sopr|mezzo|alt|ten|bari|bass\b|cho[ir]|coro", VOICE, (0, 0)),
 ]
 _IN_A_KEY = (57, 61, 72)
@@ -72,7 +72,7 @@ def identify(name: str, *, sung: bool = False) -> tuple[int, Interval]:
     for pattern, program, usual in _INSTRUMENTS:
         if re.search(rf"\b({pattern})", plain):
             return program, _keyed(plain, program, usual) if program in _IN_A_KEY else usual
-    return VOICE if sung else _PIANO, (0, 0)
+    return VOICE if sung else PIANO, (0, 0)
 
 
 def _keyed(name: str, program: int, usual: Interval) -> Interval:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-ArticulationName = Literal["staccato", "staccatissimo", "accent", "tenuto", "marcato", "breath"]
+ArticulationName = Literal["staccato", "staccatissimo", "accent", "tenuto", "marcato", "breath", "caesura"]
 OrnamentName = Literal["trill", "turn", "mordent", "inverted_mordent"]
-TechniqueName = Literal["up_bow", "down_bow", "harmonic"]
+TechniqueName = Literal["up_bow", "down_bow", "harmonic", "stopped", "tap"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,22 @@ class Arpeggio:
     kind: Literal["arpeggio"] = "arpeggio"
 
 
-Mark = Articulation | Ornament | Technique | Fingering | Fermata | Arpeggio
+@dataclass(frozen=True, slots=True)
+class Bend:
+    semitones: float
+    kind: Literal["bend"] = "bend"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One end of a way of getting from a note to the next."""
+
+    name: Literal["hammer_on", "pull_off", "slide"]
+    side: Literal["start", "stop"]
+    kind: Literal["link"] = "link"
+
+
+Mark = Articulation | Ornament | Technique | Fingering | Fermata | Arpeggio | Bend | Link
 
 
 def mark_named(name: str, label: str = "") -> Mark:

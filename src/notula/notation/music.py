@@ -88,6 +88,8 @@ class Chord:
     grace: bool = False
     slashed: bool = False
     small: bool = False
+    cue: bool = False  # another player's, so it is shown and not played
+    echo: bool = False  # it shows another staff's chord again, as tablature, and does not sound
     hidden: bool = False
     tremolo: Tremolo | None = None
     marks: tuple[Mark, ...] = ()

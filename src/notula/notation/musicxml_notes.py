@@ -3,7 +3,7 @@
 from lxml import etree
 
 from notula.notation.heads import Drum, Fret, Head, Slash
-from notula.notation.marks import Arpeggio, Articulation, Fermata, Fingering, Mark, Ornament, Technique
+from notula.notation.marks import Arpeggio, Articulation, Bend, Fermata, Fingering, Link, Mark, Ornament, Technique
 from notula.notation.music import Chord
 from notula.notation.values import written_length
 from notula.notation.vocabulary import VALUES
@@ -35,18 +35,20 @@ def add_chord(measure: Element, chord: Chord, divisions: int, kit: dict[Drum, st
     for index, head in enumerate(heads):
         sound = head.sound if head else None
         note = add(measure, "note", print_object="no" if chord.hidden else None)
-        if isinstance(sound, Slash):
-            note.set("dynamics", "0")  # or programs would play the line that it stands on
+        if isinstance(sound, Slash) or (head and chord.echo):
+            note.set("dynamics", "0")  # or programs would play the line that it stands on, or play it twice
         if chord.name:
             note.set("id", f"{chord.name}-{index}")
         if chord.grace:
             add(note, "grace", slash="yes" if chord.slashed else None)
+        elif chord.cue:
+            add(note, "cue")
         if index:
             add(note, "chord")
         _sound(note, chord, head)
         if not chord.grace:
             add(note, "duration", chord.duration.numerator * divisions // chord.duration.denominator)
-        for end in _ties(head):
+        for end in () if chord.cue else _ties(head):  # a silent note has only the tie's look
             add(note, "tie", type=end)
         if kit and isinstance(sound, Drum):
             add(note, "instrument", id=kit[sound])
@@ -158,3 +160,10 @@ def _marks(notations: Element, marks: tuple[Mark, ...]) -> None:
     for mark in marks:
         if isinstance(mark, Fermata):
             add(notations, "fermata", type="inverted" if mark.inverted else "upright")
+        elif isinstance(mark, Bend):
+            add(add(add(notations, "technical"), "bend"), "bend-alter", f"{mark.semitones:g}")
+        elif isinstance(mark, Link) and mark.name == "slide":
+            add(notations, "slide", type=mark.side, line_type="solid")
+        elif isinstance(mark, Link):
+            letter = mark.name[0].upper() if mark.side == "start" else None
+            add(add(notations, "technical"), _name(mark.name), letter, type=mark.side)

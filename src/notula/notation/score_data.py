@@ -60,7 +60,7 @@ class ScoreData:
                 for number, part in enumerate(self.parts, 1)
                 for chord in part.measures[index].chords
                 for head in chord.heads
-                if not isinstance(head.sound, Slash)
+                if not isinstance(head.sound, Slash) and not chord.echo
             ]
             notes += sorted(rows, key=lambda note: note.onset)
             start += bar.length

@@ -5,6 +5,7 @@ from itertools import pairwise, zip_longest
 
 from notula.notation import marks, signs
 from notula.notation.graph import Edge, Graph, Symbol
+from notula.notation.heads import Fret
 from notula.notation.music import Clef, Metre
 from notula.notation.vocabulary import CLEFS
 from notula.reader.geometry import Area
@@ -27,6 +28,7 @@ from notula.reader.record import (
 # Where the signs go that a person has asked for and the page does not show, in staff spaces.
 _FIRST_DOT, _NEXT_DOT = 1.3, 0.7
 _SIGN_WIDTH = 1.0
+_BAR_REPEATS = {1: "bar_repeat", 2: "two_bar_repeat", 4: "four_bar_repeat"}
 
 
 @dataclass
@@ -109,7 +111,12 @@ class _PageWriter:
         if note.id in self.numbers:
             return self.numbers[note.id]
         value = event.values[0]
+        fret = note.sound if isinstance(note, SeenHead) and isinstance(note.sound, Fret) else None
+        if isinstance(note, SeenHead) and fret and not note.fret_number:  # it stands in tablature, and is no head
+            return self.add(note, "fret", str(fret.fret))
         number = self.add(note, "rest" if event.rest else "head", value.name)
+        if isinstance(note, SeenHead) and note.fret_number:
+            self.link(number, self.add_glyph(note.fret_number), "mark")
         if isinstance(note, SeenHead) and note.accidental:
             self.link(number, self.add_glyph(note.accidental), "accidental")
         count = value.dots if event.settings.value else len(note.dots)
@@ -132,7 +139,7 @@ class _PageWriter:
         for glyph in bar.long_rest.glyphs if bar.long_rest else ():
             self.add_glyph(glyph)
         for sign in bar.bar_repeats:
-            self.add(sign, "bar_repeat")
+            self.add(sign, _BAR_REPEATS[sign.bars])
         if bar.ending:
             self.add(bar.ending, "ending_start", str(bar.ending.number))
 
@@ -208,7 +215,7 @@ def _mark_names(mark: marks.Mark) -> tuple[str, str | None]:
     match mark:
         case marks.Fingering(finger):
             return "fingering", str(finger)
-        case marks.Articulation(name) | marks.Ornament(name) | marks.Technique(name):
+        case marks.Articulation(name) | marks.Ornament(name) | marks.Technique(name) | marks.Link(name):
             return name, None
         case _:
             return mark.kind, None

@@ -35,6 +35,7 @@ from notula.reader.layout.octave_lines import find_octave_lines
 from notula.reader.layout.page_warnings import warn_of_blank_page
 from notula.reader.layout.recording import record_page
 from notula.reader.layout.systems import find_systems
+from notula.reader.layout.tablature_under import find_frets, pair_tablature
 from notula.reader.layout.text.page_text import find_text
 from notula.reader.real_bars import has_music
 from notula.reader.recognise.files import DamagedPage, LoadedPage, PageSource, Source, list_pages, load_pages
@@ -79,14 +80,18 @@ def read_page(loaded: LoadedPage, recogniser: Recogniser) -> ReadPage:
 def lay_out(page: Recognised) -> PageRecord:
     ids, output = Ids(), page.output
     found: dict[LinkedSystem, Attachments] = {}
-    for system in (find_handwritten_systems if page.handwritten else find_systems)(page.staves):
+    paired = pair_tablature(page.staves)
+    doubles = [pair.tablature for pair in paired]
+    for system in find_handwritten_systems(page.staves) if page.handwritten else find_systems(page.staves, doubles):
         chords = find_chords(system, ids)
         bars = divide_into_bars(system, chords, output, ids)
         if has_music(bars):
             linked = LinkedSystem(system, chords, bars)
+            running_on = list(found.values())[-1].running_on if found else None
             found[linked] = find_curves(linked, output, ids)
             found[linked] += find_hairpins(linked, output, ids)
-            found[linked] += find_octave_lines(linked, output, ids)
+            found[linked] += find_octave_lines(linked, output, running_on, ids)
+            found[linked] += find_frets(linked, paired, ids)
     for linked, text in find_text(page, found, ids).items():
         found[linked] += text
     for linked in found:

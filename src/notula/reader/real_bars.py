@@ -21,8 +21,11 @@ def is_real(bar: SeenBar, *, last_in_system: bool) -> bool:
 
 def is_blank(system: SeenSystem) -> bool:
     """Whether nothing was read on it but its barlines and signatures. Chord symbols alone make a chart."""
-    has_chords = any(isinstance(direction.sign, ChordSymbol) for bar in system.bars for direction in bar.directions)
-    return not has_chords and not any(map(_has_content, system.bars))
+    return not has_chord_symbols(system) and not any(map(_has_content, system.bars))
+
+
+def has_chord_symbols(system: SeenSystem) -> bool:
+    return any(isinstance(direction.sign, ChordSymbol) for bar in system.bars for direction in bar.directions)
 
 
 def has_music(bars: list[SeenBar]) -> bool:

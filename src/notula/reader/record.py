@@ -73,6 +73,7 @@ class SeenHead(Seen):
     sound: Sound = PITCHED
     accidental: Glyph | None = None
     dots: tuple[Glyph, ...] = ()
+    fret_number: Glyph | None = None  # in the tablature under its staff
     tie_out: float = 0.0  # the chance that a tie leaves it
     tie_in: float = 0.0
     risk: float = 0.0  # that its step or accidental is wrong
@@ -134,7 +135,8 @@ class SeenEvent:
 
     @property
     def is_slash(self) -> bool:
-        return any(isinstance(head.sound, Slash) for head in self.heads)
+        """One for a beat. A slash with a stem has a value like any note."""
+        return not self.stem and self.values[0].name != "whole" and any(head.sound == Slash() for head in self.heads)
 
     @property
     def symbol(self) -> SeenHead | SeenRest:
@@ -256,9 +258,10 @@ class SeenLongRest:
 
 @dataclass(eq=False, slots=True)
 class SeenBarRepeat(Seen):
-    """The sign that says to play the bar before again."""
+    """A sign that says to play an earlier bar again. One for several bars is in each of them, under one id."""
 
     staff: int
+    bars: int = 1  # how far back that bar is
 
 
 @dataclass(eq=False, slots=True)
@@ -338,6 +341,7 @@ class SeenStaff:
     middle: Curve  # its middle line
     braced: float = 0.0  # the chance that a brace joins it to the next
     name: SeenText | None = None  # what stands before it
+    tablature: "SeenStaff | None" = None  # under it, with the same music
 
     def y_of(self, step: float, x: float) -> float:
         return self.middle.y_at(x) - step * self.space / 2

@@ -62,7 +62,7 @@ def _strokes(chords: list[Chord]) -> Iterator[tuple[Chord, int, int]]:
     """Each time that a chord is struck, with its start and stop."""
     graces: dict[tuple[int, int], list[Chord]] = {}
     for chord in chords:
-        if not chord.heads:
+        if not chord.heads or chord.cue or chord.echo:
             continue
         start = ticks(chord.onset)
         if chord.grace:

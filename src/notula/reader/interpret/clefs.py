@@ -11,7 +11,8 @@ from notula.reader.interpret.timeline import ClefPlace, PrintedBar
 from notula.reader.interpret.viterbi import cheapest_path
 from notula.reader.record import ClefSetting, SeenClef
 
-TREBLE, BASS = Clef("G", 2), Clef("F", 4)
+TREBLE, BASS, PERCUSSION = Clef("G", 2), Clef("F", 4), Clef("percussion", 3)
+TAB = Clef("TAB", 5)
 
 _UNLIKE = 10.0  # the cost of a clef that a sign does not resemble at all
 _IGNORED, _IGNORED_FOR_PRESENCE = 3.0, 2.0  # of taking a sign for no clef, and more for each unit of its log odds
@@ -37,9 +38,19 @@ def decide_clefs(bars: list[PrintedBar], lineup: Lineup) -> list[list[BarClefs]]
     """By track and bar."""
     staff_counts = lineup.staff_counts
     return [
-        _track_clefs(bars, track, BASS if lineup.staff_in_part(track) else TREBLE, keyboard=staff_counts[part] > 1)
+        _track_clefs(bars, track, _usual_clef(lineup, track), keyboard=staff_counts[part] > 1)
         for track, part in enumerate(lineup.parts)
     ]
+
+
+def _usual_clef(lineup: Lineup, track: int) -> Clef:
+    """For a track that shows none."""
+    staff = next(system.staves[tracks.index(track)] for system, tracks in lineup.tracks.items() if track in tracks)
+    if staff.kind == "percussion":
+        return PERCUSSION
+    if staff.kind == "tablature":
+        return TAB
+    return BASS if lineup.staff_in_part(track) else TREBLE
 
 
 def _track_clefs(bars: list[PrintedBar], track: int, default: Clef, *, keyboard: bool) -> list[BarClefs]:

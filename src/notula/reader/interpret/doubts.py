@@ -61,7 +61,7 @@ def _measure(bar: TimedBar, *, misfit: bool) -> dict[str, float]:
     risks = {
         "pitch": sum(pitch_risks),
         "worst_pitch": max(pitch_risks, default=0),
-        "value": sum(math.exp(-rival.cost) for event in present for rival in event.values[1:]),
+        "value": sum(math.exp(-rival.cost) for event in present if not event.is_slash for rival in event.values[1:]),
         "presence": bar.seen.stray + sum(1 / (1 + math.exp(abs(event.drop_cost))) for event in events),
     }
     rival_taken = any(placed.value.cost for placed in bar.rhythm.placed)

@@ -1,27 +1,32 @@
 """Fill the parts with their notes, bar by bar."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from statistics import mode
 
 from notula.notation.building import bar_rest, home_staff
 from notula.notation.graph import Edge
-from notula.notation.instruments import DRUMS
+from notula.notation.instruments import DRUMS, PIANO
 from notula.notation.music import Chord, Clef, ClefChange, Measure, Part
 from notula.reader.interpret.directions import Directions
+from notula.reader.interpret.drums import DrumKit
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.lyrics import Lyrics
 from notula.reader.interpret.pitch import BarContext, Speller
+from notula.reader.interpret.repeats import repeated_bar, with_beats_repeated
 from notula.reader.interpret.slurs import SlurEnds, Slurs, slur_ends
+from notula.reader.interpret.tablature import add_tablature, tuning_of
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.voices import Chords, voice_part
+from notula.reader.real_bars import has_chord_symbols
 from notula.reader.record import Id, PageRecord, SeenEvent
 
 # An event without a time is a grace note if its log odds of being there, and of being small, are above these.
 _GRACE_PRESENCE, _GRACE_SMALLNESS = 0.5, -2.0
+_GUITAR = 25  # in General MIDI; for tablature whose name says nothing else
 _COURTESY_CLEF = 4.0  # in a bar without notes, a clef this near its end is for the next bar
 
 SymbolNumbers = Callable[[PageRecord, Id], int]  # from an id on a page to a number in the graph
@@ -59,10 +64,33 @@ class _PartWriter:
         self.tracks = [track for track, part in enumerate(frame.lineup.parts) if part == number]
         if any(frame.clefs[track][0][0].clef.sign == "percussion" for track in self.tracks):
             self.part.program = DRUMS
-        self.speller = Speller(self.part.lines)
+        staves = (
+            system.staves[own.index(track)]
+            for system, own in frame.lineup.tracks.items()
+            for track in self.tracks
+            if track in own
+        )
+        self.printed_staves = list(staves)
+        if self.part.staves == 1 and self.printed_staves[0].kind == "tablature":
+            self.part.tablature = {0: tuning_of(self.printed_staves[0].lines, self.part.name, frame.bars)}
+        if self.part.program == PIANO and (self.part.tablature or self._strings_under()):
+            self.part.program = _GUITAR
+        self.speller = Speller(self.part.lines, self._drum_kit(), self.part.tablature.get(0))
         self.slurs, self.lyrics, self.directions = Slurs(), Lyrics(), Directions()
         self.shown_clefs: dict[int, Clef] = {}  # by staff
-        self.last_length: Fraction | None = None
+        self.lengths: list[Fraction] = []  # of the part's measures
+
+    def _strings_under(self) -> int:
+        """Of the tablature under the part's one staff, if it has any."""
+        counts = [staff.tablature.lines for staff in self.printed_staves if staff.tablature]
+        return mode(counts) if counts and self.part.staves == 1 else 0
+
+    def _drum_kit(self) -> DrumKit | None:
+        clefs = (own.clef for track in self.tracks for bar in self.frame.clefs[track] for own in bar)
+        if all(clef.sign != "percussion" for clef in clefs):
+            return None
+        events = (e for bar in self.frame.bars for e in bar.seen.events if bar.tracks[e.staff] in self.tracks)
+        return DrumKit(self.part.name, self.part.lines, events)
 
     def add(self, index: int, settled: SettledBar, ends: SlurEnds, symbol_of: Callable[[Id], int]) -> Chords:
         timed, length = settled.timed, settled.bars[0].length
@@ -77,8 +105,11 @@ class _PartWriter:
             self.slurs.new_system()
         self.slurs.add(chords, ends)
         self.lyrics.add(chords)
+        _mark_cues(list(chords.values()))
 
         measure = Measure(list(chords.values()), self._clef_changes(index, chords))
+        if any(event.is_slash for event in chords) and not has_chord_symbols(timed.printed.system):
+            measure.chords = with_beats_repeated(measure.chords)  # under chord symbols, slashes keep time
         if not self.part.measures or keys[0] != self.frame.keys[self.tracks[0]][index - 1]:
             measure.key = keys[0]
         self.directions.add(measure, chords, timed.seen, staves, length)
@@ -86,21 +117,23 @@ class _PartWriter:
         self.part.measures.append(measure)
         for _ in settled.bars[1:]:
             self.part.measures.append(Measure([bar_rest(staff, length) for staff in range(self.part.staves)]))
-        self.last_length = length
+        self.lengths += [length] * len(settled.bars)
         return chords
 
     def finish(self) -> Part:
         self.directions.finish()
+        if strings := self._strings_under():
+            add_tablature(self.part, strings)
         return self.part
 
     def _fill_empty_staves(self, measure: Measure, timed: TimedBar, staves: dict[int, int], length: Fraction) -> None:
-        repeated = {staves[sign.staff] for sign in timed.seen.bar_repeats if sign.staff in staves}
+        repeated = {staves[sign.staff]: sign.bars for sign in timed.seen.bar_repeats if sign.staff in staves}
         playing = any(placed.event.staff in staves for placed in timed.rhythm.placed)
         for staff in range(self.part.staves):
             if any(staff in (chord.staff, home_staff(chord.voice)) for chord in measure.chords):
                 continue
-            if staff in repeated and self.last_length == length:
-                measure.chords += _repeated(self.part.measures[-1], staff)
+            if (back := repeated.get(staff)) and back <= len(self.lengths) and self.lengths[-back] == length:
+                measure.chords += repeated_bar(self.part.measures[-back], staff)
             elif not playing or staff not in staves.values():  # else the other hand plays, and no rest is printed
                 measure.chords.append(bar_rest(staff, length))
 
@@ -146,10 +179,9 @@ def _touches(event: SeenEvent, track: int, tracks: list[int]) -> bool:
     return any(tracks[staff] == track for staff in [head.staff for head in event.heads] or [event.staff])
 
 
-def _repeated(measure: Measure, staff: int) -> list[Chord]:
-    copies = [deepcopy(chord) for chord in measure.chords if home_staff(chord.voice) == staff]
-    for chord in copies:
-        chord.slurs = ()
-        for head in chord.heads:
-            head.tie_start = head.tie_stop = False
-    return copies
+def _mark_cues(chords: list[Chord]) -> None:
+    """Small notes show another player's music if their own staff rests meanwhile."""
+    for chord in (chord for chord in chords if chord.small):
+        meanwhile = [own for own in chords if own.staff == chord.staff and own.onset <= chord.onset < own.end]
+        full_size = [own for own in meanwhile if not own.small]
+        chord.cue = bool(full_size) and not any(own.heads for own in full_size)

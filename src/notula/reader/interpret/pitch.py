@@ -4,12 +4,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from notula.notation.heads import Drum, Head, Pitch, Pitched
+from notula.notation.heads import Fret, Head, Pitch, Pitched
 from notula.notation.music import Chord, Clef
 from notula.notation.spelling import BarSpelling
+from notula.notation.tunings import Tuning, pitch_of
 from notula.notation.vocabulary import ACCIDENTALS
+from notula.reader.interpret.drums import DrumKit
 from notula.reader.interpret.voices import Chords
-from notula.reader.record import Id, SeenHead
+from notula.reader.record import Id, SeenEvent, SeenHead
 
 # How much evidence, from both ends together, makes a tie. Were it not tied, a note just after an altered
 # one would nearly always have its own accidental, so less is needed there.
@@ -37,9 +39,9 @@ class _Held(NamedTuple):
 class Speller:
     """Follows one part from bar to bar."""
 
-    def __init__(self, lines: int) -> None:
+    def __init__(self, lines: int, kit: DrumKit | None, tuning: Tuning | None) -> None:
         self.ties: list[tuple[Head, Head]] = []
-        self._lines = lines
+        self._lines, self._kit, self._tuning = lines, kit, tuning
         self._held: dict[int, list[_Held]] = {}  # notes that a tie could lead on from, by degree
 
     def spell(self, chords: Chords, bar: BarContext) -> None:
@@ -48,18 +50,23 @@ class Speller:
         for event, chord in chords.items():
             for seen in event.heads:
                 if seen.staff in bar.staves:
-                    head = self._head(seen, bar.clef_at(seen.staff, event.x), spellings[bar.staves[seen.staff]], bar)
+                    head = self._head(event, seen, spellings[bar.staves[seen.staff]], bar)
                     chord.heads += (head,)
                     if not chord.grace:
                         self._tie(head, seen, chord)
                         self._held.setdefault(head.pitch.degree, []).append(_Held(head, seen, chord.end, chord.voice))
         self._cross_the_barline(bar.length)
 
-    def _head(self, seen: SeenHead, clef: Clef, spelling: BarSpelling, bar: BarContext) -> Head:
+    def _head(self, event: SeenEvent, seen: SeenHead, spelling: BarSpelling, bar: BarContext) -> Head:
+        clef, sound = bar.clef_at(seen.staff, event.x), seen.sound
+        if self._tuning and isinstance(sound, Fret):
+            pitch = pitch_of(self._tuning[-min(sound.string, len(self._tuning))].midi + sound.fret)
+            return Head(bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, None, seen.shape, sound)
         middle = clef.middle - (_USUAL_LINES - self._lines)  # a lone line counts as a staff's lowest
         accidental = seen.accidental.kind if seen.accidental else None
         pitch = spelling.read(middle + seen.step + 7 * seen.octaves, ACCIDENTALS[accidental] if accidental else None)
-        sound = Drum() if clef.sign == "percussion" and isinstance(seen.sound, Pitched) else seen.sound
+        if self._kit and clef.sign == "percussion" and isinstance(sound, Pitched):
+            sound = self._kit.drum(event, seen)
         head = Head(bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, accidental, seen.shape, sound)
         if head.unpitched:
             head.pitch = Pitch(pitch.degree)

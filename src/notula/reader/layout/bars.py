@@ -30,6 +30,7 @@ _STYLES: dict[str, BarlineStyle] = {
     "repeat_end": "repeat_end",
     "repeat_both": "repeat_end",
 }
+_LONG_REPEATS = {"two_bar_repeat": 2, "four_bar_repeat": 4}
 _OPENS_A_REPEAT = ("repeat_start", "repeat_both")
 _AFTER_THE_START, _PAST_THE_END = 1.0, 1.5  # where on a system the first and last events may stand
 
@@ -78,7 +79,17 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
         bar.ending_hook = bool(ending_hooks[i])
         bar.under_ending = _is_under_an_ending(bar, system, output)
         bar.stray = _stray_weight(bar, symbols[i], chords.accidentals)
+    for kind, count in _LONG_REPEATS.items():
+        for sign in _likely(system.symbols, kind):
+            _add_long_repeat(bars, SeenBarRepeat(*ids.identify(sign), sign.staff, count), sign.column)
     return bars
+
+
+def _add_long_repeat(bars: list[SeenBar], sign: SeenBarRepeat, column: float) -> None:
+    """It lies on the barline in the middle of its bars."""
+    middle = min(range(len(bars)), key=lambda i: abs(bars[i].left - column))
+    for bar in bars[max(0, middle - sign.bars // 2) : middle + sign.bars // 2]:
+        bar.bar_repeats = [*(own for own in bar.bar_repeats if own.staff != sign.staff), sign]
 
 
 def _start(run: list[SystemSymbol]) -> float:
@@ -101,8 +112,8 @@ def _empty_bars(system: System, ids: Ids) -> list[SeenBar]:
     barlines = [None, *system.barlines, None]
     bars = []
     for (left, right), (opening, closing) in zip(pairwise(edges), pairwise(barlines), strict=True):
-        highest = min(top.middle(left), top.middle(right)) - 2 * top.space
-        lowest = max(bottom.middle(left), bottom.middle(right)) + 2 * bottom.space
+        highest = min(top.middle(left), top.middle(right)) - top.reach
+        lowest = max(bottom.middle(left), bottom.middle(right)) + bottom.reach
         bar = SeenBar(ids.new(), Area(left, highest, right, lowest), _barline(closing, ids) if closing else None)
         bar.repeat_start = opening is not None and opening.kind in _OPENS_A_REPEAT
         bars.append(bar)

@@ -4,18 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from notula.notation.heads import PITCHED, Slash
 from notula.reader.geometry import Area
 from notula.reader.layout.accidentals import USUAL_DISTANCE, Accidental, find_accidentals
 from notula.reader.layout.beams import follow_beams
+from notula.reader.layout.cue_notes import BARELY_SMALL
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.stems import Stack, stack_heads, stem_chance
 from notula.reader.layout.systems import System
+from notula.reader.layout.tablature import fret_chords
 from notula.reader.layout.values import find_dots, lean_to_neighbours, likely_values
 from notula.reader.recognise.detections import Detection, log_odds
 from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest
 
 _ODD_SHAPE = 0.1  # a head less likely than this to be round has another shape
+_SURE_CUE = 0.8  # a small note as likely as this to be a cue is given its time, whatever else is in its bar
 _WIDE_HEAD = 0.2  # by which the centre of a whole note or breve stands right of its column
 _FULL_WIDTH, _WIDE_PERCENTILE = 0.87, 85  # a head of full size has this share of the width of its staff's wide ones
 _FEWEST_FULL_HEADS = 4
@@ -63,6 +67,7 @@ def find_chords(system: System, ids: Ids) -> Chords:
 
     dots = [symbol for symbol in system.symbols if symbol.kind == "dot"]
     linked = [LinkedEvent(stack, _event(stack, notes, dots, ids)) for stack in stacks]
+    linked += [LinkedEvent(*own) for staff in system.staves if staff.tablature for own in fret_chords(staff, ids)]
     linked.sort(key=lambda own: own.event.x)
     _level_sizes([own for own in linked if own.stack.stem])
     for first, second in follow_beams({own.stack: own.event for own in linked}).items():
@@ -77,11 +82,13 @@ def find_chords(system: System, ids: Ids) -> Chords:
 
 def _head(head: SystemSymbol, accidental: Accidental | None, ids: Ids) -> SeenHead:
     clarity = head.chance("accidental", head.best("accidental")) * head.chance("stems", head.best("stems"))
+    shape = "normal" if head.chance("shape", "normal") > _ODD_SHAPE else head.best("shape")
     return SeenHead(
         *ids.identify(head),
         staff=head.staff,
         step=head.step,
-        shape="normal" if head.chance("shape", "normal") > _ODD_SHAPE else head.best("shape"),
+        shape=shape,
+        sound=Slash() if shape == "slash" else PITCHED,
         accidental=_accidental_glyph(head, accidental, ids) if accidental else None,
         tie_out=head.chance("tie_out", 1),
         tie_in=head.chance("tie_in", 1),
@@ -126,6 +133,8 @@ def _event(
     heads = [head for head in own if isinstance(head, SeenHead)]
     event.heads = tuple(sorted(heads, key=lambda head: (-head.staff, head.step)))
     event.smallness = log_odds(1 - opinion.chance("size", "normal"), CERTAIN)
+    if opinion.chance("cue", 1) > _SURE_CUE:
+        event.smallness = min(event.smallness, BARELY_SMALL)
     event.slashed = opinion.chance("size", "slashed") > opinion.chance("size", "small")
     event.tremolo = opinion.best("tremolo")
     if event.values[0].name in ("breve", "whole"):

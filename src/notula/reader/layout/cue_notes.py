@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from notula.reader.record import SeenEvent
 
-_BARELY_SMALL = 0.2  # log odds; still drawn small, but it costs next to nothing to give the note its time
+BARELY_SMALL = 0.2  # log odds; still drawn small, but it costs next to nothing to give the note its time
 
 
 def with_cue_notes(events: list[SeenEvent]) -> list[SeenEvent]:
@@ -12,8 +12,8 @@ def with_cue_notes(events: list[SeenEvent]) -> list[SeenEvent]:
     leaning = {event.staff for event in events if event.heads and event.smallness < 0 < event.presence}
     cued = {staff for staff in {e.staff for e in events if e.smallness > 0} - leaning if _is_a_cue(events, staff)}
     return [
-        replace(event, smallness=_BARELY_SMALL)
-        if event.staff in cued and event.smallness > _BARELY_SMALL and not event.slashed
+        replace(event, smallness=BARELY_SMALL)
+        if event.staff in cued and event.smallness > BARELY_SMALL and not event.slashed
         else event
         for event in events
     ]

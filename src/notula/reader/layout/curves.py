@@ -114,7 +114,7 @@ def _tied_heads(
         (miss, before, after)
         for miss, before in _heads_at(first, span.start, ids)
         for _, after in _heads_at(last, span.end, ids)
-        if (before.staff, before.step) == (after.staff, after.step)
+        if (before.staff, before.step, before.sound) == (after.staff, after.step, after.sound)
     ]
     if not pairs or first.event.smallness > 0:
         return None

@@ -4,12 +4,24 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from notula.notation.heads import Fret
 from notula.notation.signs import Sign
 from notula.reader.layout.chords import Chords, LinkedEvent
 from notula.reader.layout.ids import Identity
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.systems import System
-from notula.reader.record import Id, SeenBar, SeenDirection, SeenEvent, SeenMark, SeenSlur, SeenSyllable, SeenText
+from notula.reader.recognise.staff_lines import StaffLine
+from notula.reader.record import (
+    Glyph,
+    Id,
+    SeenBar,
+    SeenDirection,
+    SeenEvent,
+    SeenMark,
+    SeenSlur,
+    SeenSyllable,
+    SeenText,
+)
 
 # A sign between two staves belongs to the upper one if it lies within this share of the gap.
 USUAL_SHARE = 0.62
@@ -64,6 +76,10 @@ class Attachments:
     tie_out: dict[Id, float] = field(default_factory=dict)  # for heads at a tie's end, in place of their own chance
     tie_in: dict[Id, float] = field(default_factory=dict)
     octaves: dict[Id, int] = field(default_factory=dict)  # for heads under an octave line
+    running_on: dict[int, int] = field(default_factory=dict)  # by staff, the octaves of a line that meets the margin
+    tablature: dict[int, StaffLine] = field(default_factory=dict)  # under each staff
+    frets: dict[Id, tuple[Fret, Glyph]] = field(default_factory=dict)  # that it gives to the heads
+    unmatched_frets: int = 0
     names: dict[int, SeenText] = field(default_factory=dict)  # by staff
     title: SeenText | None = None
     composer: SeenText | None = None
@@ -78,6 +94,10 @@ class Attachments:
             tie_out=self.tie_out | other.tie_out,
             tie_in=self.tie_in | other.tie_in,
             octaves=self.octaves | other.octaves,
+            running_on=self.running_on | other.running_on,
+            tablature=self.tablature | other.tablature,
+            frets=self.frets | other.frets,
+            unmatched_frets=self.unmatched_frets + other.unmatched_frets,
             names=self.names | other.names,
             title=self.title or other.title,
             composer=self.composer or other.composer,

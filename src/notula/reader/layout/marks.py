@@ -6,6 +6,7 @@ from notula.notation import signs
 from notula.notation.marks import Fermata, Fingering, Mark, mark_named
 from notula.notation.vocabulary import ARTICULATIONS, ORNAMENTS, TECHNIQUES
 from notula.reader.layout.chords import LinkedEvent
+from notula.reader.layout.guitar_marks import find_guitar_marks
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import USUAL_SHARE, Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
@@ -27,7 +28,8 @@ _REACH = {
     "turn": _Reach(4.6, 2.6, 7.0),  # it may stand between two notes
     "fermata": _Reach(2.0, 2.0, 7.0),
     "arpeggio": _Reach(0.0, 5.0, 1.0),
-    "breath": _Reach(6.0, 0.0, 6.0),
+    "stopped": _Reach(1.6, 1.6, 6.0),
+    **dict.fromkeys(("breath", "caesura"), _Reach(6.0, 0.0, 6.0)),
 }
 _UPRIGHT_WEIGHT = 0.5  # a mark stands right over its note, but at any height
 _ON_A_GRACE_NOTE = 1.5  # counts as this much farther
@@ -52,6 +54,9 @@ def find_marks(system: LinkedSystem, letters: set[SystemSymbol], ids: Ids) -> At
             sign = _PLAIN_SIGNS.get(symbol.kind) or signs.Dynamic(symbol.best("dynamic"))
             side = system.side_of(symbol.x, symbol.y, _PEDAL_SHARE if isinstance(sign, signs.Pedal) else USUAL_SHARE)
             found.directions.append(side.direction(ids.identify(symbol), sign, symbol.column))
+    for number, staff in enumerate(system.staves):
+        notes = {own.event: own.x for own in system.events if own.event.staff == number and own.event.heads}
+        found += find_guitar_marks(staff.symbols, notes, ids)
     return found
 
 

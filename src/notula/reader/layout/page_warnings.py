@@ -5,15 +5,17 @@ from statistics import median
 
 from notula.notation.graph import Page
 from notula.notation.warning import ScoreWarning
-from notula.reader.layout.linked import LinkedSystem
-from notula.reader.layout.slashes import SAME_SLASH, likely_slashes
+from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.real_bars import is_blank
+from notula.reader.recognise.detections import CELL
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.record import PageRecord
 
 _SMALLEST_SPACE = 5.5  # pixels; from about 6 on, print is read well
 _SMALLEST_PAGE = 600  # pixels on its longer side; a page of music is then under 3 pixels a space
+_OTHER_NOTATIONS = {"chant": "square-note chant", "numbered": "numbered notation"}  # by their maps
+_SHORTEST_LINE = 20.0  # staff spaces
 _SURE_HEAD = 0.8
 _BEYOND_ANY_STAFF = 12.0  # staff spaces from the middle line; no ledger lines reach so far
 _PAST_A_STAFFS_END = 3.0
@@ -27,7 +29,7 @@ def warn_of_blank_page(page: Page) -> ScoreWarning:
     return ScoreWarning("small_print", message, page.number)
 
 
-def warn_of_page(page: Recognised, systems: list[LinkedSystem], record: PageRecord) -> list[ScoreWarning]:
+def warn_of_page(page: Recognised, systems: dict[LinkedSystem, Attachments], record: PageRecord) -> list[ScoreWarning]:
     number = page.page.number
     warnings = [ScoreWarning("unread_music", message, number) for message in _unread_music(page, systems, record)]
     space = page.transform.pixels_a_space * median([staff.space for staff in page.staves] or [1.0]) / page.enlargement
@@ -38,7 +40,7 @@ def warn_of_page(page: Recognised, systems: list[LinkedSystem], record: PageReco
     return warnings or ([] if systems else [warn_of_blank_page(page.page)])
 
 
-def _unread_music(page: Recognised, systems: list[LinkedSystem], record: PageRecord) -> Iterator[str]:
+def _unread_music(page: Recognised, systems: dict[LinkedSystem, Attachments], record: PageRecord) -> Iterator[str]:
     where, unread = f"on page {page.page.number}", record.unread_staves
     tablature = sum(staff.kind == "tablature" for staff in unread)
     if tablature:
@@ -46,12 +48,15 @@ def _unread_music(page: Recognised, systems: list[LinkedSystem], record: PageRec
     if others := len(unread) - tablature:
         staves = "a staff" if others == 1 else f"{others} staves"
         yield f"{staves} {where} did not seem to be part of the piece, and {'is' if others == 1 else 'are'} left out"
-    if not tablature and not others and _loose_heads(page, systems) >= _FEWEST_LOOSE_HEADS:
+    if not tablature and not others and _loose_heads(page, list(systems)) >= _FEWEST_LOOSE_HEADS:
         yield f"notes {where} are not read, since no staff was found for them"
+    if frets := sum(found.unmatched_frets for found in systems.values()):
+        yield f"{frets} of the frets {where} match no note on the staff above, and are left out"
+    for name, notation in _OTHER_NOTATIONS.items():
+        if (page.output.maps[name] > 0).any(0).sum() * CELL > _SHORTEST_LINE:
+            yield f"the {notation} {where} is not read"
     if blank := sum(map(is_blank, record.systems)):
         yield f"nothing was read between the barlines of {'a line' if blank == 1 else f'{blank} lines'} {where}"
-    if any(map(_has_unread_slashes, systems)):
-        yield f"signs that repeat a beat {where} are not read"
 
 
 def _loose_heads(page: Recognised, systems: list[LinkedSystem]) -> int:
@@ -64,11 +69,3 @@ def _is_near(symbol: SystemSymbol, system: LinkedSystem) -> bool:
     staff = system.staves[symbol.staff]
     along = staff.left - _PAST_A_STAFFS_END < symbol.x < staff.right + _PAST_A_STAFFS_END
     return along and abs(symbol.height) < _BEYOND_ANY_STAFF
-
-
-def _has_unread_slashes(system: LinkedSystem) -> bool:
-    events = [event for bar in system.bars for event in bar.events if event.drop_cost > 0]
-    return any(
-        all(event.staff != slash.staff or abs(event.x - slash.column) > SAME_SLASH for event in events)
-        for slash in likely_slashes(system.symbols)
-    )

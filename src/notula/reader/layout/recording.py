@@ -35,10 +35,18 @@ _CLOSING_SLACK, _OPENING_SLACK = 1.0, -0.3
 
 def record_page(page: Recognised, found: dict[LinkedSystem, Attachments], ids: Ids) -> PageRecord:
     systems = [_record_system(system, own, page.staves, ids) for system, own in found.items()]
-    unread = [_record_staff(staff, "tablature", ids) for staff in trace_tablature(page.output)]
+    tablature = (line for line in trace_tablature(page.output) if not _is_among(line, page.staves))
+    unread = [_record_staff(line, "tablature", ids) for line in tablature]
     unread += [_record_staff(staff, "pitched", ids) for staff in page.passed_over]
     record = PageRecord(page.page, page.transform, systems, unread, page.handwritten, next_id=ids.next)
-    return replace(record, warnings=warn_of_page(page, list(found), record))
+    return replace(record, warnings=warn_of_page(page, found, record))
+
+
+def _is_among(line: StaffLine, staves: list[Staff]) -> bool:
+    """A scrap that lies on tablature that is read counts as read."""
+    x = (line.left + line.right) / 2
+    near = (staff for staff in staves if staff.tablature and staff.left <= x <= staff.right)
+    return any(abs(staff.middle(x) - line.middle(x)) < staff.reach for staff in near)
 
 
 def _record_system(system: LinkedSystem, found: Attachments, neighbours: list[Staff], ids: Ids) -> SeenSystem:
@@ -47,6 +55,8 @@ def _record_system(system: LinkedSystem, found: Attachments, neighbours: list[St
         replace(_record_staff(staff, _kind(system, number), ids), braced=braced, name=found.names.get(number))
         for number, (staff, braced) in enumerate(zip(system.staves, system.braced, strict=True))
     ]
+    for number, line in found.tablature.items():
+        staves[number].tablature = _record_staff(line, "tablature", ids)
     events, directions = _finished_events(system, found), _directions_by_bar(system, found)
     bars = [
         replace(bar, events=with_cue_notes([events[event] for event in bar.events]), directions=directions[bar])
@@ -64,6 +74,8 @@ def _record_staff(staff: StaffLine, kind: StaffKind, ids: Ids) -> SeenStaff:
 
 
 def _kind(system: LinkedSystem, staff: int) -> StaffKind:
+    if system.staves[staff].tablature:
+        return "tablature"
     clefs = [clef.likeliest.sign for clef in system.bars[0].clefs if clef.staff == staff]
     return "percussion" if system.staves[staff].lines == 1 or clefs[:1] == ["percussion"] else "pitched"
 
@@ -78,7 +90,7 @@ def _finished_events(system: LinkedSystem, found: Attachments) -> dict[SeenEvent
     syllables: dict[SeenEvent, list[SeenSyllable]] = defaultdict(list)
     for event, syllable in found.syllables:
         syllables[event].append(syllable)
-    changed_heads = {*found.tie_out, *found.tie_in, *found.octaves}
+    changed_heads = {*found.tie_out, *found.tie_in, *found.octaves, *found.frets}
 
     def finished(event: SeenEvent) -> SeenEvent:
         if event not in marks and event not in syllables and changed_heads.isdisjoint(h.id for h in event.heads):
@@ -91,7 +103,9 @@ def _finished_events(system: LinkedSystem, found: Attachments) -> dict[SeenEvent
 
 def _finished_head(head: SeenHead, found: Attachments) -> SeenHead:
     tie_out, tie_in = found.tie_out.get(head.id, head.tie_out), found.tie_in.get(head.id, head.tie_in)
-    return replace(head, tie_out=tie_out, tie_in=tie_in, octaves=found.octaves.get(head.id, 0))
+    sound, number = found.frets.get(head.id, (head.sound, None))
+    octaves = found.octaves.get(head.id, 0)
+    return replace(head, tie_out=tie_out, tie_in=tie_in, octaves=octaves, sound=sound, fret_number=number)
 
 
 def _directions_by_bar(system: LinkedSystem, found: Attachments) -> dict[SeenBar, list[SeenDirection]]:

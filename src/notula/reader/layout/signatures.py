@@ -32,6 +32,7 @@ _CLEF_LINES: dict[str, dict[int, float]] = {
     "percussion": {3: 2},
 }
 _TENOR_OCTAVE, _OTHER_OCTAVE = 2.5, 4.5  # the cost of an 8 under a G clef, and of any other
+_PRINTED_OCTAVE, _OVER_THE_CLEF = 8.0, 1.5  # in favour of an 8 that was found, this near the clef's middle
 _CLEF_HEIGHT_ERROR, _WORST_MISPLACING = 0.3, 8.0
 
 _KEY_GAP = 3.2  # between two signs of one signature
@@ -48,16 +49,25 @@ _IGNORED_LETTER, _IGNORED_DIGIT, _MISSING_DIGIT = 6.0, 4.0, 3.0  # costs
 def read_clefs(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenClef]:
     clefs = (symbol for symbol in symbols if symbol.kind in CLEFS and symbol.probability > _FAINTEST_CLEF)
     return [
-        SeenClef(*ids.identify(clef), clef.staff, clef.column, _clef_readings(clef), log_odds(clef.probability))
+        SeenClef(
+            *ids.identify(clef), clef.staff, clef.column, _clef_readings(clef, symbols), log_odds(clef.probability)
+        )
         for clef in clefs
         if abs(clef.height) < _CLEF_HEIGHT
     ]
 
 
-def _clef_readings(seen: SystemSymbol) -> tuple[ClefReading, ...]:
-    costs = {}
+def _printed_octave(clef: SystemSymbol, symbols: Sequence[SystemSymbol]) -> int:
+    """By the small 8 under or over a clef, which is found as a symbol of its own."""
+    eights = (own for own in symbols if own.kind == "clef_8" and own.probability > 0.5)
+    return next((1 if own.y < clef.y else -1 for own in eights if abs(own.x - clef.x) < _OVER_THE_CLEF), 0)
+
+
+def _clef_readings(seen: SystemSymbol, symbols: Sequence[SystemSymbol]) -> tuple[ClefReading, ...]:
+    costs, printed_octave = {}, _printed_octave(seen, symbols)
     for kind, (sign, octave) in CLEFS.items():
         octave_cost = abs(octave) * (_OTHER_OCTAVE if octave > 0 or sign == "F" else _TENOR_OCTAVE)
+        octave_cost -= _PRINTED_OCTAVE * (octave == printed_octave != 0)
         look = -math.log(seen.chance("kind", kind) + 1e-4)
         for line, rarity in _CLEF_LINES.get(sign, {}).items():
             misplaced = min(_WORST_MISPLACING, ((seen.height - (line - 3)) / _CLEF_HEIGHT_ERROR) ** 2 / 2)

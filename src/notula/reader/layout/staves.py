@@ -63,7 +63,7 @@ def _with_columns(staff: Staff, number: int) -> SystemStaff:
         SystemSymbol(*symbol.detected, symbol.step, symbol.step_risk, symbol.height, number, column)
         for symbol, column in zip(staff.symbols, columns.tolist(), strict=True)
     ]
-    return SystemStaff(staff.xs, staff.ys, staff.space, staff.lines, symbols)
+    return SystemStaff(staff.xs, staff.ys, staff.space, staff.lines, symbols, tablature=staff.tablature)
 
 
 def printed_shifts(upper: SystemStaff, lower: SystemStaff) -> list[float]:

@@ -46,7 +46,8 @@ class System:
         return sorted((symbol for staff in self.staves for symbol in staff.symbols), key=by_x)
 
 
-def find_systems(staves: list[Staff]) -> list[System]:
+def find_systems(staves: list[Staff], left_out: Sequence[Staff] = ()) -> list[System]:
+    """Staves that are left out still show which of their neighbours belong together."""
     systems: list[System] = []
     for column in reading_order(staves):
         groups = [[column[0]]]
@@ -55,7 +56,8 @@ def find_systems(staves: list[Staff]) -> list[System]:
                 groups[-1].append(lower)
             else:
                 groups.append([lower])
-        systems += [system_of(group, printed_shifts) for group in groups]
+        kept = ([staff for staff in group if staff not in left_out] for group in groups)
+        systems += [system_of(group, printed_shifts) for group in kept if group]
     return systems
 
 

@@ -3,6 +3,7 @@
 It follows a few lines of pixels, called probes, across the page and looks for five evenly spaced marks on each.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,12 +11,16 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+STRING_SPACE = 1.45  # staff spaces; the detector reads frets best with the strings this far apart
+
 _PROBES = 160
 _CLOSEST_PROBES = 4  # pixels; closer ones would let five evenly spaced stems outvote a lone staff
 _STRIP_SHAPE = 2.5  # an image this many times as wide as it is high holds a staff or two
 _SMALLEST_SPACE = 4.0  # pixels; finer stripes are halftone or noise
 _SMALLEST_SPACE_IN_STRIP = 3.2
 _FEWEST_CROSSINGS = 8
+_LONG_RUN = 12  # crossings in one row, which chance, prose and chord grids seldom give
+_MOST_SIZES = 3
 
 _LEAST_CONTRAST = 2.0  # grey levels by which a line differs from its surroundings
 _CONTRAST_SHARE = 0.12  # and its least share of the page's strong contrast
@@ -31,10 +36,12 @@ class StaffEstimate:
     angle: float  # of the staff lines, in radians
     inverted: bool  # white on black
     crossings: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # points on middle lines: along, across
+    votes: float = 0.0  # how well those line up
+    longest_run: int = 0  # the most of them on one staff
 
 
 class _Crossings(NamedTuple):
-    """The places where probes cross five even lines."""
+    """The places where probes cross a staff's even lines."""
 
     probes: np.ndarray
     middles: np.ndarray
@@ -42,8 +49,14 @@ class _Crossings(NamedTuple):
 
 
 def estimate_staves(page: np.ndarray, *, upright: bool = False) -> StaffEstimate | None:
-    """If `upright`, only level, dark staves are looked for."""
-    most_votes, best = 0.0, None
+    """The likeliest. If `upright`, only level, dark staves are looked for."""
+    return next(iter(rival_estimates(page, upright=upright)), None)
+
+
+def rival_estimates(page: np.ndarray, *, upright: bool = False, lines: int = 5) -> list[StaffEstimate]:
+    """The likeliest, and then any other size or direction in which the page shows a long staff."""
+    commonest: list[StaffEstimate] = []
+    others: list[StaffEstimate] = []
     for sideways in [False] if upright else [False, True]:
         image = page.T if sideways else page
         columns, probes = _probes(image)
@@ -51,18 +64,30 @@ def estimate_staves(page: np.ndarray, *, upright: bool = False) -> StaffEstimate
         contrast = probes - cv2.blur(probes, (max(21, max(page.shape) // 100) | 1, 1))
         threshold = max(_LEAST_CONTRAST, _CONTRAST_SHARE * float(np.percentile(abs(contrast[::4]), 98)))
         for inverted in [False] if upright else _polarities(page):
-            lines = contrast > threshold if inverted else contrast < -threshold
-            crossings = _of_the_usual_size(_crossings(lines, smallest))
-            if len(crossings.spaces) < _FEWEST_CROSSINGS:
-                continue
-            points = np.column_stack([columns[crossings.probes], crossings.middles])
-            spacing = crossings.spaces.mean()
-            angle, votes = _slant(points, float(spacing))
-            if votes > most_votes:
-                space = float(spacing * np.cos(angle))
-                most_votes = votes
-                best = StaffEstimate(space, np.pi / 2 - angle if sideways else angle, inverted, points)
-    return best
+            marked = contrast > threshold if inverted else contrast < -threshold
+            for rank, crossings in enumerate(_by_size(_crossings(marked, smallest, lines))):
+                points = np.column_stack([columns[crossings.probes], crossings.middles])
+                estimate = _estimate(points, crossings.spaces.mean(), sideways=sideways, inverted=inverted)
+                if lines == 5 and _is_six_lined(marked, smallest, crossings):
+                    estimate.space /= STRING_SPACE
+                (others if rank else commonest).append(estimate)
+    best = max((own for own in commonest if own.votes > 0), key=lambda own: own.votes, default=None)
+    long_ones = [own for own in commonest + others if own is not best and own.longest_run >= _LONG_RUN]
+    return [best, *sorted(long_ones, key=lambda own: -own.longest_run)] if best else []
+
+
+def _is_six_lined(marked: np.ndarray, smallest_space: float, fives: _Crossings) -> bool:
+    """Tablature shows five lines wherever a number hides its first or last."""
+    sixes = _crossings(marked, smallest_space, lines=6).spaces
+    return bool((abs(np.log(sixes / fives.spaces.mean())) < _SAME_SIZE).sum() > 2 * len(fives.spaces))
+
+
+def _estimate(points: np.ndarray, spacing: float, *, sideways: bool, inverted: bool) -> StaffEstimate:
+    angle, votes = _slant(points, float(spacing))
+    rows = ((points[:, 1] - np.tan(angle) * points[:, 0]) / (spacing / 2)).astype(int)
+    longest_run = int(np.convolve(np.bincount(rows - rows.min()), [1, 1]).max())
+    space = float(spacing * np.cos(angle))
+    return StaffEstimate(space, np.pi / 2 - angle if sideways else angle, inverted, points, votes, longest_run)
 
 
 def _is_strip(image: np.ndarray) -> bool:
@@ -99,31 +124,36 @@ def _stretch_contrast(probes: np.ndarray) -> np.ndarray:
     return np.asarray(255 - (probes.max(1, keepdims=True) - probes) * 255 / ranges)
 
 
-def _crossings(lines: np.ndarray, smallest_space: float) -> _Crossings:
-    """Each run of exactly five thin, evenly spaced lines."""
-    probes, edges = np.nonzero(np.diff(lines, axis=1, prepend=False, append=False))
+def _crossings(marked: np.ndarray, smallest_space: float, lines: int) -> _Crossings:
+    """Each run of exactly so many thin, evenly spaced lines."""
+    probes, edges = np.nonzero(np.diff(marked, axis=1, prepend=False, append=False))
     starts, stops = edges[::2], edges[1::2]
     probes, centres, widths = probes[::2], (starts + stops) / 2, stops - starts
-    if len(centres) < 7:
+    if len(centres) < lines + 2:
         return _Crossings(np.empty(0, int), np.empty(0), np.empty(0))
-    # Six gaps at a time: the four within a staff, and one on either side.
-    gaps = sliding_window_view(np.diff(centres, prepend=-1e6, append=-1e6), 6)
-    spaces = gaps[:, 1:5].mean(1)
+    # The gaps within a staff, and one on either side.
+    gaps = sliding_window_view(np.diff(centres, prepend=-1e6, append=-1e6), lines + 1)
+    spaces = gaps[:, 1:lines].mean(1)
     even = abs(gaps - spaces[:, None]) <= np.maximum(_UNEVEN_PIXELS, _UNEVEN_SHARE * spaces[:, None])
-    just_five = even[:, 1:5].all(1) & ~even[:, 0] & ~even[:, 5]
-    thin = sliding_window_view(widths, 5).mean(1) < _THICKEST_LINE * spaces
-    hits = np.flatnonzero(just_five & thin & (spaces >= smallest_space))
-    return _Crossings(probes[hits], centres[hits + 2], spaces[hits])
+    just_so_many = even[:, 1:lines].all(1) & ~even[:, 0] & ~even[:, lines]
+    thin = sliding_window_view(widths, lines).mean(1) < _THICKEST_LINE * spaces
+    hits = np.flatnonzero(just_so_many & thin & (spaces >= smallest_space))
+    return _Crossings(probes[hits], centres[hits + lines // 2], spaces[hits])
 
 
-def _of_the_usual_size(crossings: _Crossings) -> _Crossings:
-    if not len(crossings.spaces):
-        return crossings
-    logs = np.sort(np.log(crossings.spaces))
-    neighbours = np.searchsorted(logs, logs + _SAME_SIZE / 2) - np.searchsorted(logs, logs - _SAME_SIZE / 2)
-    commonest = float(np.exp(logs[np.argmax(neighbours * np.exp(logs))]))  # larger ones are less often chance
-    usual = abs(np.log(crossings.spaces / commonest)) < _SAME_SIZE
-    return _Crossings(*(values[usual] for values in crossings))
+def _by_size(crossings: _Crossings) -> Iterator[_Crossings]:
+    """Those of the commonest size, then those of the commonest that is left, and so on."""
+    for _ in range(_MOST_SIZES):
+        if len(crossings.spaces) < _FEWEST_CROSSINGS:
+            return
+        logs = np.sort(np.log(crossings.spaces))
+        neighbours = np.searchsorted(logs, logs + _SAME_SIZE / 2) - np.searchsorted(logs, logs - _SAME_SIZE / 2)
+        commonest = float(np.exp(logs[np.argmax(neighbours * np.exp(logs))]))  # larger ones are less often chance
+        usual = abs(np.log(crossings.spaces / commonest)) < _SAME_SIZE
+        if usual.sum() < _FEWEST_CROSSINGS:
+            return
+        yield _Crossings(*(values[usual] for values in crossings))
+        crossings = _Crossings(*(values[~usual] for values in crossings))
 
 
 def _slant(points: np.ndarray, space: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Trace the staves on the detector's maps. They are curves, so a bent page needs no flattening."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -20,14 +20,15 @@ _SLOPE_REACH = 8.0  # on either side
 
 _CLEAR_TABLATURE, _SHORTEST_TABLATURE = -0.8, 20.0  # a logit, and the width over which a page must reach it
 _PARTLY_TABLATURE = 0.2  # of a staff's width
-_STRINGS = 6  # the map does not count them
+_STRING_COUNTS = (6, 4, 5, 7)  # the commonest first
 
 _MOST_OVERLAP = 2.0  # of two fragments that follow one another
 _CLOSEST_STAVES = 4.0  # a line closer than this to a staff is its ledger lines
 _WIDEST_GAP = 30.0
 _DRIFT, _DRIFT_A_SPACE = 0.7, 0.02  # by how much two fragments may miss one another, and more for each space of gap
-_SURE_START = 0.7
+_SURE = 0.7
 _LIKELY_CLEF = 0.4
+_FEWEST_HEADS = 4
 _CLEF_REACH = 5.0  # from the start of its staff
 
 
@@ -39,6 +40,7 @@ class StaffLine:
     ys: np.ndarray
     space: float  # between its lines; small staves have less than 1
     lines: int
+    tablature: bool = field(default=False, kw_only=True)
 
     @property
     def left(self) -> float:
@@ -51,6 +53,11 @@ class StaffLine:
     @property
     def width(self) -> float:
         return self.right - self.left
+
+    @property
+    def reach(self) -> float:
+        """From its middle to its outer lines. A lone line takes the room of five."""
+        return self.space * ((self.lines - 1) / 2 if self.tablature else 2)
 
     def middle(self, x: float) -> float:
         return float(np.interp(x, self.xs, self.ys))
@@ -66,7 +73,7 @@ def trace_staves(output: DetectorOutput) -> list[StaffLine]:
     staves = _trace(output, "staff", output.staff_size, lines=5)
     for line in _trace(output, "line_staff", 0 * output.staff_size, lines=1):
         apart = all(abs(staff.middle(line.left) - line.ys[0]) > _CLOSEST_STAVES for staff in staves)
-        if apart and _has_percussion_clef(line, output.symbols):  # any rule on a page is a line
+        if apart and _carries_music(line, output.symbols):
             staves.append(line)
     return staves
 
@@ -74,7 +81,17 @@ def trace_staves(output: DetectorOutput) -> list[StaffLine]:
 def trace_tablature(output: DetectorOutput) -> list[StaffLine]:
     if (output.maps["tablature"] > _CLEAR_TABLATURE).any(0).sum() * CELL <= _SHORTEST_TABLATURE:
         return []
-    return _trace(output, "tablature", 0 * output.staff_size, lines=_STRINGS)
+    traced = _trace(output, "tablature", output.staff_size, lines=_STRING_COUNTS[0])
+    return [replace(line, lines=_strings(frets_on(line, output)), tablature=True) for line in traced]
+
+
+def frets_on(line: StaffLine, output: DetectorOutput) -> list[Detection]:
+    frets = (s for s in output.symbols if s.kind == "fret" and s.probability > _SURE and line.left < s.x < line.right)
+    return [fret for fret in frets if abs(fret.y - line.middle(fret.x)) < max(_STRING_COUNTS) / 2 * line.space]
+
+
+def _strings(frets: list[Detection]) -> int:
+    return max(_STRING_COUNTS, key=lambda count: sum(fret.chance("lines", count) for fret in frets))
 
 
 def is_tablature(staff: StaffLine, output: DetectorOutput) -> bool:
@@ -87,9 +104,14 @@ def _trace(output: DetectorOutput, name: str, log_sizes: np.ndarray, lines: int)
     return _join(_fragments(output.maps[name], log_sizes, lines), output.symbols)
 
 
-def _has_percussion_clef(line: StaffLine, symbols: list[Detection]) -> bool:
-    clefs = (symbol for symbol in symbols if symbol.kind == "clef_percussion" and symbol.probability > _LIKELY_CLEF)
-    return any(abs(clef.x - line.left) < _CLEF_REACH and abs(clef.y - line.ys[0]) < 1 for clef in clefs)
+def _carries_music(line: StaffLine, symbols: list[Detection]) -> bool:
+    """Any rule on a page is a line. A staff has a percussion clef, or notes and barlines."""
+    beside = (s for s in symbols if line.left - _CLEF_REACH < s.x < line.right + 1 and s.probability > _LIKELY_CLEF)
+    on_it = [symbol for symbol in beside if abs(symbol.y - line.middle(symbol.x)) < 1]
+    if any(symbol.kind == "clef_percussion" and symbol.x < line.left + _CLEF_REACH for symbol in on_it):
+        return True
+    kinds = [symbol.kind for symbol in on_it if symbol.probability > _SURE]
+    return kinds.count("head") >= _FEWEST_HEADS and "barline" in kinds
 
 
 def _fragments(logits: np.ndarray, log_sizes: np.ndarray, lines: int) -> list[StaffLine]:
@@ -120,7 +142,7 @@ def _smooth(ys: np.ndarray) -> np.ndarray:
 
 def _join(fragments: list[StaffLine], symbols: list[Detection]) -> list[StaffLine]:
     """Mend staves that smudges or dense notes broke, longest fragments first."""
-    starts = [symbol for symbol in symbols if symbol.kind == "staff_start" and symbol.probability > _SURE_START]
+    starts = [symbol for symbol in symbols if symbol.kind == "staff_start" and symbol.probability > _SURE]
     staves: list[StaffLine] = []
     for fragment in sorted(fragments, key=lambda fragment: -len(fragment.xs)):
         for staff in list(staves):

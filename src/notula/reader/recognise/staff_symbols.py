@@ -2,17 +2,25 @@
 
 from bisect import insort
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from notula.notation.vocabulary import ACCIDENTALS, BARLINES, CLEFS, KEY_SIGNS, MAX_STEP, TIME_SIGNS
 from notula.reader.recognise.detections import CELL, Detection, DetectorOutput, StaffSymbol
-from notula.reader.recognise.staff_lines import SHORTEST_STAFF, StaffLine, is_tablature, trace_staves
+from notula.reader.recognise.staff_lines import (
+    SHORTEST_STAFF,
+    StaffLine,
+    frets_on,
+    is_tablature,
+    trace_staves,
+    trace_tablature,
+)
 
 _STEPPED = {"head", "rest", *ACCIDENTALS, *KEY_SIGNS, *CLEFS, *TIME_SIGNS}  # kinds that stand on a line or in a space
-_TIMED = {"head", "rest", "multi_rest", "bar_repeat", "beat_repeat"}
+_TIMED = {"head", "rest", "multi_rest", "beat_repeat", "bar_repeat", "two_bar_repeat", "four_bar_repeat"}
+_PEDALS = ("pedal_down", "pedal_up")
 _STEPS = np.arange(-MAX_STEP, MAX_STEP + 1)
 _OUTER_LINE = 4  # steps from the middle line
 
@@ -31,6 +39,7 @@ _OVERCONFIDENCE = 1.7
 _SURE = 0.7
 _NEAR_THE_STAFF = 5.0
 _FULL_WIDTH = 0.6  # of the page's widest staff
+_FEWEST_FRETS = 2
 _SAME_MARGIN, _SAME_SIZE = 2.0, 0.1
 _OCTAVE_SIGN_REACH = (-2.0, 12.0)  # from the sign to the notes under it, along the staff
 
@@ -46,14 +55,15 @@ class FoundStaves(NamedTuple):
 
 
 def find_staves(output: DetectorOutput) -> FoundStaves:
-    traced = trace_staves(output)
+    tablature = [line for line in trace_tablature(output) if len(frets_on(line, output)) >= _FEWEST_FRETS]
+    traced = trace_staves(output) + tablature
     widest = max((staff.width for staff in traced), default=0)
     staves = place_symbols([staff for staff in traced if len(staff.xs) * CELL >= SHORTEST_STAFF], output.symbols)
     full_lines = [staff for staff in staves if staff.width > _FULL_WIDTH * widest]
     kept, passed_over = [], []
     for staff in staves:
         content = _content(staff)
-        if content.has_clef and content.notes:
+        if staff.tablature or (content.has_clef and content.notes):
             kept.append(staff)
         elif is_tablature(staff, output):
             continue  # which is told of as such
@@ -64,18 +74,21 @@ def find_staves(output: DetectorOutput) -> FoundStaves:
     if len(kept) < len(staves):
         kept = place_symbols(kept, output.symbols)
     _move_octave_signs(kept)
+    _move_pedal_marks(kept)
     return FoundStaves(sorted(kept, key=lambda staff: float(staff.ys.mean())), passed_over)
 
 
 def place_symbols(lines: Sequence[StaffLine], detections: list[Detection]) -> list[Staff]:
     """The staves with their symbols. Staff and step go by a symbol's place, and by the lines that the detector saw."""
-    staves = [Staff(line.xs, line.ys, line.space, line.lines, []) for line in lines]
+    staves = [Staff(line.xs, line.ys, line.space, line.lines, [], tablature=line.tablature) for line in lines]
     if not staves or not detections:
         return staves
     x, y = np.array([(detection.x, detection.y) for detection in detections]).T
     heights = np.array([(np.interp(x, staff.xs, staff.ys) - y) / staff.space for staff in staves])
     outside = np.array([np.maximum(np.maximum(staff.left - x, x - staff.right), 0) for staff in staves])
     distances = abs(heights) + _BEYOND_THE_END * np.maximum(outside - _OVERHANG, 0)
+    heads = np.array([detection.kind == "head" for detection in detections])
+    distances += _FARTHEST_SYMBOL * np.outer([staff.tablature for staff in staves], heads)
 
     rivals, each = np.argsort(distances, 0)[:_RIVAL_STAVES], np.arange(len(x))
     costs = _step_costs(detections, heights[rivals, each], distances[rivals, each])
@@ -137,3 +150,13 @@ def _move_octave_signs(staves: list[Staff]) -> None:
         owner, _ = min(heads, key=lambda pair: abs(pair[1].y - sign.y), default=(staff, sign))
         staff.symbols.remove(sign)
         insort(owner.symbols, sign, key=lambda symbol: symbol.x)
+
+
+def _move_pedal_marks(staves: list[Staff]) -> None:
+    """They stand under their staff, however near the next system comes."""
+    for staff, mark in [(own, s) for own in staves for s in own.symbols if s.kind in _PEDALS and s.height > 0]:
+        higher = [own for own in staves if own.left < mark.x < own.right and own.middle(mark.x) < mark.y]
+        owner = max(higher, key=lambda own: own.middle(mark.x), default=None)
+        if owner and (drop := mark.y - owner.middle(mark.x)) < _FARTHEST_SYMBOL:
+            staff.symbols.remove(mark)
+            insort(owner.symbols, replace(mark, height=-drop / owner.space), key=lambda symbol: symbol.x)

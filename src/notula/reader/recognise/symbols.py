@@ -1,8 +1,8 @@
-"""Find a page's staves and symbols, looking again if the first look misjudged its size or its top."""
+"""Find a page's staves and symbols, looking again wherever the first look may have misjudged it."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
-import cv2
 import numpy as np
 
 from notula.errors import InputError
@@ -11,17 +11,23 @@ from notula.notation.vocabulary import CLEFS
 from notula.reader.recognise.cuttings import is_cutting, without_neighbours
 from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.recognise.detector import Detector
+from notula.reader.recognise.fallback_estimates import fallback_estimates
 from notula.reader.recognise.normalise import UprightImage, normalise
-from notula.reader.recognise.staff_estimate import StaffEstimate, estimate_staves
+from notula.reader.recognise.other_sizes import between, join_looks, well_seen
+from notula.reader.recognise.staff_estimate import StaffEstimate, rival_estimates
+from notula.reader.recognise.staff_lines import trace_tablature
 from notula.reader.recognise.staff_symbols import Staff, find_staves
 
 _MOST_AREA = 400_000  # square staff spaces; an A4 page has about 25,000
 _NOISE_SPACE = 5.5  # pixels; noise has five even lines here and there, and always tiny ones
-_SMALL_IMAGE, _ENLARGEMENT = 1600, 2  # pixels on its longer side; two pages at 4 pixels a space have fewer
 _SIZE_TOLERANCE = 0.17  # in log space; the detector copes with staves this far from its usual size
 _MOST_RESIZING = (0.7, 1.4)
 _CLEF_REACH = 6.0  # staff spaces from the start of its staff
 _FEWEST_CLEFS = 0.5  # for each staff; with fewer, the page may be upside down
+_OPENINGS = (*CLEFS, "clef_tab")
+_MOST_RIVALS = 2
+_READ_AT_ONCE = (0.66, 1.25)  # staves from the first to the second times the usual size need no look of their own
+_SAME_ANGLE = 0.1  # radians
 
 
 @dataclass
@@ -31,52 +37,80 @@ class PageSymbols:
     staves: list[Staff]
     passed_over: list[Staff]
     is_cutting: bool  # so what is left out is its neighbours'
+    upside_down: bool = False
+
+    @property
+    def has_notes(self) -> bool:
+        symbols = (symbol for staff in self.staves for symbol in staff.symbols if symbol.probability > 0.5)
+        return any(symbol.kind in ("head", "rest", "multi_rest", "beat_repeat", "fret") for symbol in symbols)
 
 
 def find_symbols(pixels: np.ndarray, detector: Detector, page: Page) -> PageSymbols | None:
     """Nothing if the page shows no staves at all."""
-    estimate = estimate_staves(pixels) or _estimate_fine_staves(pixels)
-    if estimate is None or (estimate.space < _NOISE_SPACE and _is_too_large(pixels, estimate)):
-        return None
+    looker, estimates = _Looker(pixels, detector), rival_estimates(pixels)[: 1 + _MOST_RIVALS]
+    if estimates and looker.is_too_large(estimates[0]):
+        if estimates[0].space < _NOISE_SPACE:
+            return None
+        raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
 
-    def upright(estimate: StaffEstimate) -> UprightImage:
-        if _is_too_large(pixels, estimate):
-            raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
-        return normalise(pixels, estimate)
+    best = None
+    for estimate in chain(estimates, fallback_estimates(pixels)):
+        if looker.is_too_large(estimate):
+            continue
+        found = looker.look_well(estimate)
+        if found.has_notes:
+            return looker.with_other_sizes(found, estimate, estimates)
+        if best is None or (trace_tablature(found.output) and not trace_tablature(best.output)):
+            best = found  # which tells the user more
+    return best
 
-    def look(image: UprightImage) -> PageSymbols:
-        output = detector(image.ink)
+
+class _Looker:
+    def __init__(self, pixels: np.ndarray, detector: Detector) -> None:
+        self.pixels, self.detector = pixels, detector
+
+    def is_too_large(self, estimate: StaffEstimate) -> bool:
+        return self.pixels.size / estimate.space**2 > _MOST_AREA
+
+    def look_well(self, estimate: StaffEstimate) -> PageSymbols:
+        """At the size that the detector itself finds, and the right way up."""
+        found = self._look(normalise(self.pixels, estimate))
+        size = np.median([staff.space for staff in found.staves if not staff.tablature] or [1.0])
+        resized = replace(estimate, space=estimate.space * float(np.clip(size, *_MOST_RESIZING)))
+        if abs(np.log(size)) > _SIZE_TOLERANCE and not self.is_too_large(resized):
+            found = self._look(normalise(self.pixels, resized))
+        if _opening_clefs(found) < _FEWEST_CLEFS * max(len(found.staves), 1):
+            found = max(found, replace(self._look(found.image.upside_down()), upside_down=True), key=_opening_clefs)
+        return found
+
+    def with_other_sizes(self, found: PageSymbols, own: StaffEstimate, estimates: list[StaffEstimate]) -> PageSymbols:
+        smallest, largest = (share * found.image.transform.pixels_a_space for share in _READ_AT_ONCE)
+        for other in estimates:
+            alike = abs(other.angle - own.angle) < _SAME_ANGLE and other.inverted == own.inverted
+            if other is own or not alike or smallest < other.space < largest or self.is_too_large(other):
+                continue
+            image = normalise(self.pixels, replace(other, angle=own.angle))
+            second = self._look(image.upside_down() if found.upside_down else image)
+            if added := well_seen(second.staves):
+                matrix = between(second.image.transform, found.image.transform)
+                output = join_looks(found.output, well_seen(found.staves), second.output, added, matrix)
+                found = replace(self._with_staves(found.image, output), upside_down=found.upside_down)
+        return found
+
+    def _look(self, image: UprightImage) -> PageSymbols:
+        return self._with_staves(image, self.detector(image.ink))
+
+    def _with_staves(self, image: UprightImage, output: DetectorOutput) -> PageSymbols:
         staves, passed_over = find_staves(output)
-        if is_cutting(image, pixels.shape):
-            return PageSymbols(image, output, without_neighbours(staves, image, pixels.shape), [], is_cutting=True)
+        if is_cutting(image, self.pixels.shape):
+            return PageSymbols(image, output, without_neighbours(staves, image, self.pixels.shape), [], is_cutting=True)
         return PageSymbols(image, output, staves, passed_over, is_cutting=False)
-
-    found = look(upright(estimate))
-    size = np.median([staff.space for staff in found.staves] or [1.0])
-    if abs(np.log(size)) > _SIZE_TOLERANCE:
-        found = look(upright(replace(estimate, space=estimate.space * float(np.clip(size, *_MOST_RESIZING)))))
-    if _opening_clefs(found) < _FEWEST_CLEFS * max(len(found.staves), 1):
-        found = max(found, look(found.image.upside_down()), key=_opening_clefs)
-    return found
-
-
-def _estimate_fine_staves(pixels: np.ndarray) -> StaffEstimate | None:
-    """In a small image the lines may be too close to be told apart, until it is enlarged."""
-    if max(pixels.shape) > _SMALL_IMAGE:
-        return None
-    enlarged = cv2.resize(pixels, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
-    estimate = estimate_staves(enlarged)
-    return replace(estimate, space=estimate.space / _ENLARGEMENT) if estimate else None
-
-
-def _is_too_large(pixels: np.ndarray, estimate: StaffEstimate) -> bool:
-    return pixels.size / estimate.space**2 > _MOST_AREA
 
 
 def _opening_clefs(found: PageSymbols) -> float:
     """Clefs stand at the left, which tells the top of a page from its foot."""
     total = 0.0
     for staff in found.staves:
-        clefs = (symbol for symbol in staff.symbols if symbol.kind in CLEFS and symbol.x < staff.left + _CLEF_REACH)
+        clefs = (symbol for symbol in staff.symbols if symbol.kind in _OPENINGS and symbol.x < staff.left + _CLEF_REACH)
         total += max((clef.probability for clef in clefs), default=0.0)
     return total

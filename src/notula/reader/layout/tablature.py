@@ -1,0 +1,109 @@
+"""Tablature. Alone, its frets are the notes. Under a staff, they say where that staff's notes are played."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+from notula.notation.heads import Fret
+from notula.notation.music import written_length
+from notula.notation.tunings import usual_tuning
+from notula.reader.layout.ids import Ids
+from notula.reader.layout.runs import runs
+from notula.reader.layout.staves import AnySymbol, SystemStaff, SystemSymbol, barlines_among
+from notula.reader.layout.stems import Stack
+from notula.reader.layout.values import likely_values
+from notula.reader.recognise.detections import StaffSymbol, log_odds
+from notula.reader.recognise.staff_lines import StaffLine
+from notula.reader.record import SeenEvent, SeenHead, Value
+
+_FAINTEST_FRET = 0.3
+_SAME_COLUMN = 0.7
+_STEM_REACH = 1.0  # from its frets, sideways
+_STRING_ERROR = 0.25  # of the gap between two strings
+
+# With no stems, a note's room says its length: twice as long takes about one and a half times the room.
+_SPACED_VALUES = (("whole", 0), ("half", 1), ("half", 0), ("quarter", 1), ("quarter", 0), ("eighth", 0), ("16th", 0))
+_ROOM_POWER = 1.6
+_USUAL_BAR = 4  # quarter notes; the metre is not known yet, and the rhythm search will choose among the values
+_TWICE_OR_HALF = 1.2  # the cost of a value that is twice or half what its room says
+_MOST_VALUES = 4
+
+
+class FretChord(NamedTuple):
+    stack: Stack
+    event: SeenEvent
+
+
+def fret_columns(symbols: list[AnySymbol], staff: StaffLine) -> list[list[AnySymbol]]:
+    """The frets that sound together, each list from the lowest sound, with one fret to a string."""
+    frets = [symbol for symbol in symbols if symbol.kind == "fret" and symbol.probability > _FAINTEST_FRET]
+    tuning, columns = usual_tuning(staff.lines)[::-1], []
+    for run in runs(frets, _SAME_COLUMN):
+        by_string = {fret_of(own, staff).string: own for own in sorted(run, key=lambda own: own.probability)}
+        pitches = {own: tuning[string - 1].midi + fret_of(own, staff).fret for string, own in by_string.items()}
+        columns.append(sorted(pitches, key=pitches.__getitem__))
+    return columns
+
+
+def fret_of(symbol: StaffSymbol, staff: StaffLine) -> Fret:
+    """The string goes by the symbol's place, and by the lines that the detector saw around it. A cross is fret 0."""
+
+    def cost(string: int) -> float:
+        height = (staff.lines + 1) / 2 - string
+        return ((symbol.height - height) / _STRING_ERROR) ** 2 / 2 - math.log(symbol.chance("string", string) + 1e-3)
+
+    number = symbol.best("fret")
+    return Fret(min(range(1, staff.lines + 1), key=cost), 0 if number == "x" else number)
+
+
+def fret_chords(staff: SystemStaff, ids: Ids) -> list[FretChord]:
+    """For tablature that stands alone."""
+    columns = fret_columns(staff.symbols, staff)
+    stems = [symbol for symbol in staff.symbols if symbol.kind == "tab_stem" and symbol.probability > 0.5]
+    own_stems = [_stem_of(column, stems) for column in columns]
+    spaced = _values_by_room([column[0].column for column in columns], staff)
+    chords = []
+    for column, stem, by_room in zip(columns, own_stems, spaced, strict=True):
+        heads, ys = tuple(_head(fret, staff, ids) for fret in column), [fret.y for fret in column]
+        values = likely_values(stem, None, dot_odds=0.0) if stem else by_room
+        event = SeenEvent(ids.new(), column[0].staff, column[0].column, min(ys), max(ys), values, heads)
+        event.presence = log_odds(max(fret.probability for fret in column))
+        chords.append(FretChord(Stack(column, None), event))
+    for (first, stem), (second, next_stem) in pairwise(zip(chords, own_stems, strict=True)):
+        if stem and next_stem and stem.chance("beam_up", "begin", "continue") > 0.5:
+            first.event.beamed_to = second.event.id
+    return chords
+
+
+def _stem_of(column: list[SystemSymbol], stems: list[SystemSymbol]) -> SystemSymbol | None:
+    stem = min(stems, key=lambda stem: abs(stem.column - column[0].column), default=None)
+    return stem if stem and abs(stem.column - column[0].column) < _STEM_REACH else None
+
+
+def _head(symbol: SystemSymbol, staff: SystemStaff, ids: Ids) -> SeenHead:
+    fret = fret_of(symbol, staff)
+    return SeenHead(
+        *ids.identify(symbol),
+        staff=symbol.staff,
+        step=staff.lines + 1 - 2 * fret.string,
+        shape="x" if symbol.best("fret") == "x" else "normal",
+        sound=fret,
+        risk=1 - symbol.chance("fret", symbol.best("fret")),
+    )
+
+
+def _values_by_room(xs: list[float], staff: SystemStaff) -> list[tuple[Value, ...]]:
+    barlines = [-math.inf, *(line.column for line in barlines_among(staff.symbols, staff)), math.inf]
+    values: list[tuple[Value, ...]] = []
+    for left, right in pairwise(barlines):
+        own = [x for x in xs if left <= x < right]
+        ends = [*own[1:], min(right, staff.right)]
+        shares = [max(end - x, _SAME_COLUMN) ** _ROOM_POWER for x, end in zip(own, ends, strict=False)]
+        values += [_values_near(_USUAL_BAR * share / sum(shares)) for share in shares]
+    return values
+
+
+def _values_near(length: float) -> tuple[Value, ...]:
+    costs = {value: _TWICE_OR_HALF * abs(math.log2(written_length(*value) / length)) for value in _SPACED_VALUES}
+    best = sorted(costs, key=costs.__getitem__)[:_MOST_VALUES]
+    return tuple(Value(*value, costs[value] - costs[best[0]]) for value in best)

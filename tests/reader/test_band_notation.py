@@ -1,0 +1,125 @@
+"""Repeat signs, drums, cue notes, octave lines that go on, and pedal marks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from engraved import PIANO, from_symbols, kern, page, pitches, sheets, timed
+from mei import LINES, NOTES, SLASH, mei
+
+import notula
+from notula.notation.playing.notes import _strokes
+from notula.notation.signs import Pedal
+from notula.reader.recognise.detections import CELL
+from notula.training.compare import as_xml
+from notula.training.truth import read_outputs, true_output
+
+PERCUSSION = 'clef.shape="perc"'
+
+
+def notes(*names, dur=4, more=""):
+    return "".join(f'<note pname="{name[0]}" oct="{name[1]}" dur="{dur}" {more}/>' for name in names)
+
+
+def as_kind(symbol, kind, **changes):
+    """A copy that the detector takes for something else."""
+    other = replace(symbol, kind=kind, chances=symbol.chances.copy(), **changes)
+    other.spread("kind")[:] = [label == kind for label in other.legend.labels["kind"]]
+    return other
+
+
+@pytest.mark.parametrize(
+    ("metre", "pattern", "slashes"),
+    [
+        ((4, 4), notes("c5", "d5", dur=8), 3),
+        ((4, 4), notes("c5", "d5", "e5", "g5", dur=8), 1),
+        ((9, 8), notes("c5", "d5", "e5", dur=8), 2),
+    ],
+)
+def test_a_slash_after_notes_plays_them_again(metre, pattern, slashes):
+    beamed = f"<beam>{pattern}</beam>"
+    score = from_symbols(mei([beamed + SLASH * slashes] * 2, metre=metre), **LINES)
+    assert timed(score) == timed(from_symbols(mei([beamed * (slashes + 1)] * 2, metre=metre), **LINES))
+    assert not score.doubtful_bars
+
+
+def test_a_two_bar_repeat_plays_both_bars_again():
+    output = true_output(sheets(mei([NOTES, notes("g4", "a4", "b4", "g4"), "<mSpace/>", "<mSpace/>", NOTES]))[0])
+    middle = [symbol for symbol in output.symbols if symbol.kind == "barline"][2]
+    output.symbols.insert(output.symbols.index(middle), as_kind(middle, "two_bar_repeat"))
+    score = read_outputs([output])
+    assert pitches(score) == "C5 D5 E5 F5 G4 A4 B4 G4 " * 2 + "C5 D5 E5 F5"
+    assert not score.doubtful_bars
+    assert [symbol.kind for symbol in score.graph.symbols].count("two_bar_repeat") == 1
+
+
+def drums(score):
+    return [head.sound.name for m in score.parts[0].measures for chord in m.chords for head in chord.heads]
+
+
+@pytest.mark.parametrize(("hi_hat", "other", "name"), [("g5", "a5", "Crash cymbal"), ("e5", "g5", "Crash cymbal")])
+def test_each_drum_has_its_sound_wherever_the_hi_hat_is_written(hi_hat, other, name):
+    crosses = notes(hi_hat, hi_hat, hi_hat, other, more='head.shape="x"')
+    score = from_symbols(mei([crosses, notes("f4", "c5", "e5", "a4")], clef=PERCUSSION))
+    assert drums(score) == [*["Closed hi-hat"] * 3, name, "Bass drum", "Snare", "High-mid tom", "High floor tom"]
+
+
+def test_no_drum_is_drawn_on_two_lines():
+    names = [f"{letter}{octave}" for octave in (4, 5) for letter in "cdefgab"][:12]
+    bars = [notes(*names[i : i + 4], more=shape) for shape in ("", 'head.shape="x"') for i in (0, 4, 8)]
+    xml = as_xml(from_symbols(mei(bars, clef=PERCUSSION)))
+    places = {}
+    for note in xml.xpath("//note[unpitched]"):
+        places.setdefault(note.find("instrument").get("id"), set()).add("".join(note.find("unpitched").itertext()))
+    assert len(places) > 15 and all(len(own) == 1 for own in places.values())
+
+
+def test_a_page_of_nothing_but_one_line_staves():
+    bar = notes("e4", "e4") + '<rest dur="4"/>' + notes("e4")
+    music = mei([bar] * 4, clef=PERCUSSION, staff_lines=1).replace('pname="e" oct="4"', 'loc="0"')
+    score = notula.read(np.pad(page(music, space=20, **LINES), ((0, 2000), (0, 0)), constant_values=255))
+    assert (len(score.bars), score.parts[0].lines, drums(score)) == (4, 1, ["Snare"] * 12)
+
+
+def test_small_notes_over_a_rest_are_a_cue_and_are_not_played():
+    cue = '<mRest loc="-2"/></layer><layer n="2">' + notes("g5", "a5", "g5", "f5", more='cue="true" stem.dir="up"')
+    score = from_symbols(mei([NOTES, cue, notes("c5", "d5", "e5", "f5", more='cue="true"'), NOTES]))
+    assert [len(measure.xpath("note[cue]")) for measure in as_xml(score).iter("measure")] == [0, 4, 0, 0]
+    assert [len(list(_strokes(measure.chords))) for measure in score.parts[0].measures] == [4, 0, 4, 4]
+
+
+@pytest.mark.parametrize("reaches_the_margin", [True, False])
+def test_an_octave_line_goes_on_without_a_new_sign_only_from_one_that_met_the_margin(reaches_the_margin):
+    output = true_output(sheets(mei([NOTES] * 2, [NOTES] * 2), **LINES, spacingSystem=20)[0])
+    heads = sorted((symbol for symbol in output.symbols if symbol.kind == "head"), key=lambda s: (s.y > 14, s.x))
+    first, second = heads[:8], heads[8:]
+    assert min(head.y for head in second) > max(head.y for head in first) + 6
+
+    def dashes(y, left, right):
+        output.maps["octave"][int(y / CELL), int(left / CELL) : int(right / CELL)] = 5
+
+    sign = as_kind(first[4], "octave_8", y=first[4].y - 4.5, places=[[x, y - 4.5] for x, y in first[4].places])
+    output.symbols.insert(output.symbols.index(first[4]), sign)
+    dashes(sign.y, sign.x, 1e4 if reaches_the_margin else first[5].x + 1)
+    dashes(second[0].y - 4.5, second[0].x - 3, second[1].x + 1)
+    octaves = "".join(note.pitch[-1] for note in read_outputs([output]).notes)
+    assert octaves == ("5555666666555555" if reaches_the_margin else "5555665555555555")
+
+
+def test_a_pedal_mark_nearer_to_the_next_system_is_still_its_own_systems():
+    music = kern(PIANO + "*M4/4,*M4/4;" + "4C,4c;4D,4d;4E,4e;4F,4f;=,=;" * 8)
+    output = true_output(sheets(music, pageWidth=1000, spacingSystem=8)[0])
+    clefs = sorted((symbol for symbol in output.symbols if symbol.kind.startswith("clef")), key=lambda s: s.y)
+    head = next(symbol for symbol in output.symbols if symbol.kind == "head")
+    mark = as_kind(head, "pedal_down", y=0.3 * clefs[1].y + 0.7 * (clefs[2].y - 1))
+    output.symbols.insert(output.symbols.index(head), mark)
+    measures = read_outputs([output]).parts[0].measures
+    assert [(i, own.sign, own.staff) for i, m in enumerate(measures) for own in m.directions] == [(0, Pedal(True), 1)]
+
+
+@pytest.mark.parametrize(("kind", "right", "path"), [("caesura", 2, "articulations"), ("stopped", 0, "technical")])
+def test_a_mark_goes_to_its_note_and_is_written(kind, right, path):
+    output = true_output(sheets(mei([NOTES, NOTES]))[0])
+    head = [symbol for symbol in output.symbols if symbol.kind == "head"][1]
+    output.symbols.append(as_kind(head, kind, x=head.x + right, y=head.y - 2))
+    assert as_xml(read_outputs([output])).xpath(f"//note[notations/{path}/{kind}]/pitch/step/text()") == ["D"]

@@ -1,0 +1,106 @@
+"""Tablature, from true symbols."""
+
+import io
+from collections import Counter
+
+import numpy as np
+import pytest
+from engraved import from_symbols, kern, sheets
+from lxml import etree
+from musicxml_checks import uneven_bars
+
+from notula.notation.heads import Fret
+from notula.notation.marks import Bend, Link
+from notula.notation.tunings import printed_tuning
+from notula.reader.interpret.tablature import add_tablature
+from notula.training.compare import as_xml
+from notula.training.synthesis.genres import GENRES, make_page
+from notula.training.truth import read_outputs, true_output
+
+
+def generated(seed):
+    return true_output(make_page(GENRES["tablature"], None, np.random.default_rng(seed)).finish())
+
+
+def chords_of(score):
+    return [chord for part in score.parts for measure in part.measures for chord in measure.chords]
+
+
+def frets_in(score):
+    """Under a staff, a note that is tied over gets a fret even if none is printed."""
+    heads = (head for chord in chords_of(score) for head in chord.heads if not (chord.echo and head.tie_stop))
+    return Counter((head.sound.string, head.sound.fret) for head in heads if isinstance(head.sound, Fret))
+
+
+def printed_frets(output):
+    frets = (symbol for symbol in output.symbols if symbol.kind == "fret")
+    return Counter((own.best("string"), 0 if own.best("fret") == "x" else own.best("fret")) for own in frets)
+
+
+@pytest.fixture(scope="module")
+def pages():
+    return [(output, read_outputs([output])) for output in map(generated, range(8))]
+
+
+def test_tablature_alone_gives_every_string_and_fret_at_its_pitch(pages):
+    alone = [(output, score) for output, score in pages if score.parts[0].staves == 1]
+    assert alone
+    for output, score in alone:
+        (part,) = score.parts
+        assert frets_in(score) == printed_frets(output)
+        strings = part.tablature[0][::-1]
+        heads = [head for chord in chords_of(score) for head in chord.heads]
+        assert all(head.pitch.midi == strings[head.sound.string - 1].midi + head.sound.fret for head in heads)
+        assert not score.tablature_pages
+
+
+def test_tablature_under_a_staff_is_the_same_part_and_sounds_once(pages):
+    under = [(output, score) for output, score in pages if score.parts[0].staves == 2]
+    assert under
+    for output, score in under:
+        assert [list(part.tablature) for part in score.parts] == [[1]]
+        assert frets_in(score) and not frets_in(score) - printed_frets(output)
+        assert {note.staff for note in score.notes} == {1}
+
+
+def test_its_musicxml_is_whole_and_has_the_techniques(pages):
+    marks = Counter(type(mark) for _, score in pages for chord in chords_of(score) for mark in chord.marks)
+    assert marks[Bend] and marks[Link]
+    for _, score in pages:
+        xml = as_xml(score)
+        assert not uneven_bars(io.BytesIO(etree.tostring(xml)))
+        assert xml.xpath("//clef[sign='TAB']") and xml.xpath("//staff-tuning")
+        for name in ("hammer-on", "pull-off", "slide"):
+            assert len(xml.xpath(f"//{name}[@type='start']")) == len(xml.xpath(f"//{name}[@type='stop']"))
+
+
+def test_a_tuning_that_is_not_printed_is_told_by_the_notes_and_their_frets():
+    part = from_symbols(kern("=1;4D;4A;4e;4a;=2;[2f#;2f#];==")).parts[0]
+    heads = [head for measure in part.measures for chord in measure.chords for head in chord.heads]
+    for head, fret in zip(heads, [Fret(6, 0), Fret(5, 0), Fret(4, 2), Fret(3, 2), Fret(4, 4)], strict=False):
+        head.sound = fret
+    add_tablature(part, strings=6)
+    assert " ".join(map(str, part.tablature[1])) == "D3 A3 D4 G4 B4 E5"
+    assert [chord.heads[0].sound for chord in part.measures[1].chords if chord.echo] == [Fret(4, 4)] * 2
+
+
+@pytest.mark.parametrize(
+    ("strings", "texts", "expected"),
+    [
+        (6, ["Guitar", "Allegro", "Da Capo"], "E2 A2 D3 G3 B3 E4"),
+        (6, ["Drop D", "Capo 2"], "E2 B2 E3 A3 C#4 F#4"),
+        (6, ["Tuning: D A D G A D"], "D2 A2 D3 G3 A3 D4"),
+        (6, ["Capo III"], "G2 C3 F3 Bb3 D4 G4"),
+        (4, ["Ukulele"], "G4 C4 E4 A4"),
+        (4, ["Bass"], "E1 A1 D2 G2"),
+    ],
+)
+def test_a_printed_tuning_and_capo(strings, texts, expected):
+    assert " ".join(map(str, printed_tuning(strings, texts))) == expected
+
+
+@pytest.mark.parametrize(("name", "words"), [("chant", "square-note chant"), ("numbered", "numbered notation")])
+def test_other_notations_are_named(name, words):
+    output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
+    output.maps[name][-1] = 5
+    assert [warning.message for warning in read_outputs([output]).warnings] == [f"the {words} on page 1 is not read"]
