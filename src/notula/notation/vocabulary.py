@@ -234,4 +234,3 @@ NODE = "mung:"  # begins the kinds that are MuNG classes, which a detector of ha
 
 SPACE = 10.0  # pixels between staff lines, as the detector sees them
 STRIDE = 4  # pixels in a cell of the detector's maps
-MODEL_FORMAT = 1

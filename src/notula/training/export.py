@@ -15,7 +15,7 @@ from onnx import helper, numpy_helper
 
 from notula.errors import InputError
 from notula.files import replacing
-from notula.notation.vocabulary import MODEL_FORMAT
+from notula.reader.recognise.networks import MODEL_CARD
 
 _HALF = ".half"
 
@@ -52,7 +52,7 @@ def trace(
         )
     proto = onnx.load_from_string(buffer.getvalue())
     halve(proto.graph)
-    helper.set_model_props(proto, {"notula": json.dumps({"format": MODEL_FORMAT, "licence": "Apache-2.0", **card})})
+    helper.set_model_props(proto, {"notula": json.dumps(MODEL_CARD.stamp({"licence": "Apache-2.0", **card}))})
     for node in proto.graph.node:
         node.doc_string = ""  # source paths of the exporting machine
     with replacing(path) as file:
@@ -75,8 +75,7 @@ def read_model(path: Path) -> tuple[onnx.ModelProto, dict[str, Any]]:
         card = json.loads({entry.key: entry.value for entry in proto.metadata_props}["notula"])
     except (DecodeError, KeyError):
         raise InputError(path, "not a Notula model") from None
-    if card["format"] > MODEL_FORMAT:
-        raise InputError(path, "the model needs a newer Notula")
+    MODEL_CARD.check(path, card)
     return proto, card
 
 

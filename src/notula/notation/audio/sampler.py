@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from notula.notation.instruments import DRUMS, VOICE
+from notula.notation.instruments import DRUMS, PIANO, VOICE
 
 RATE = 32_000  # samples a second
 FOLDER = Path(__file__).with_name("sounds")
-_PIANO = 1
 _RELEASE = 0.12  # seconds in which a note that is let go dies away
 _LONGEST = 60.0  # seconds; a longer note is let go then, which bounds the memory
 _LOOP_START = 0.4  # the share of a held sound's recording that is its attack, and is not repeated
@@ -52,7 +51,7 @@ def _nearest_program(program: int) -> int:
     if program in _index():
         return program
     family = [other for other in _index() if other != DRUMS and (other - 1) // 8 == (program - 1) // 8]
-    return min(family, key=lambda other: abs(other - program)) if family and program != VOICE else _PIANO
+    return min(family, key=lambda other: abs(other - program)) if family and program != VOICE else PIANO
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from notula.notation.instruments import PIANO
 from notula.notation.music import Lyric, Measure, Part
 from notula.notation.options import Tempo
 from notula.notation.playing.accompaniment import accompany
@@ -18,7 +19,6 @@ from notula.notation.score_data import ScoreData
 from notula.notation.signs import Pedal
 
 CHORDS = "Chords"  # the name of the track that plays the chord symbols
-_PIANO = 1
 _TIE_SLACK = QUARTER // 4  # a tied note may start this late, as in a spread chord
 _LONGEST_PEDAL = 8 * QUARTER  # a pedal whose release is not printed, or was not read, is let go after this
 
@@ -78,7 +78,7 @@ def perform(score: ScoreData, *, chords: bool = True, tempo: Tempo | None = None
         notes = _lay_out(written, bars)
         tracks.append(Track(part.name, part.program, part, notes, list(_pedalling(part, bars, now)), syllables))
     if chords and (backing := accompany(score)):
-        tracks.append(Track(CHORDS, _PIANO, None, _lay_out(backing, bars)))
+        tracks.append(Track(CHORDS, PIANO, None, _lay_out(backing, bars)))
     later = [bar.start for bar in bars[1:] if bar.turn == 1 and score.bars[bar.number].movement is not None]
     return Performance(bars, _tempos(written_tempos(score, starts, tempo), starts, bars), tracks, now, later)
 

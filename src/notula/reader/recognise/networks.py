@@ -8,9 +8,10 @@ from typing import Any
 import onnxruntime
 
 from notula.errors import InputError
-from notula.notation.vocabulary import MODEL_FORMAT
+from notula.versions import StoredFormat
 
 MODELS = Path(__file__).parents[2] / "models"
+MODEL_CARD = StoredFormat("model", version=1, version_key="format")
 
 
 def open_session(path: Path, threads: int = 0) -> Any:
@@ -32,8 +33,7 @@ def open_model(path: Path, task: str, threads: int = 0) -> tuple[Any, dict[str, 
         card = json.loads(session.get_modelmeta().custom_metadata_map["notula"])
     except Exception:  # onnxruntime's errors share no base class
         raise InputError(path, "not a Notula model") from None
-    if card["format"] > MODEL_FORMAT:
-        raise InputError(path, "the model needs a newer Notula")
+    MODEL_CARD.check(path, card)
     if card["task"] != task:
         raise InputError(path, f"the model is for {card['task']}, not for {task}")
     return session, card

@@ -15,12 +15,13 @@ from notula.errors import InputError
 from notula.files import replacing
 from notula.notation.vocabulary import PRINTED, Label, Vocabulary, places_in
 from notula.training.unnamed import unnamed_layouts
+from notula.versions import StoredFormat
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 
 RELATIONS = ("stem", "beam", "accidental", "dot", "tie")
-SHEET_FORMAT = 2  # 1 had no names for its labels
+_FORMAT = StoredFormat("sheet", version=2, version_key="format")  # 1 had no names for its labels
 
 
 class LineKind(IntEnum):
@@ -69,7 +70,7 @@ class Sheet:
     def save(self, path: Path) -> None:
         arrays = {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
         unlabelled = {"unlabelled_groups": [*self.unlabelled_groups], "unlabelled_maps": [*self.unlabelled_maps]}
-        card = json.dumps({"format": SHEET_FORMAT, **self.vocabulary.to_card(), **unlabelled})
+        card = json.dumps(_FORMAT.stamp(self.vocabulary.to_card() | unlabelled))
         with replacing(path) as file:
             np.savez_compressed(file, card=np.bytes_(card), **arrays)  # type: ignore[arg-type]
 
@@ -81,8 +82,7 @@ class Sheet:
             card = json.loads(arrays.pop("card").item()) if "card" in arrays else unnamed_layouts()["printed-symbols"]
         except (ValueError, EOFError, BadZipFile):
             raise InputError(path, "not a sheet; delete it, and it is engraved again") from None
-        if card.get("format", 1) > SHEET_FORMAT:
-            raise InputError(path, "the sheet needs a newer Notula")
+        _FORMAT.check(path, {"format": 1} | card)
         sheet = cls(**arrays, vocabulary=Vocabulary.from_card(card))
         sheet.unlabelled_groups = frozenset(card.get("unlabelled_groups", ()))
         sheet.unlabelled_maps = frozenset(card.get("unlabelled_maps", ()))
