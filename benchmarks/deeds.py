@@ -163,9 +163,10 @@ def speed(deeds: Labelled, copies: int, work: Path) -> None:
     opened = Index(index)
     print(f"  opening the index in Python: {1000 * (time.process_time() - start):.0f} ms")
     for query in QUERIES:
-        start = time.process_time()
-        total = opened.search(query).total
-        print(f"  {query}: {1000 * (time.process_time() - start):.0f} ms, {total} pages")
+        for turn in "first", "again":  # the first time, the spots must be mapped into memory
+            start = time.process_time()
+            total = opened.search(query).total
+            print(f"  {query}, {turn}: {1000 * (time.process_time() - start):.0f} ms, {total} pages")
 
 
 def as_bundle(deeds: Labelled, copies: int, folder: Path) -> Path:
