@@ -28,6 +28,8 @@ MARKS = [
     *map(marks.mark_named, ("marcato", "inverted_mordent", "up_bow", "arpeggio")),
     marks.Fingering(3),
     marks.Fermata(inverted=True),
+    marks.Bend(semitones=1.5),
+    marks.Link("slide", "start"),
 ]
 SOUNDS = [Pitched(), Drum(42, "Closed hi-hat"), Fret(2, 1), Slash()]
 

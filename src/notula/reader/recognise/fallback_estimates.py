@@ -12,10 +12,11 @@ _SMALL_IMAGE = 1600  # pixels on its longer side; two pages at 4 pixels a space 
 _ENLARGEMENT = 2
 
 _STRING_COUNTS = (6, 4, 7)
-_LONG_RUN = 12  # crossings in one row
+_LONG_RUN = 12  # crossings in one row, which noise and halftone do not give
 
 _ROUGH_WIDTH = 1200  # pixels, at which a page is searched for long lines
 _LONG_LINE = 0.25  # of the page's width
+_MOST_INK = 0.25  # of the page; a picture has more
 _FEWEST_HEADS = 4
 # Of the page's width: the half height of a notehead, from a pocket score's to a beginner's.
 _SMALLEST_HEAD, _LARGEST_HEAD = 0.002, 0.012
@@ -34,7 +35,9 @@ def _fine_staves(page: np.ndarray) -> StaffEstimate | None:
     if max(page.shape) > _SMALL_IMAGE:
         return None
     estimate = estimate_staves(cv2.resize(page, None, fx=_ENLARGEMENT, fy=_ENLARGEMENT, interpolation=cv2.INTER_CUBIC))
-    return replace(estimate, space=estimate.space / _ENLARGEMENT) if estimate else None
+    if not estimate or estimate.longest_run < _LONG_RUN:
+        return None
+    return replace(estimate, space=estimate.space / _ENLARGEMENT)
 
 
 def _tablature(page: np.ndarray) -> StaffEstimate | None:
@@ -54,7 +57,7 @@ def _single_lines(page: np.ndarray) -> StaffEstimate | None:
     marked = cv2.adaptiveThreshold(rough, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 51, 25)
     thickened = cv2.dilate(marked, np.ones((3, 1), np.uint8))  # so that a slight tilt does not break a line
     lines = cv2.morphologyEx(thickened, cv2.MORPH_OPEN, np.ones((1, round(_LONG_LINE * _ROUGH_WIDTH)), np.uint8))
-    if not lines.any():
+    if not lines.any() or marked.mean() > _MOST_INK:
         return None
     depth = cv2.distanceTransform(marked, cv2.DIST_L2, 5)
     smallest, largest = _SMALLEST_HEAD * _ROUGH_WIDTH, _LARGEST_HEAD * _ROUGH_WIDTH

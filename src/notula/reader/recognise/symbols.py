@@ -28,6 +28,7 @@ _OPENINGS = (*CLEFS, "clef_tab")
 _MOST_RIVALS = 2
 _READ_AT_ONCE = (0.66, 1.25)  # staves from the first to the second times the usual size need no look of their own
 _SAME_ANGLE = 0.1  # radians
+_SAME_SIZE = 0.05  # in log space
 
 
 @dataclass
@@ -53,10 +54,11 @@ def find_symbols(pixels: np.ndarray, detector: Detector, page: Page) -> PageSymb
             return None
         raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
 
-    best = None
+    best, tried = None, list[StaffEstimate]()
     for estimate in chain(estimates, fallback_estimates(pixels)):
-        if looker.is_too_large(estimate):
+        if looker.is_too_large(estimate) or any(_are_alike(estimate, other) for other in tried):
             continue
+        tried.append(estimate)
         found = looker.look_well(estimate)
         if found.has_notes:
             return looker.with_other_sizes(found, estimate, estimates)
@@ -86,8 +88,7 @@ class _Looker:
     def with_other_sizes(self, found: PageSymbols, own: StaffEstimate, estimates: list[StaffEstimate]) -> PageSymbols:
         smallest, largest = (share * found.image.transform.pixels_a_space for share in _READ_AT_ONCE)
         for other in estimates:
-            alike = abs(other.angle - own.angle) < _SAME_ANGLE and other.inverted == own.inverted
-            if other is own or not alike or smallest < other.space < largest or self.is_too_large(other):
+            if other is own or not _lie_alike(other, own) or smallest < other.space < largest or self.is_too_large(other):
                 continue
             image = normalise(self.pixels, replace(other, angle=own.angle))
             second = self._look(image.upside_down() if found.upside_down else image)
@@ -105,6 +106,14 @@ class _Looker:
         if is_cutting(image, self.pixels.shape):
             return PageSymbols(image, output, without_neighbours(staves, image, self.pixels.shape), [], is_cutting=True)
         return PageSymbols(image, output, staves, passed_over, is_cutting=False)
+
+
+def _lie_alike(first: StaffEstimate, second: StaffEstimate) -> bool:
+    return abs(first.angle - second.angle) < _SAME_ANGLE and first.inverted == second.inverted
+
+
+def _are_alike(first: StaffEstimate, second: StaffEstimate) -> bool:
+    return _lie_alike(first, second) and abs(np.log(first.space / second.space)) < _SAME_SIZE
 
 
 def _opening_clefs(found: PageSymbols) -> float:
