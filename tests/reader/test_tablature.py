@@ -9,8 +9,10 @@ from engraved import from_symbols, kern, sheets
 from lxml import etree
 from musicxml_checks import uneven_bars
 
+from notula.notation.arranging.transposing import for_instrument
 from notula.notation.heads import Fret
 from notula.notation.marks import Bend, Link
+from notula.notation.target_instruments import find_instrument
 from notula.notation.tunings import printed_tuning
 from notula.reader.interpret.tablature import add_tablature
 from notula.training.compare import as_xml
@@ -61,6 +63,13 @@ def test_tablature_under_a_staff_is_the_same_part_and_sounds_once(pages):
         assert [list(part.tablature) for part in score.parts] == [[1]]
         assert frets_in(score) and not frets_in(score) - printed_frets(output)
         assert {note.staff for note in score.notes} == {1}
+
+
+def test_another_instrument_gets_the_notes_once_and_no_tablature(pages):
+    score = next(score for _, score in pages if score.parts[0].staves == 2)
+    for_flute = for_instrument(score, find_instrument("flute"))
+    assert (for_flute.parts[0].staves, for_flute.parts[0].tablature) == (1, {})
+    assert len(as_xml(for_flute).xpath("//pitch")) == len(as_xml(score).xpath("//note[staff=1]/pitch"))
 
 
 def test_its_musicxml_is_whole_and_has_the_techniques(pages):

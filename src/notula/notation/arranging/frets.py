@@ -45,11 +45,21 @@ def _is_playable(frets: list[Fret]) -> bool:
 
 
 def drop_frets(part: Part, staff: int) -> None:
-    """Write a staff of tablature as ordinary notes."""
+    """Write a staff of tablature as ordinary notes, or leave it out if the staff above has them."""
     del part.tablature[staff]
+    if any(chord.echo for measure in part.measures for chord in measure.chords):
+        _remove_echo(part, staff)
+        return
     replace_clefs(part, {(staff, c.clef): TENOR_VOICE for measure in part.measures for c in measure.clefs})
     for measure, key in zip(part.measures, part.keys_in_force(), strict=True):
         for head in (head for chord in measure.chords for head in chord.heads):
             if head.staff == staff and isinstance(head.sound, Fret):
                 head.sound = PITCHED
         add_accidentals(measure, key)
+
+
+def _remove_echo(part: Part, staff: int) -> None:
+    part.staves -= 1
+    for measure in part.measures:
+        measure.chords = [chord for chord in measure.chords if not chord.echo]
+        measure.clefs = [change for change in measure.clefs if change.staff != staff]
