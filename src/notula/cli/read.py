@@ -72,9 +72,11 @@ def read(
         raise UsageError("--mung needs --handwritten; the graph of a printed page is in --format json")
     if output and output.name.lower().endswith(MUNG):
         raise UsageError(f"{output}: -o names the score; --handwritten --mung writes the MuNG beside it")
-    if (pages or overlay or mung) and any(given.suffix.lower() == SAVED_READING for given in inputs):
+    if (pages or overlay or mung or (merge and len(inputs) > 1)) and any(
+        given.suffix.lower() == SAVED_READING for given in inputs
+    ):
         raise UsageError(
-            "a saved reading is taken whole and has no scans, so --pages, --overlay and --mung do not apply"
+            "a saved reading is taken whole and without its scans: no --pages, --merge, --overlay or --mung"
         )
     wanted = OutputOptions(
         transpose=transpose,
