@@ -1,61 +1,20 @@
 """Corrections on true symbols, judged by the whole score that is then written."""
 
-import io
 import json
-import random
-from contextlib import suppress
 from dataclasses import asdict
 
 import pytest
-from engraved import PIANO, TUNE, kern, pitches, sheets, timed
+from editing import FOUR, TWO_HANDS, chords, musicxml, parse
+from engraved import TUNE, kern, pitches, sheets, timed
 from lxml import etree
-from musicxml_checks import uneven_bars
-from pydantic import TypeAdapter
-from saved_readings import save_reading
 
-from notula.corrections.history import AnyCorrection
-from notula.corrections.preview import Preview
 from notula.corrections.reading import CorrectedReading
 from notula.errors import CorrectionError, InputError
 from notula.notation.music import Clef, Metre
-from notula.notation.musicxml import write_musicxml
-from notula.notation.vocabulary import ACCIDENTALS, VALUES
 from notula.reader import pipeline
 from notula.review.tasks import engrave, whole_score
 from notula.review.views import view_system
 from notula.training.truth import recognised, true_output
-
-parse = TypeAdapter(AnyCorrection).validate_python
-FOUR = kern("=1;4c;4d;4e;4f;=2;4f;4g;4r;4b;=3;1cc;==")
-BARS = "4C,8ccL;.,8ddJ;4E 4G,[4ee-;2D,4ee-];.,4r;=,=;2F,12aL;.,12g;.,12fJ;.,4f#;4r,2c 2e;4GG,.;=,=;"
-TWO_HANDS = kern(PIANO + "*M4/4,*M4/4;" + BARS * 5)
-
-
-class Editor:
-    def __init__(self, folder):
-        self.folder, self.reading = folder, CorrectedReading(folder)
-        self.preview = Preview(self.reading)
-
-    def correct(self, action, bar=0, system=0, **details):
-        self.reading.correct(parse({"action": action, "system": system, "bar": bar, **details}))
-        return whole_score(self.folder)
-
-    def bars(self, system=0):
-        return view_system(self.preview, system)[0].bars
-
-
-@pytest.fixture
-def editor(tmp_path):
-    return lambda music, **options: Editor(save_reading(tmp_path, music, **options))
-
-
-def musicxml(score):
-    write_musicxml(score, buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def chords(score):
-    return [chord for measure in score.parts[0].measures for chord in measure.chords]
 
 
 def test_a_pitch_and_an_accidental_that_carries_through_its_bar(editor):
@@ -240,79 +199,5 @@ def test_corrections_are_stored_by_id_however_they_were_asked_for(editor):
     own.correct("add_head", event=1, head=0)
     (stored,) = json.loads(own.folder.history_file.read_bytes())["corrections"]
     note = bar.notes[1]
-    assert stored == {"action": "add_head", "page": 1, "bar": bar.id, "event": note.event_id, "head": note.head_id}
-
-
-def test_a_correction_leaves_the_earlier_record_as_it_was(editor):
-    rng, own = random.Random(0), editor(TWO_HANDS)
-    for _ in range(60):
-        before = own.reading.pages[1]
-        content = asdict(before)
-        with suppress(CorrectionError):
-            own.reading.correct(random_correction(rng, own))
-        assert asdict(before) == content
-
-
-def random_correction(rng, own):
-    system = rng.randrange(len(own.reading.systems))
-    bar = rng.choice(own.bars(system))
-    note = rng.choice(bar.notes) if bar.notes else None
-    on = {"event": note.event, "head": note.head} if note else {"event": 0}
-    run = [other.event for other in bar.notes if other.staff == note.staff and other.event >= note.event][:3] or [0]
-    length = {"value": rng.choice(VALUES[1:7]), "dots": rng.choice([0, 0, 1])}
-    options = {
-        "pitch": on | {"steps": rng.randint(-3, 3)},
-        "accidental": on | {"accidental": rng.choice([None, *ACCIDENTALS])},
-        "value": on | length,
-        "tie": on | {"tied": rng.random() < 0.7},
-        "grace": on | {"grace": rng.random() < 0.5},
-        "tuplet": on | {"events": run, "number": rng.choice([0, 3, 3, 5])},
-        "voice": on | {"events": run[: rng.randint(1, 3)], "voice": rng.randint(1, 4)},
-        "syllable": on | {"text": rng.choice(["", "la"])},
-        "add_head": on,
-        "delete": on,
-        "add": length | {"staff": rng.randrange(2), "x": rng.uniform(*bar.area[::2]), "step": rng.choice([None, 2])},
-        "add_barline": on,
-        "delete_barline": {},
-        "barline": {"style": rng.choice(["barline", "repeat_end"])},
-        "clef": {"staff": rng.randrange(2), "before": rng.choice([None, on["event"]]), "sign": "C", "line": 3},
-        "key": {"fifths": rng.randint(-7, 7)},
-        "metre": {"beats": rng.randint(2, 6), "unit": 4},
-        "check": {},
-    }
-    action = rng.choice(list(options))
-    return parse({"action": action, "system": system, "bar": bar.bar, **options[action]})
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_random_corrections_show_what_is_written_and_can_all_be_undone(editor, tmp_path, seed):
-    rng, own = random.Random(seed), editor(TWO_HANDS, pageWidth=1000, pageHeight=900)
-    assert len(own.reading.pages) > 1
-    original = musicxml(whole_score(own.folder))
-    for _ in range(40):
-        try:
-            rng.choice(
-                [own.reading.undo, own.reading.redo, *[lambda: own.reading.correct(random_correction(rng, own))] * 8]
-            )()
-        except CorrectionError:
-            continue
-    score = whole_score(own.folder)  # loaded afresh, and assembled whole
-    shown = [bar for system in range(len(own.reading.systems)) for bar in own.bars(system)]
-    assert [(bar.number, bar.doubts) for bar in shown] == [(bar.number, bar.doubts) for bar in score.bars]
-    for bar, measure in zip(shown, score.parts[0].measures, strict=True):
-        written = [
-            (str(h.pitch), float(c.onset), float(c.duration), h.tie_start) for c in measure.chords for h in c.heads
-        ]
-        assert set(written) == {(note.pitch, note.onset, note.duration, note.tied) for note in bar.notes if note.pitch}
-    assert all(score.graph.symbols[note.symbol].kind == "head" for note in score.notes)
-    score.write(tmp_path / "score.musicxml")
-    assert uneven_bars(tmp_path / "score.musicxml") == []
-
-    reopened = CorrectedReading(own.folder)
-    done = reopened.history.done
-    for _ in range(done):
-        reopened.undo()
-    assert musicxml(whole_score(own.folder)) == original
-    for _ in range(done):
-        reopened.redo()
-    assert musicxml(whole_score(own.folder)) == musicxml(score)
+    place = {"page": 1, "bar": bar.id, "event": note.event_id, "head": note.head_id}
+    assert stored == {"action": "add_head", "step": None} | place

@@ -4,18 +4,24 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from notula.notation.vocabulary import ACCIDENTALS, VALUES
+from notula.notation.marks import Mark
+from notula.notation.vocabulary import ACCIDENTALS, HEAD_SHAPES, VALUES
 
 if TYPE_CHECKING:
     ValueName = str
     AccidentalName = str
+    ShapeName = str
 else:
     ValueName = Literal[VALUES]
     AccidentalName = Literal[tuple(ACCIDENTALS)]
+    ShapeName = Literal[HEAD_SHAPES]
 
 Id = Annotated[int, Field(ge=0, description="An id in the page's record.")]
 Ids = Annotated[list[Id], Field(min_length=1, max_length=200)]
 Dots = Annotated[int, Field(ge=0, le=2)]
+Step = Annotated[int, Field(ge=-22, le=22, description="Lines and spaces above the middle line.")]
+_WRITABLE = r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$"  # in XML
+Text = Annotated[str, Field(max_length=200, pattern=_WRITABLE)]
 
 
 class InBar(BaseModel):
@@ -45,6 +51,8 @@ class SetValue(OnEvent):
     action: Literal["value"]
     value: ValueName
     dots: Dots = 0
+    followers: list[Id] = Field([], max_length=200, description="The later events of its voice, which are to move.")
+    keep_beam: bool = Field(False, description="A note that loses its beam gets it back once it is short again.")
 
 
 class SetTie(OnEvent):
@@ -69,19 +77,33 @@ class SetVoice(OnEvent):
     action: Literal["voice"]
     events: Ids
     voice: int = Field(ge=1, le=4)
+    in_line: bool = Field(False, description="All that were put in this voice follow one another, wherever they stand.")
+
+
+class SetBeam(OnEvent):
+    action: Literal["beam"]
+    to: Id | None = Field(description="The next note under its beam; null ends the beam here.")
+
+
+class SetHead(OnEvent):
+    action: Literal["head"]
+    sound: Literal["pitched", "drum", "slash"]
+    drum: int = Field(38, ge=27, le=87, description="Its key in General MIDI.")
+    drum_name: Text = ""
+    shape: ShapeName = "normal"
 
 
 class SetSyllable(OnEvent):
     action: Literal["syllable"]
     verse: int = Field(1, ge=1, le=20)
-    text: str = Field(max_length=100, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$", description="Empty removes it.")
+    text: str = Field(max_length=100, pattern=_WRITABLE, description="Empty removes it.")
     hyphen: bool = False
+    held: bool | None = Field(None, description="Whether a line follows it; null leaves that as it is.")
 
 
 class AddHead(OnEvent):
-    """A third above the chord's highest."""
-
     action: Literal["add_head"]
+    step: Step | None = Field(None, description="On the staff of `head`; null for a third above the chord's highest.")
 
 
 class Delete(OnEvent):
@@ -142,6 +164,92 @@ class Check(InBar):
     action: Literal["check"]
 
 
-NoteCorrection = MovePitch | SetAccidental | SetValue | SetTie | SetGrace | SetTuplet | SetVoice | SetSyllable
-BarCorrection = AddBarline | DeleteBarline | SetBarline | SetClef | SetKey | SetMetre | Check
-Correction = Annotated[NoteCorrection | AddHead | Delete | Add | BarCorrection, Field(discriminator="action")]
+class SetEnding(InBar):
+    action: Literal["ending"]
+    passes: list[Annotated[int, Field(ge=1, le=9)]] = Field([], max_length=9, description="Of one that starts here.")
+    under: bool = Field(False, description="An ending's bracket runs over the bar.")
+    hook: bool = Field(False, description="The bracket turns down at its end.")
+
+
+class SetLongRest(InBar):
+    """It takes the place of the bar's notes."""
+
+    action: Literal["long_rest"]
+    bars: int = Field(ge=0, le=500, description="0 makes it a plain bar.")
+
+
+class SetBarRepeat(InBar):
+    """The sign that plays the bar before again. It takes the place of the staff's notes."""
+
+    action: Literal["bar_repeat"]
+    staff: Id
+    repeats: bool
+
+
+class SetMarks(OnEvent):
+    action: Literal["marks"]
+    marks: list[Mark] = Field(max_length=30, description="All that it is to have.")
+
+
+class AddSign(InBar):
+    """Jumps such as "D.S. al Coda" and "Fine" are words."""
+
+    action: Literal["sign"]
+    staff: Id
+    x: float = Field(description="In staff spaces, as a note's column.")
+    kind: Literal[
+        "dynamic", "chord_symbol", "words", "rehearsal", "metronome", "segno", "coda", "pedal_down", "pedal_up"
+    ]
+    text: Text = Field("", description="Of the first four kinds.")
+    above: bool | None = Field(None, description="Null for its usual side of the staff.")
+    value: ValueName = Field("quarter", description="Of a metronome mark's beat.")
+    dots: Dots = 0
+    per_minute: int = Field(120, ge=10, le=500)
+
+
+class AddSpan(InBar):
+    """Between two events of the bar's system. One that runs into the next system is a half in each."""
+
+    action: Literal["span"]
+    kind: Literal["slur", "crescendo", "diminuendo", "8va", "8vb", "15ma", "15mb"]
+    staff: Id
+    first: Id | None = Field(None, description="Null if it comes from the system before.")
+    last: Id | None = Field(None, description="Null if it goes on in the next.")
+
+
+class DeleteSign(InBar):
+    """A direction or a slur of the bar's system. Either end of a hairpin or an octave line takes the other with it."""
+
+    action: Literal["delete_sign"]
+    sign: Id
+
+
+class SetHeading(InBar):
+    """Over the bar's system. What is null stays as it is."""
+
+    action: Literal["heading"]
+    title: Text | None = None
+    composer: Text | None = None
+    starts_a_piece: bool | None = None
+
+
+class SetPart(InBar):
+    """The part of this staff, all through the score."""
+
+    action: Literal["part"]
+    staff: Id
+    name: Text
+    instrument: Text = Field("", description="If the name does not say.")
+    transposition: tuple[Annotated[int, Field(ge=-21, le=21)], Annotated[int, Field(ge=-36, le=36)]] | None = Field(
+        None, description="Steps and semitones from the written to the sounding pitch; null for the instrument's."
+    )
+
+
+NoteCorrection = MovePitch | SetAccidental | SetValue | SetTie | SetGrace | SetTuplet | SetVoice | SetHead
+NoteCount = AddHead | Delete | Add
+BarCorrection = (
+    AddBarline | DeleteBarline | SetBarline | SetClef | SetKey | SetMetre | SetLongRest | SetBarRepeat | Check
+)
+# These leave a bar that was accepted as it is.
+BesideTheNotes = SetSyllable | SetBeam | SetMarks | AddSign | AddSpan | DeleteSign | SetEnding | SetHeading | SetPart
+Correction = Annotated[NoteCorrection | NoteCount | BarCorrection | BesideTheNotes, Field(discriminator="action")]

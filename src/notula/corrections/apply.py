@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from notula.corrections import bars, notes
-from notula.corrections.actions import Correction, OnEvent
+from notula.corrections import attached, bars, frame, notes
+from notula.corrections.actions import BesideTheNotes, Correction, OnEvent
 from notula.corrections.edit import Edit, Focus
 from notula.reader.record import PageRecord
 
@@ -18,6 +18,8 @@ _ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
     "tuplet": notes.tuplet,
     "voice": notes.voice,
     "syllable": notes.syllable,
+    "beam": notes.beam,
+    "head": notes.head_kind,
     "add_head": notes.add_head,
     "add": notes.add,
     "delete": notes.delete,
@@ -28,12 +30,21 @@ _ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
     "key": bars.key,
     "metre": bars.metre,
     "check": bars.check,
+    "ending": bars.ending,
+    "long_rest": bars.long_rest,
+    "bar_repeat": bars.bar_repeat,
+    "marks": attached.marks,
+    "sign": attached.add_sign,
+    "span": attached.add_span,
+    "delete_sign": attached.delete_sign,
+    "heading": frame.heading,
+    "part": frame.part,
 }
 
 
-def apply(page: PageRecord, correction: Correction) -> tuple[PageRecord, Focus]:
-    """Gives a new record, or raises a `CorrectionError`."""
-    edit = Edit(page, correction.bar)
+def apply(page: PageRecord, correction: Correction, order: int = 0) -> tuple[PageRecord, Focus]:
+    """Gives a new record, or raises a `CorrectionError`. `order` counts the corrections before it."""
+    edit = Edit(page, correction.bar, order, keeps_check=isinstance(correction, BesideTheNotes))
     added = _ACTIONS[correction.action](edit, correction)
     return edit.finish(), added or focus_of(correction)
 

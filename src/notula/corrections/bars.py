@@ -18,12 +18,16 @@ from notula.reader.record import (
     Seen,
     SeenBar,
     SeenBarline,
+    SeenBarRepeat,
+    SeenEnding,
+    SeenLongRest,
 )
 
 _COLUMN = 1.2  # events nearer than this stand together
 _BEFORE_A_NOTE = 1.5  # where a new barline stands, if there is room
 _CLEF_WIDTH = 2.0
 _JUST = 0.01  # enough to come before or after something
+_STEPS_TO_AN_ENDING = 10  # above the middle line
 _LETTERS = {"common": (4, 4), "cut": (2, 2)}
 
 
@@ -129,3 +133,25 @@ def metre(edit: Edit, change: actions.SetMetre) -> None:
 
 def check(edit: Edit, change: actions.Check) -> None:
     edit.change_settings(checked=True)
+
+
+def ending(edit: Edit, change: actions.SetEnding) -> None:
+    bar, passes = edit.bar, tuple(sorted(set(change.passes)))
+    bar.ending = SeenEnding(*edit.new_symbol(0, bar.left, _STEPS_TO_AN_ENDING), passes[0]) if passes else None
+    bar.under_ending, bar.ending_hook = change.under or bool(passes), change.hook
+    edit.change_settings(ending=passes)
+
+
+def long_rest(edit: Edit, change: actions.SetLongRest) -> None:
+    bar = edit.bar
+    bar.long_rest = SeenLongRest(edit.new_id(), change.bars) if change.bars else None
+    if change.bars:
+        bar.events, bar.tuplets, bar.bar_repeats, bar.stray = [], [], [], 0.0
+
+
+def bar_repeat(edit: Edit, change: actions.SetBarRepeat) -> None:
+    bar, staff = edit.bar, edit.staff(change.staff)
+    bar.bar_repeats = [sign for sign in bar.bar_repeats if sign.staff != staff]
+    if change.repeats:
+        bar.bar_repeats.append(SeenBarRepeat(*edit.new_symbol(staff, bar.area.centre.x, step=0), staff))
+        bar.events, bar.long_rest, bar.stray = [event for event in bar.events if event.staff != staff], None, 0.0

@@ -1,4 +1,4 @@
-"""A copy of a page's record with one bar open for change. The original stays as it is, for undoing."""
+"""A copy of a page's record with some bars open for change. The original stays as it is, for undoing."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -34,19 +34,28 @@ def find(items: Iterable[Item], wanted: Id, noun: str) -> Item:
     raise CorrectionError(f"there is no {noun} {wanted}")
 
 
-def opened(bar: SeenBar) -> SeenBar:
+def opened(bar: SeenBar, *, keeps_check: bool = False) -> SeenBar:
     """A copy whose events may be changed. Everything else in it is replaced rather than changed."""
-    settings = replace(bar.settings, corrected=True, checked=False)
+    settings = replace(bar.settings, corrected=True, checked=keeps_check and bar.settings.checked)
     return replace(bar, events=[replace(event) for event in bar.events], settings=settings)
 
 
 class Edit:
-    def __init__(self, page: PageRecord, bar_id: Id) -> None:
+    def __init__(self, page: PageRecord, bar_id: Id, order: int, *, keeps_check: bool) -> None:
+        self.order, self._keeps_check = order, keeps_check
         bar = find((bar for system in page.systems for bar in system.bars), bar_id, "bar")
         system = next(system for system in page.systems if bar in system.bars)
-        self.bar = opened(bar)
-        self.system = replace(system, bars=[self.bar if own is bar else own for own in system.bars])
+        self.system = replace(system, bars=list(system.bars))
         self.page = replace(page, systems=[self.system if own is system else own for own in page.systems])
+        self._opened: dict[Id, SeenBar] = {}
+        self.bar = self.open(bar)
+
+    def open(self, bar: SeenBar) -> SeenBar:
+        """The copy of one of the system's bars that may be changed."""
+        if bar.id not in self._opened:
+            self._opened[bar.id] = opened(bar, keeps_check=self._keeps_check)
+            self.system.bars[self.system.bars.index(bar)] = self._opened[bar.id]
+        return self._opened[bar.id]
 
     def finish(self) -> PageRecord:
         self.bar.events = with_cue_notes(self.bar.events)

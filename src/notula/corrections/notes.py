@@ -3,17 +3,30 @@
 from bisect import insort
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from notula.corrections import actions
 from notula.corrections.edit import Edit, Focus
 from notula.errors import CorrectionError
+from notula.notation.heads import PITCHED, Drum, Slash, Sound
 from notula.notation.music import written_length
 from notula.notation.vocabulary import MAX_STEP, VALUES
 from notula.reader.geometry import Area
 from notula.reader.layout.accidentals import USUAL_DISTANCE
-from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, SeenSyllable, SeenTuplet, Value
+from notula.reader.record import (
+    CERTAIN,
+    Beams,
+    Glyph,
+    Id,
+    SeenEvent,
+    SeenHead,
+    SeenRest,
+    SeenSyllable,
+    SeenTuplet,
+    Value,
+)
 
-_TIED = 2.0  # outweighs whatever was seen at the tie's other end
+TIED = 2.0  # outweighs whatever was seen at the tie's other end
 _THIRD = 2  # steps
 _NUMBER_OVERHANG = 0.5  # beyond the first and last note of its tuplet
 _NUMBER_HEIGHT = 1.0  # above its notes
@@ -39,7 +52,71 @@ def accidental(edit: Edit, change: actions.SetAccidental) -> None:
 
 
 def value(edit: Edit, change: actions.SetValue) -> None:
-    _give_value(edit, edit.confirm(change.event), change.value, change.dots)
+    event = edit.confirm(change.event)
+    before = Beams(edit.bar.events).before.get(event)
+    neighbours = event.settings.left_beam or (before.id if before else None, event.beamed_to)
+    _give_value(edit, event, change.value, change.dots)
+    if change.keep_beam and _takes_a_beam(event):
+        _join_beam(edit, event, *neighbours)
+    elif change.keep_beam:
+        event.settings = replace(event.settings, left_beam=neighbours)
+    _line_up([event, *map(edit.event, change.followers)])
+
+
+def _line_up(events: list[SeenEvent]) -> None:
+    for leader, follower in pairwise(events):
+        follower.settings = replace(follower.settings, follows=leader.id)
+
+
+def _takes_a_beam(event: SeenEvent) -> bool:
+    return written_length(event.values[0].name) < written_length("quarter") or bool(event.tremolo)
+
+
+def _join_beam(edit: Edit, event: SeenEvent, before: Id | None, after: Id | None) -> None:
+    """With those of its old neighbours that are still there and free."""
+    by_id = {own.id: own for own in edit.bar.events}
+    first, last = (None if own is None else by_id.get(own) for own in (before, after))
+    event.settings = replace(event.settings, left_beam=None)
+    for left, right in ((first, event), (event, last)):
+        if not left or not right or left.beamed_to is not None or right in Beams(edit.bar.events).before:
+            continue
+        if _takes_a_beam(left) and _takes_a_beam(right):
+            left.beamed_to = right.id
+        elif left.settings.left_beam:  # they are joined once that one is short again too
+            left.settings = replace(left.settings, left_beam=(left.settings.left_beam[0], right.id))
+        elif right.settings.left_beam:
+            right.settings = replace(right.settings, left_beam=(left.id, right.settings.left_beam[1]))
+
+
+def beam(edit: Edit, change: actions.SetBeam) -> None:
+    event = edit.event(change.event)
+    event.beamed_to = None
+    if change.to is None:
+        return
+    later = edit.event(change.to)
+    if not all(own.heads and _takes_a_beam(own) for own in (event, later)):
+        raise CorrectionError("only notes shorter than a quarter have beams")
+    if later.x <= event.x:
+        raise CorrectionError("a beam leads to a later note")
+    if other := Beams(edit.bar.events).before.get(later):
+        other.beamed_to = None
+    event.beamed_to = later.id
+    if later.staff == event.staff:  # the stems under a beam go one way
+        for own in _under_the_beam(later, Beams(edit.bar.events)):
+            own.stem = event.stem if own.staff == event.staff else own.stem
+
+
+def _under_the_beam(event: SeenEvent, beams: Beams) -> list[SeenEvent]:
+    """From this event on."""
+    events = [event]
+    while (later := beams.after.get(events[-1])) and later not in events:
+        events.append(later)
+    return events
+
+
+def head_kind(edit: Edit, change: actions.SetHead) -> None:
+    sounds: dict[str, Sound] = {"pitched": PITCHED, "drum": Drum(change.drum, change.drum_name), "slash": Slash()}
+    edit.change_head(edit.head(change.event, change.head), sound=sounds[change.sound], shape=change.shape)
 
 
 def _give_value(edit: Edit, event: SeenEvent, name: str, dots: int) -> None:
@@ -60,7 +137,7 @@ def _leave_beam(edit: Edit, event: SeenEvent, *, close: bool) -> None:
 
 
 def tie(edit: Edit, change: actions.SetTie) -> None:
-    edit.change_head(edit.head(change.event, change.head), tie_out=_TIED if change.tied else -_TIED)
+    edit.change_head(edit.head(change.event, change.head), tie_out=TIED if change.tied else -TIED)
 
 
 def grace(edit: Edit, change: actions.SetGrace) -> None:
@@ -100,7 +177,13 @@ def _belongs_to(number: SeenTuplet, events: list[SeenEvent], all_events: list[Se
 
 def voice(edit: Edit, change: actions.SetVoice) -> None:
     for event in map(edit.confirm, change.events):
-        event.settings = replace(event.settings, voice=change.voice)
+        event.settings = replace(event.settings, voice=change.voice, follows=None)
+    for event in edit.bar.events:
+        if event.settings.follows in change.events:
+            event.settings = replace(event.settings, follows=None)
+    if change.in_line:
+        staves = {edit.event(own).staff for own in change.events}
+        _line_up([own for own in edit.bar.events if own.staff in staves and own.settings.voice == change.voice])
 
 
 def syllable(edit: Edit, change: actions.SetSyllable) -> None:
@@ -112,19 +195,28 @@ def syllable(edit: Edit, change: actions.SetSyllable) -> None:
         if old is None:
             step = -_STEPS_TO_THE_LYRICS - _STEPS_TO_A_VERSE * change.verse
             old = SeenSyllable(*edit.new_symbol(event.staff, event.x, step), text, change.verse)
-        held = old.held and not change.hyphen
+        held = (old.held if change.held is None else change.held) and not change.hyphen
         by_verse[change.verse] = replace(old, probability=1.0, text=text, hyphen=change.hyphen, held=held)
     event.syllables = tuple(by_verse[verse] for verse in sorted(by_verse))
 
 
 def add_head(edit: Edit, change: actions.AddHead) -> Focus:
-    edit.head(change.event, change.head)  # a rest is refused
+    beside = edit.head(change.event, change.head)
     event = edit.event(change.event)
-    highest = max(event.heads, key=lambda head: (-head.staff, head.step))
-    step = _within_reach(highest.step + _THIRD)
-    head = SeenHead(*edit.new_symbol(highest.staff, event.x, step), highest.staff, step, octaves=highest.octaves)
+    if change.step is None:
+        beside = max(event.heads, key=_height)
+    step = _within_reach(beside.step + _THIRD if change.step is None else change.step)
+    if any((own.staff, own.step) == (beside.staff, step) for own in event.heads):
+        raise CorrectionError("the chord has that note already")
+    head = SeenHead(*edit.new_symbol(beside.staff, event.x, step), beside.staff, step, octaves=beside.octaves)
     event.heads += (head,)
+    if change.step is not None:
+        event.heads = tuple(sorted(event.heads, key=_height))
     return edit.focus(event, head)
+
+
+def _height(head: SeenHead) -> tuple[int, int]:
+    return -head.staff, head.step
 
 
 def add(edit: Edit, change: actions.Add) -> Focus:

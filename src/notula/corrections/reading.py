@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
-from notula.corrections.actions import Correction
+from notula.corrections.actions import Correction, OnEvent
 from notula.corrections.apply import apply, focus_of
 from notula.corrections.by_place import CorrectionByPlace, with_ids
 from notula.corrections.edit import Focus
@@ -41,6 +42,11 @@ class CorrectedReading:
     def systems(self) -> list[tuple[PageRecord, SeenSystem]]:
         return [(page, system) for page in self.pages.values() for system in page.systems]
 
+    @property
+    def title(self) -> str:
+        """Empty if none is printed."""
+        return next((system.title.text for _, system in self.systems[:1] if system.title), "")
+
     def correct(self, *corrections: AnyCorrection, tag: str = "") -> Focus:
         """Make all of them or none. A request whose `tag` is known has been met already, and is not met again."""
         done, tags = self.history.done, self.history.tags
@@ -54,14 +60,32 @@ class CorrectedReading:
     def redo(self) -> Focus:
         if not (undone := self._corrections[self.history.done :]):
             raise NothingToStepError("there is nothing to redo")
-        return self._advance(undone[:1], undone[1:], self.history.tags)
+        count = len(self.next_request)
+        return self._advance(undone[:count], undone[count:], self.history.tags)
 
     def undo(self) -> Focus:
         if not self._earlier:
             raise NothingToStepError("there is nothing to undo")
-        self._save(self._corrections, self.history.done - 1, self.history.tags)
-        self._take_back()
-        return focus_of(self._corrections[self.history.done])
+        undone = self.last_request
+        self._save(self._corrections, self.history.done - len(undone), self.history.tags)
+        for _ in undone:
+            self._take_back()
+        return focus_of(undone[0] if isinstance(undone[0], OnEvent) else undone[-1])
+
+    @property
+    def last_request(self) -> list[Correction]:
+        """What undo would take back. Corrections that came under one tag go together."""
+        return self._request(range(self.history.done - 1, -1, -1))[::-1]
+
+    @property
+    def next_request(self) -> list[Correction]:
+        """What redo would make."""
+        return self._request(range(self.history.done, len(self._corrections)))
+
+    def _request(self, places: range) -> list[Correction]:
+        tags = self.history.tags
+        together = takewhile(lambda own: own == places[0] or tags.get(own, "") == tags.get(places[0]), places)
+        return [self._corrections[place] for place in together]
 
     def score(self) -> Score:
         contents = self.folder.contents()
@@ -95,7 +119,7 @@ class CorrectedReading:
         if correction.page not in self.pages:
             raise CorrectionError(f"there is no page {correction.page}")
         before = self.pages[correction.page]
-        self.pages[correction.page], focus = apply(before, correction)
+        self.pages[correction.page], focus = apply(before, correction, len(self._earlier))
         self._earlier.append(before)
         return correction, focus
 

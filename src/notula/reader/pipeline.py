@@ -21,6 +21,7 @@ from notula.reader.interpret.keys import decide_keys
 from notula.reader.interpret.measures import fill_parts
 from notula.reader.interpret.parts import line_up, name_parts
 from notula.reader.interpret.score import check_for_music, make_score
+from notula.reader.interpret.settings import with_set_parts, with_set_pieces
 from notula.reader.interpret.timeline import list_bars
 from notula.reader.interpret.timing import time_bars
 from notula.reader.layout.bars import divide_into_bars
@@ -116,10 +117,10 @@ def interpret(
 
 def decide_frame(pages: list[PageRecord]) -> Frame:
     lineup = line_up([system for page in pages for system in page.systems])
-    bars = list_bars(pages, lineup)
+    bars = with_set_pieces(list_bars(pages, lineup))
     clefs = decide_clefs(bars, lineup)
     keys = decide_keys(bars, clefs)
-    return Frame(lineup, name_parts(lineup), bars, clefs, keys)
+    return Frame(lineup, with_set_parts(name_parts(lineup), lineup), bars, clefs, keys)
 
 
 def settle_bars(frame: Frame, cache: BarCache | None) -> Iterator[SettledBar]:

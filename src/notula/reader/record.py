@@ -104,6 +104,8 @@ class EventSettings:
     value: bool = False  # the event's one value is theirs
     voice: int | None = None  # on its staff, from 1
     tuplet: int | None = None  # its tuplet's number, or 0 for none
+    follows: Id | None = None  # the event at whose end it starts
+    left_beam: tuple[Id | None, Id | None] | None = None  # its neighbours there, while it is too long for a beam
 
 
 @dataclass(eq=False, slots=True)
@@ -286,8 +288,19 @@ class BarSettings:
     clefs: tuple[ClefSetting, ...] = ()
     keys: dict[int, int] = field(default_factory=dict)  # sharps less flats, by staff or for EVERY_STAFF
     metre: Metre | None = None
+    ending: tuple[int, ...] | None = None  # the passes of the one that starts here; empty for none
     corrected: bool = False  # something in the bar was changed
     checked: bool = False  # it was found right as it stands
+
+
+@dataclass(frozen=True, slots=True)
+class PartSetting:
+    """What a person has said of a staff's part. It holds in every system."""
+
+    name: str
+    instrument: str  # empty if the name says it
+    transposition: tuple[int, int] | None  # nothing if it is the instrument's usual one
+    order: int  # of two settings for one part, the higher holds
 
 
 # The page
@@ -342,6 +355,7 @@ class SeenStaff:
     braced: float = 0.0  # the chance that a brace joins it to the next
     name: SeenText | None = None  # what stands before it
     tablature: "SeenStaff | None" = None  # under it, with the same music
+    setting: PartSetting | None = None
 
     def y_of(self, step: float, x: float) -> float:
         return self.middle.y_at(x) - step * self.space / 2
@@ -356,6 +370,7 @@ class SeenSystem:
     indent: float = 0.0  # from the left edge of the page's other systems
     title: SeenText | None = None
     composer: SeenText | None = None
+    starts_a_piece: bool | None = None  # if a person has said whether it does
 
     @property
     def events(self) -> Iterator[SeenEvent]:

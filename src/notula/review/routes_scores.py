@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Query
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, BeforeValidator, Field
 
+from notula.corrections.actions import Correction
 from notula.corrections.edit import Focus
 from notula.corrections.history import AnyCorrection, History
 from notula.corrections.reading import CorrectedReading
@@ -74,8 +75,10 @@ class FocusPlaces(NamedTuple):
 
 
 class Change(Standing):
+    title: str
     focus: FocusPlaces = Field(description="The system, bar, event and head concerned.")
     view: SystemView
+    corrections: list[Correction] = Field(description="Those that were undone or redone.")
 
 
 def _standing(history: History) -> dict[str, int | str]:
@@ -121,14 +124,15 @@ def score_routes(library: Library) -> APIRouter:
 
     def change(score: str, revision: int, act: Callable[[CorrectedReading], Focus], tag: str = "") -> Change:
         with library.opened(score) as preview:
-            history = preview.reading.history
+            reading, history = preview.reading, preview.reading.history
             if revision != history.revision and tag not in history.tags.values():
                 raise Refusal(409, "the score was changed in another window")
-            focus = _focus_places(preview.reading, act(preview.reading))
-            standing = _standing(preview.reading.history)
+            focus = _focus_places(reading, act(reading))
+            standing = _standing(reading.history) | {"title": reading.title}
+            stepped = {CorrectedReading.undo: reading.next_request, CorrectedReading.redo: reading.last_request}
             view, music = view_system(preview, focus.system)
         view.svg = engraved(*music)
-        return Change.model_validate(standing | {"focus": focus, "view": view})
+        return Change.model_validate(standing | {"focus": focus, "view": view, "corrections": stepped.get(act, [])})
 
     @router.get("")
     def list_scores() -> list[Entry]:
@@ -150,9 +154,8 @@ def score_routes(library: Library) -> APIRouter:
         with library.opened(score) as preview:
             reading = preview.reading
             systems = [SystemPlace(page=n, crop=crop) for n, page in reading.stored.items() for crop in page.crops]
-            title = next((system.title.text for _, system in reading.systems[:1] if system.title), "")
             return Layout.model_validate(
-                progress.model_dump() | _standing(reading.history) | {"title": title, "systems": systems}
+                progress.model_dump() | _standing(reading.history) | {"title": reading.title, "systems": systems}
             )
 
     @router.get("/{score}/standing")

@@ -4,16 +4,24 @@ import hashlib
 from io import BytesIO
 from typing import NamedTuple
 
+import numpy as np
 from pydantic import BaseModel, Field
 
+from notula.corrections.notes import TIED
 from notula.corrections.preview import Passage, Preview
 from notula.corrections.suggestions import Suggestion, suggest
 from notula.notation.building import VOICES_ON_A_STAFF
+from notula.notation.heads import Sound
+from notula.notation.marks import Mark
 from notula.notation.music import Chord, Clef, Metre
 from notula.notation.musicxml import write_musicxml
 from notula.reader.geometry import Area
+from notula.reader.interpret.settings import part_settings
 from notula.reader.record import Id, Seen, SeenEvent
 from notula.review.excerpt import excerpt
+from notula.review.sign_views import SignView, view_signs
+
+_POINTS = 4  # on a staff's middle line, in each bar
 
 
 class NoteView(BaseModel):
@@ -37,18 +45,32 @@ class NoteView(BaseModel):
     tuplet: tuple[int, float] | None = Field(description="Its number and its onset.")
     clef: Clef
     syllables: list[tuple[int, str, bool, bool]] = Field(description="Verse, text, hyphen, and whether it is held.")
+    marks: list[Mark]
+    beamed: bool = Field(description="To the next note.")
     step: int | None = None
     pitch: str | None = None
     accidental: str | None = None
     tied: bool = False
+    tie_waits: bool = Field(False, description="A tie was asked for, and the next note has another pitch.")
+    sound: Sound | None = None
+    shape: str = "normal"
 
 
 class StaffView(BaseModel):
     id: Id
     part: int
     y: float
+    middle: list[tuple[float, float]] = Field(description="Points on its middle line, which may be bent or tilted.")
+    space: float = Field(description="Between its lines.")
     clef: Clef
     key: int
+    repeats_bar: bool
+
+
+class PartView(BaseModel):
+    name: str
+    set_instrument: str = ""
+    set_transposition: tuple[int, int] | None = None
 
 
 class BarView(BaseModel):
@@ -61,11 +83,16 @@ class BarView(BaseModel):
     metre: Metre
     barline: str
     repeat_start: bool
+    ending: tuple[int, ...] = Field(description="The passes of the ending that starts here.")
+    under_ending: bool
+    ending_hook: bool
+    rest_bars: int
     checked: bool
     doubts: list[str]
     suggestions: list[Suggestion]
     staves: list[StaffView]
     notes: list[NoteView]
+    signs: list[SignView]
 
 
 class SystemView(BaseModel):
@@ -73,6 +100,10 @@ class SystemView(BaseModel):
     page: int
     revision: int
     bars: list[BarView]
+    title: str = ""
+    composer: str = ""
+    starts_a_piece: bool = False
+    parts: list[PartView] = []
     svg: str = ""
 
 
@@ -93,6 +124,11 @@ def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
         return view, Engraving()
     passage = preview.passage(system)
     view.bars = [_bar(preview, passage, index) for index in preview.bars_of(system)]
+    view.title, view.composer = (text.text if text else "" for text in (seen.title, seen.composer))
+    view.starts_a_piece = preview.frame.bars[preview.bars_of(system).start].movement is not None
+    view.parts = [PartView(name=part.name) for part in preview.frame.parts]
+    for part, setting in part_settings(preview.frame.lineup).items():
+        view.parts[part].set_instrument, view.parts[part].set_transposition = setting.instrument, setting.transposition
     score, own_page = excerpt(preview, system, passage)
     write_musicxml(score, buffer := BytesIO())
     crop = reading.stored[page.page.number].crops[page.systems.index(seen)]
@@ -116,11 +152,16 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
         metre=bar.metre,
         barline=seen.barline_style or "barline",
         repeat_start=seen.repeat_start,
+        ending=bar.ending_start,
+        under_ending=seen.under_ending,
+        ending_hook=seen.ending_hook,
+        rest_bars=bar.rest_bars,
         checked=seen.settings.checked,
         doubts=bar.doubts,
         suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
         staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
         notes=notes,
+        signs=view_signs(printed.system, seen),
     )
     view.stamp = _stamp(view, [event.id for event in seen.events])
     return view
@@ -134,6 +175,9 @@ def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> 
         id=staff.id,
         part=frame.lineup.parts[track],
         y=staff.middle.y_at(printed.seen.area.centre.x),
+        middle=[(x, staff.middle.y_at(x)) for x in np.linspace(printed.seen.left, printed.seen.right, _POINTS)],
+        space=staff.space,
+        repeats_bar=any(sign.staff == number for sign in printed.seen.bar_repeats),
         clef=frame.clef_at(index, number, first_note),
         key=frame.keys[track][index],
     )
@@ -168,6 +212,8 @@ def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[Note
             tuplet=(chord.tuplet.actual, float(chord.tuplet.start)) if chord.tuplet else None,
             clef=clef,
             syllables=[(own.verse, own.text, own.hyphen, own.held) for own in event.syllables],
+            marks=[own.mark for own in event.marks],
+            beamed=chord.beams[:1] in (("begin",), ("continue",)),
         )
 
     notes, places = [], {seen.id: i for i, seen in enumerate(event.heads)}
@@ -176,5 +222,6 @@ def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[Note
         own = note(order, seen)
         own.head_id, own.head, own.staff = seen.id, places[seen.id], seen.staff
         own.step, own.pitch, own.accidental, own.tied = seen.step, str(head.pitch), head.accidental, head.tie_start
+        own.tie_waits, own.sound, own.shape = seen.tie_out >= TIED and not own.tied, head.sound, head.shape
         notes.append(own)
     return notes or [note(0, event.symbol)]

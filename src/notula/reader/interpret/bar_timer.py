@@ -7,6 +7,7 @@ from fractions import Fraction
 from notula.notation.music import written_length
 from notula.reader.interpret.cache import Answer, BarCache, Question, known_of
 from notula.reader.interpret.rhythm.bar import BarContent, Demands, Placed, Rhythm
+from notula.reader.interpret.rhythm.following import with_followers_moved
 from notula.reader.interpret.rhythm.handwriting import HandwrittenSearch
 from notula.reader.interpret.rhythm.search import BarSearch
 from notula.reader.interpret.timeline import PrintedBar
@@ -65,6 +66,7 @@ class BarTimer:
             content = BarContent(events[:_MOST_EVENTS], Beams(seen.events), seen.tuplets, self.parts)
             self._searches[settled] = (HandwrittenSearch if self.printed.page.handwritten else BarSearch)(content)
         rhythm = self._searches[settled].solve(demands, bound) if events else Rhythm.empty(0.0)
+        rhythm = with_followers_moved(rhythm)
         if beats and demands.length and rhythm.cost < bound:
             rhythm = Rhythm(rhythm.cost, max(rhythm.length, demands.length), rhythm.placed + beats)
         return Answer(rhythm, rests)

@@ -11,8 +11,9 @@ from importlib.resources import files
 from itertools import combinations
 from typing import NamedTuple
 
-from notula.reader.interpret.rhythm.bar import Placed
+from notula.reader.interpret.rhythm.bar import Placed, Rhythm
 from notula.reader.interpret.timed import TimedBar
+from notula.reader.record import EventSettings
 
 _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
@@ -50,7 +51,7 @@ def judge(bar: TimedBar) -> Verdict:
     if not doubt and probability < weights["threshold"]:
         doubt = _REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]
     if not doubt and bar.seen.settings.corrected:
-        doubt = _hidden_strain(bar.rhythm.placed)
+        doubt = _hidden_strain(bar.rhythm.placed) or _hidden_gap(bar.rhythm)
     return Verdict(probability, [doubt] if doubt else [], measures)
 
 
@@ -116,6 +117,18 @@ def _hidden_strain(placed: list[Placed]) -> str | None:
         return "it adds up only with a tuplet that is not marked"
     free = [own for own in placed if not own.event.settings.voice]
     return "a note runs into the next one" if any(_runs_into(*pair) for pair in combinations(free, 2)) else None
+
+
+def _hidden_gap(rhythm: Rhythm) -> str | None:
+    """On a staff whose rhythm was corrected. The other hand may play there, so the bar still adds up."""
+    for staff in {own.event.staff for own in rhythm.placed if own.event.settings != EventSettings()}:
+        filled = Fraction(0)
+        for own in sorted(rhythm.placed, key=lambda own: own.onset):
+            if own.event.staff == staff and own.onset <= filled:
+                filled = max(filled, own.onset + own.duration)
+        if filled < rhythm.length:
+            return "the staff that was corrected does not fill it"
+    return None
 
 
 def _runs_into(first: Placed, second: Placed) -> bool:

@@ -58,7 +58,7 @@ def _bar(timed: TimedBar, previous: Bar | None, verdict: Verdict) -> Bar:
         movement=printed.movement,
         repeat_start=printed.repeat_start,
         barline=seen.barline_style or "barline",
-        ending_start=_ending_start(seen, previous),
+        ending_start=_ending_start(seen, previous) if seen.settings.ending is None else seen.settings.ending,
         rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.rhythm.placed else 0,
         probability=verdict.probability,
         measures=verdict.measures,

@@ -1,0 +1,41 @@
+"""Corrections to titles, to where a piece starts, and to what a part is."""
+
+from dataclasses import replace
+
+from notula.corrections import actions
+from notula.corrections.edit import Edit
+from notula.errors import CorrectionError
+from notula.notation.instruments import is_instrument
+from notula.reader.record import PartSetting, SeenText
+
+_STEPS_TO_A_HEADING = 12  # above the first staff's middle line
+_MOST_FIFTHS = 7  # by which a transposition moves a key
+
+
+def heading(edit: Edit, change: actions.SetHeading) -> None:
+    system = edit.system
+    if change.title is not None:
+        system.title = _text(edit, system.title, change.title)
+    if change.composer is not None:
+        system.composer = _text(edit, system.composer, change.composer)
+    if change.starts_a_piece is not None:
+        system.starts_a_piece = change.starts_a_piece
+
+
+def _text(edit: Edit, old: SeenText | None, typed: str) -> SeenText | None:
+    if not (text := " ".join(typed.split())):
+        return None
+    if old:
+        return replace(old, text=text, probability=1.0)
+    return SeenText(*edit.new_symbol(0, edit.bar.left, _STEPS_TO_A_HEADING), text)
+
+
+def part(edit: Edit, change: actions.SetPart) -> None:
+    instrument = change.instrument.strip()
+    if instrument and not is_instrument(instrument):
+        raise CorrectionError(f"{instrument} is not a known instrument; name one such as flute, Bb trumpet or voice")
+    if change.transposition and abs(12 * change.transposition[0] - 7 * change.transposition[1]) > _MOST_FIFTHS:
+        raise CorrectionError("those steps and semitones are no interval")
+    setting = PartSetting(" ".join(change.name.split()), instrument, change.transposition, edit.order)
+    chosen = edit.system.staves[edit.staff(change.staff)]
+    edit.system.staves = [replace(own, setting=setting) if own is chosen else own for own in edit.system.staves]
