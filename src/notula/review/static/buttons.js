@@ -3,7 +3,7 @@
 import { perform, possible } from "./commands.js";
 import { html } from "./dom.js";
 import { ICONS } from "./icons.js";
-import { current, on } from "./store.js";
+import { current, focusMusic, on } from "./store.js";
 
 const lasting = new Map();
 
@@ -23,6 +23,7 @@ export function toolButton(command) {
 on("selection view layout outbox arranging", () => {
   const { note } = current();
   for (const [element, command] of lasting) {
+    if (element === document.activeElement && !possible(command)) focusMusic();
     element.disabled = !possible(command);
     if (command.pressed) element.setAttribute("aria-pressed", Boolean(note && command.pressed(note)));
   }

@@ -2,11 +2,13 @@
 // One that `repeats` does so while its key is down, and on every click of a quick run. A `form` opens a dialog.
 // While the transposed music is shown, only those marked `anywhere` work, so that nothing is changed unseen.
 
-import { addBeside, correctNote, namedBy, toggleTie } from "./corrections.js";
+import { addBeside, correctNote, namedBy, setValue, toggleBeam, toggleTie } from "./corrections.js";
 import { ask } from "./dialog.js";
 import { html, notify } from "./dom.js";
 import * as forms from "./forms.js";
+import * as frame from "./frame.js";
 import { redo, undo } from "./history.js";
+import { lyricsForm } from "./lyrics.js";
 import { across, along, toDoubt, toNumber } from "./moves.js";
 import { outbox } from "./outbox.js";
 import { togglePlay } from "./player.js";
@@ -14,6 +16,7 @@ import { loopAtSelection } from "./practice.js";
 import { enqueue } from "./queue.js";
 import { correct } from "./saving.js";
 import { print, toggleSheets } from "./sheets.js";
+import * as signs from "./signs.js";
 import { current, select, store } from "./store.js";
 import { toggleZoom } from "./systems.js";
 import { holdKeys, isCharacter, takeHeld } from "./typeahead.js";
@@ -52,7 +55,7 @@ const value = (name, key) => ({
   icon: name,
   needs: "event",
   pressed: (note) => note.value === name,
-  run: (at) => correctNote(at, "value", { value: name, dots: 0 }),
+  run: (at) => setValue(at, name, 0),
 });
 
 const suggestion = (index, key) => ({
@@ -98,26 +101,26 @@ export const COMMANDS = {
   first: suggestion(0, "Q"),
   second: suggestion(1, "W"),
   third: suggestion(2, "E"),
-  right: { title: "Next note", key: "→", repeats: true, run: () => along(1) },
-  left: { title: "Previous note", key: "←", repeats: true, run: () => along(-1) },
+  right: { title: "Next note", key: "→", icon: "right", repeats: true, run: () => along(1) },
+  left: { title: "Previous note", key: "←", icon: "left", repeats: true, run: () => along(-1) },
   nextBar: { title: "Next bar", key: "Shift+→", repeats: true, run: () => along(1, true) },
   previousBar: { title: "Previous bar", key: "Shift+←", repeats: true, run: () => along(-1, true) },
   above: { title: "Note or staff above", key: "Alt+↑", repeats: true, run: () => across(-1) },
   below: { title: "Note or staff below", key: "Alt+↓", repeats: true, run: () => across(1) },
-  jump: { title: "Go to a bar", key: "J", form: toNumber },
+  jump: { title: "Go to a bar", key: "J", label: "Go to", form: toNumber },
   clear: { title: "Select nothing", key: "Escape", needs: "bar", run: () => select(0, null) },
   zoom: { title: "Enlarge, or fit again", key: "Z", icon: "zoom", run: toggleZoom },
   play: { title: "Play from here, or stop", key: "Space", icon: "play", anywhere: true, run: togglePlay },
-  loopFrom: { title: "Loop from this bar", key: "[", needs: "bar", run: () => loopAtSelection("first") },
-  loopTo: { title: "Loop up to this bar", key: "]", needs: "bar", run: () => loopAtSelection("last") },
+  loopFrom: { title: "Loop from this bar", key: "[", label: "From here", needs: "bar", run: () => loopAtSelection("first") },
+  loopTo: { title: "Loop up to this bar", key: "]", label: "To here", needs: "bar", run: () => loopAtSelection("last") },
   arrange: { title: "Transpose and print, or go back", key: "P", anywhere: true, run: toggleSheets },
   print: { title: "Print", key: "Ctrl+P", anywhere: true, run: showAndPrint },
   undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", repeats: true, run: undo },
   redo: { title: "Redo", key: "Ctrl+Shift+Z", also: "Ctrl+Y", icon: "redo", needs: "redo", repeats: true, run: redo },
   up: pitch("Step up", "↑", 1, "up"),
   down: pitch("Step down", "↓", -1, "down"),
-  octaveUp: pitch("Octave up", "Shift+↑", 7),
-  octaveDown: pitch("Octave down", "Shift+↓", -7),
+  octaveUp: pitch("Octave up", "Shift+↑", 7, "octave_up"),
+  octaveDown: pitch("Octave down", "Shift+↓", -7, "octave_down"),
   sharp: accidental("Sharp", "+", "sharp"),
   flat: accidental("Flat", "-", "flat"),
   natural: accidental("Natural", "=", "natural"),
@@ -136,10 +139,11 @@ export const COMMANDS = {
     icon: "dot",
     needs: "event",
     pressed: (note) => note.dots > 0,
-    run: (at) => correctNote(at, "value", { value: at.note.value, dots: at.note.dots ? 0 : 1 }),
+    run: (at) => setValue(at, at.note.value, at.note.dots ? 0 : 1),
   },
   length: { title: "Any other length", key: "O", label: "…", needs: "event", form: forms.lengthForm },
-  tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied, run: toggleTie },
+  tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied || note.tie_waits, run: toggleTie },
+  beam: { title: "Beam to the next note", key: "Shift+T", label: "Beam", needs: "note", pressed: (note) => note.beamed, run: toggleBeam },
   grace: {
     title: "Grace note",
     key: "G",
@@ -157,15 +161,22 @@ export const COMMANDS = {
     form: forms.tupletForm,
   },
   voice: { title: "Voice", key: "V", label: "Voice", needs: "event", form: forms.voiceForm },
-  syllable: { title: "Syllable", key: "L", label: "Lyric", needs: "note", form: forms.syllableForm },
+  head: { title: "Drum, slash or head shape", key: "Shift+H", label: "Head", needs: "note", form: forms.headForm },
+  syllable: { title: "Lyrics", key: "L", label: "Lyrics", needs: "note", form: lyricsForm },
+  marks: { title: "Articulations and fingers", key: "F", label: "Marks", needs: "event", form: signs.marksForm },
+  span: { title: "Slur, hairpin or octave line", key: "S", label: "Slur, line", needs: "event", form: signs.spanForm },
+  dynamic: { title: "Dynamic and pedal", key: "Y", label: "Dynamic", needs: "bar", form: signs.dynamicForm },
+  chord: { title: "Chord symbol", key: "Shift+C", label: "Chord symbol", needs: "bar", form: signs.chordForm },
+  words: { title: "Words and tempo", key: "Shift+W", label: "Words", needs: "bar", form: signs.wordsForm },
+  unsign: { title: "Delete a slur, sign or words", key: "Shift+Delete", also: "Shift+Backspace", icon: "bin", needs: "bar", form: signs.deleteForm },
   addNote: { title: "Add a note after", key: "A", label: "Note", needs: "bar", run: (at) => addBeside(at, 1, false) },
-  addNoteBefore: { title: "Add a note before", key: "Shift+A", needs: "bar", run: (at) => addBeside(at, -1, false) },
+  addNoteBefore: { title: "Add a note before", key: "Shift+A", label: "Note before", needs: "bar", run: (at) => addBeside(at, -1, false) },
   addRest: { title: "Add a rest after", key: "R", label: "Rest", needs: "bar", run: (at) => addBeside(at, 1, true) },
-  addRestBefore: { title: "Add a rest before", key: "Shift+R", needs: "bar", run: (at) => addBeside(at, -1, true) },
+  addRestBefore: { title: "Add a rest before", key: "Shift+R", label: "Rest before", needs: "bar", run: (at) => addBeside(at, -1, true) },
   addHead: {
     title: "Add a note to the chord",
     key: "H",
-    label: "Chord",
+    label: "To chord",
     needs: "note",
     run: (at) => correctNote(at, "add_head"),
   },
@@ -191,7 +202,12 @@ export const COMMANDS = {
     needs: "bar",
     run: (at) => correct(at, { action: "delete_barline" }),
   },
-  barline: { title: "Repeats and double bars", key: "D", label: "Ends", needs: "bar", form: forms.barlineForm },
+  barline: { title: "Repeats and double bars", key: "D", label: "Barline", needs: "bar", form: forms.barlineForm },
+  ending: { title: "First and second endings", key: "Shift+E", label: "Ending", needs: "bar", form: frame.endingForm },
+  leap: { title: "Segno, coda, D.C. and Fine", key: "Shift+J", label: "Jump", needs: "bar", form: frame.jumpForm },
+  longRest: { title: "Long rest or bar repeat", key: "Shift+M", label: "Long rest", needs: "bar", form: frame.restForm },
+  heading: { title: "Title, or a new piece", key: "I", label: "Title, piece", needs: "bar", form: frame.headingForm },
+  part: { title: "Part name and instrument", key: "Shift+I", label: "Part", needs: "bar", form: frame.partForm },
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },
   key: { title: "Key signature", key: "K", label: "Key", needs: "bar", form: forms.keyForm },
   metre: { title: "Time signature", key: "M", label: "Time", needs: "bar", form: forms.metreForm },

@@ -11,6 +11,10 @@ export function describeNote(note) {
   return note.voice > 1 ? `${name}, voice ${note.voice}` : name;
 }
 
+export const describeMark = ({ kind, name, finger }) => (kind === "fingering" ? `finger ${finger}` : spaced(name ?? kind));
+
+const MOST_NAMED = 3; // of the corrections in one request
+
 const WORDS = {
   pitch: ({ steps }) => `move ${steps > 0 ? "up" : "down"} ${counted(Math.abs(steps), "step")}`,
   accidental: ({ accidental }) => (accidental ? spaced(accidental) : "no accidental"),
@@ -27,10 +31,22 @@ const WORDS = {
   key: ({ fifths }) => `key of ${counted(Math.abs(fifths), fifths < 0 ? "flat" : "sharp")}`,
   metre: ({ beats, unit }) => `time signature ${beats}/${unit}`,
   check: () => "it is right",
+  beam: ({ to }) => (to === null ? "no beam to the next note" : "beam to the next note"),
+  head: ({ sound, drum_name: drum, shape }) => `${drum || sound}, ${shape} head`,
+  marks: ({ marks }) => marks.map(describeMark).join(" and ") || "no marks",
+  sign: ({ kind, text }) => (text ? `add “${text}”` : `add ${spaced(kind)}`),
+  span: ({ kind }) => `add ${kind}`,
+  delete_sign: () => "delete a sign",
+  ending: ({ passes, under }) => (passes.length ? `ending ${passes.join(", ")}` : under ? "" : "no ending"),
+  long_rest: ({ bars }) => (bars ? `rest of ${bars} bars` : "no long rest"),
+  bar_repeat: ({ repeats }) => (repeats ? "repeat the bar before" : "no bar repeat"),
+  heading: ({ title, starts_a_piece: starts }) => (starts === false ? "no new piece" : `title “${title}”`),
+  part: ({ name }) => `part “${name}”`,
 };
 
 export function describeCorrections({ bar, note }, corrections) {
-  const words = corrections.map((own) => WORDS[own.action]?.(own) ?? spaced(own.action));
+  const words = [...new Set(corrections.map((own) => WORDS[own.action]?.(own) ?? spaced(own.action)))].filter(Boolean);
+  if (words.length > MOST_NAMED) words.splice(MOST_NAMED, Infinity, `and ${words.length - MOST_NAMED} more`);
   const subject = note && "event" in corrections[0] ? ` · ${describeNote(note)}` : "";
-  return `Bar ${bar.number}${subject}: ${words.join(", ")}`;
+  return `Bar ${bar?.number ?? ""}${subject}: ${words.join(", ")}`;
 }

@@ -21,7 +21,7 @@ export function ask(title, rows, action = "Apply", { wary = false } = {}) {
   const submit = action && html("button", { class: "primary", value: "yes" }, action);
   const close = { type: "button", autofocus: wary, onclick: () => dialog.close() };
   const cancel = html("button", close, action ? "Cancel" : "Close");
-  const form = html("form", { method: "dialog" }, html("h2", {}, title), ...rows);
+  const form = html("form", { method: "dialog" }, html("h2", {}, title), ...rows.filter(Boolean));
   form.append(html("div", { class: "actions" }, submit, cancel));
   const dialog = html("dialog", { "aria-label": title }, form);
   form.addEventListener("keydown", (event) => {

@@ -1,26 +1,24 @@
-// The tools, and above them what is selected, why its bar is doubtful and what else it might be.
+// Above the tools: what is selected and attached to it, why its bar is doubtful, and what else it might be.
 
-import { button, toolButton } from "./buttons.js";
+import { button } from "./buttons.js";
 import { COMMANDS, perform } from "./commands.js";
-import { describeNote } from "./describe.js";
+import { describeMark, describeNote } from "./describe.js";
 import { byId, html } from "./dom.js";
-import { current, on, store } from "./store.js";
+import { deleteMark, deleteSign, signsAt } from "./signs.js";
+import { current, focusMusic, on, store } from "./store.js";
 import { systems } from "./systems.js";
 
-const TOOLS = {
-  Pitch: "up down sharp flat natural doubleSharp doubleFlat",
-  Length: "whole half quarter eighth 16th 32nd dot length tie",
-  Note: "tuplet grace voice syllable remove",
-  Add: "addNote addRest addHead",
-  Bar: "split join barline",
-  Signature: "clef key metre",
-};
-
-for (const [name, commands] of Object.entries(TOOLS)) {
-  const buttons = commands.split(" ").map((command) => toolButton(COMMANDS[command]));
-  byId("tools").append(
-    html("section", { role: "group", "aria-label": name }, html("small", {}, name), html("div", {}, ...buttons)),
-  );
+function attached(at) {
+  const chip = (text, run) => {
+    const events = { onclick: () => perform({ needs: "bar", run }, meant), onmousedown: (event) => event.preventDefault() };
+    const name = `Delete ${text}`;
+    return html("button", { class: "chip", title: name, "aria-label": name, ...events }, text, html("b", {}, "×"));
+  };
+  const meant = () => current().bar?.id === at.bar.id && current().note?.event_id === at.note?.event_id;
+  return [
+    ...signsAt(at).map((sign) => chip(sign.text, (now) => deleteSign(now, sign))),
+    ...(at.note?.marks ?? []).map((mark) => chip(describeMark(mark), (now) => deleteMark(now, mark))),
+  ];
 }
 
 function options(system, bar) {
@@ -41,17 +39,22 @@ function options(system, bar) {
 let shown;
 
 on("selection view survey", () => {
-  const { system, bar, note } = current();
+  const at = current();
+  const { system, bar, note, staff } = at;
+  const parts = store.views.get(system)?.parts ?? [];
+  const part = parts.length > 1 && bar && parts[bar.staves[staff].part].name;
   const doubtful = Boolean(bar?.doubts.length);
   const further = store.survey.doubts.length ? ", or press N for the next bar to check" : "";
   const [place, text] = !bar
     ? ["", `Click a note in the scan or in the reading${further}.`]
     : [
         `Bar ${bar.number}`,
-        (note ? ` · ${describeNote(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
+        (part ? ` · ${part}` : "") + (note ? ` · ${describeNote(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
       ];
   // Drawing the same again would take the focus off a suggestion, and be read out twice.
-  if (shown === (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions]))) return;
+  if (shown === (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions, note?.id, bar && signsAt(at)]))) return;
+  if (byId("advice").contains(document.activeElement)) focusMusic(); // its button is about to go
+  byId("attached").replaceChildren(...(bar ? attached(at) : []));
   byId("advice").classList.toggle("doubt", doubtful);
   byId("where").replaceChildren(html("strong", {}, place), text);
   byId("options").replaceChildren(...(doubtful ? options(system, bar) : []));

@@ -1,9 +1,10 @@
 // The corrections that need a choice or some text.
 
-import { correctNote, onNote, setTuplet, setVoice, VALUES } from "./corrections.js";
+import { correctNote, setTuplet, setValue, setVoice, tupletRuns, VALUES } from "./corrections.js";
+import { describeNote } from "./describe.js";
 import { ask, choice, field } from "./dialog.js";
+import { counted, html } from "./dom.js";
 import { correct } from "./saving.js";
-import { counted } from "./dom.js";
 
 const CLEFS = {
   Treble: ["G", 2, 0],
@@ -23,6 +24,25 @@ const FIFTHS = "C♭ G♭ D♭ A♭ E♭ B♭ F C G D A E B F♯ C♯ G♯ D♯ 
 const UNITS = [1, 2, 4, 8, 16, 32];
 const BARLINES = { barline: "Single", double_barline: "Double", final_barline: "Final", repeat_end: "End of a repeat" };
 const TUPLETS = { None: 0, "3, a triplet": 3, "2, a duplet": 2, 4: 4, 5: 5, 6: 6, 7: 7, 9: 9 };
+const SHAPES = ["normal", "x", "circle-x", "diamond", "triangle", "square", "slash"];
+// With their keys in General MIDI.
+const DRUMS = {
+  "Bass drum": 36,
+  "Snare drum": 38,
+  "Side stick": 37,
+  "Closed hi-hat": 42,
+  "Open hi-hat": 46,
+  "Pedal hi-hat": 44,
+  "Ride cymbal": 51,
+  "Crash cymbal": 49,
+  "High tom": 50,
+  "Middle tom": 47,
+  "Floor tom": 41,
+  "Hand clap": 39,
+  Cowbell: 56,
+  Tambourine: 54,
+  Triangle: 81,
+};
 
 export async function clefForm(at) {
   const { bar, note, staff } = at;
@@ -90,42 +110,43 @@ export async function lengthForm(at) {
     choice("Value", "value", VALUES, VALUES.indexOf(value)),
     choice("Dots", "dots", ["0", "1", "2"], dots),
   ]);
-  if (answer) await correctNote(at, "value", { value: VALUES[answer.value], dots: Number(answer.dots) });
+  if (answer) await setValue(at, VALUES[answer.value], Number(answer.dots));
 }
 
 export async function tupletForm(at) {
-  const tuplets = Object.entries(TUPLETS).sort((a, b) => a[1] - b[1]);
-  const offered = tuplets.findIndex(([, number]) => number === (at.note.tuplet ? 0 : 3));
-  const answer = await ask("Tuplet from this note", [
-    choice(
-      "Number",
-      "number",
-      tuplets.map(([name]) => name),
-      offered,
-    ),
-  ]);
-  if (answer) await setTuplet(at, tuplets[answer.number][1]);
+  const numbers = Object.values(TUPLETS).sort((a, b) => a - b);
+  const names = numbers.map((number) => Object.keys(TUPLETS).find((name) => TUPLETS[name] === number));
+  const number = choice("Number", "number", names, numbers.indexOf(at.note.tuplet ? 0 : 3));
+  const extent = choice("Over", "run", [], 0);
+  const runs = () => (numbers[number.control.value] ? tupletRuns(at, numbers[number.control.value]) : []);
+  const offer = () => {
+    const option = (run, i) => html("option", { value: i }, `${run.length} notes, up to ${describeNote(run.at(-1))}`);
+    extent.control.replaceChildren(...runs().map(option));
+    extent.hidden = !runs().length;
+  };
+  number.addEventListener("change", offer);
+  offer();
+  const answer = await ask("Tuplet from this note", [number, extent]);
+  if (answer) await setTuplet(at, numbers[answer.number], runs()[answer.run ?? 0]);
 }
 
 export async function voiceForm(at) {
-  const offered = at.note.voice === 1 ? 1 : 0;
-  const answer = await ask("Move to another voice", [choice("Voice", "voice", ["1", "2", "3", "4"], offered)]);
-  if (answer) await setVoice(at, Number(answer.voice) + 1);
+  const answer = await ask("Move to another voice", [
+    choice("Voice", "voice", ["1", "2", "3", "4"], at.note.voice === 1 ? 1 : 0),
+    choice("Move", "all", ["this note or rest", "all on this staff in the bar"], 0),
+  ]);
+  if (answer) await setVoice(at, Number(answer.voice) + 1, answer.all === "1");
 }
 
-// A hyphen at a syllable's end says that its word goes on.
-export async function syllableForm(at) {
-  const sung = new Map(at.note.syllables.map(([verse, text, hyphen]) => [verse, text + (hyphen ? "-" : "")]));
-  const verses = Array.from({ length: Math.max(0, ...sung.keys()) + 1 }, (_, i) => i + 1);
-  const rows = verses.map((verse) =>
-    field(`Verse ${verse}`, verse, { type: "text", maxlength: 100, value: sung.get(verse), autocomplete: "off" }),
-  );
-  const answer = await ask("Syllable, with a hyphen if the word goes on", rows);
+export async function headForm(at) {
+  const { sound, shape } = at.note;
+  const drums = { ...DRUMS, ...(sound.kind === "drum" && { [sound.name || "Snare drum"]: sound.key }) };
+  const names = ["Its pitch", "A slash", ...Object.keys(drums)];
+  const now = { pitched: 0, slash: 1, drum: 2 + Object.values(drums).indexOf(sound.key) }[sound.kind];
+  const shapes = [...new Set([...SHAPES, shape])];
+  const answer = await ask("Notehead", [choice("It means", "sound", names, now), choice("Shape", "shape", shapes, shapes.indexOf(shape))]);
   if (!answer) return;
-  const corrections = verses.flatMap((verse) => {
-    const text = answer[verse].trim();
-    if (text === (sung.get(verse) ?? "")) return [];
-    return onNote(at, "syllable", { verse, text: text.replace(/-$/, ""), hyphen: text.endsWith("-") });
-  });
-  if (corrections.length) await correct(at, ...corrections);
+  const name = names[answer.sound];
+  const meaning = name in drums ? { sound: "drum", drum: drums[name], drum_name: name } : { sound: ["pitched", "slash"][answer.sound] };
+  await correctNote(at, "head", { ...meaning, shape: shapes[answer.shape] });
 }

@@ -1,6 +1,7 @@
 // Undo and redo. All windows share one history, so undoing another's work needs a yes.
 
 import { call } from "./api.js";
+import { describeCorrections } from "./describe.js";
 import { confirm } from "./dialog.js";
 import { notify } from "./dom.js";
 import { outbox, release } from "./outbox.js";
@@ -15,9 +16,10 @@ async function step(way) {
   const before = current();
   try {
     const answer = await call("POST", `/${store.id}/${way}?revision=${store.layout.revision}`);
-    const { view, focus, ...standing } = answer;
+    const { view, focus, corrections, ...standing } = answer;
     adopt(standing, view);
     selectChanged(answer, before, false);
+    notify(`${way === "undo" ? "Undone" : "Redone"}. ${describeCorrections(current(), corrections)}.`);
     return true;
   } catch (error) {
     if (error.status !== 409) throw error;

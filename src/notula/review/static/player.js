@@ -1,5 +1,6 @@
 // Playing from the selected bar on, in the order that the server gives, with a cursor on the scan.
 
+import { between } from "./geometry.js";
 import { levels, loadPlayback, loopTurns, slowness } from "./playback.js";
 import { settings } from "./remembered.js";
 import { awaitServer, current, load, on, store } from "./store.js";
@@ -66,13 +67,6 @@ async function play(own) {
     if (bars[turn] && !settings.looping) time += bar.pause;
   }
   await until(time + AHEAD, own);
-}
-
-// On the straight lines between these points.
-function between(points, x) {
-  const [x0, y0] = points.findLast(([own]) => own <= x) ?? points[0];
-  const [x1, y1] = points.find(([own]) => own > x) ?? [Infinity, y0];
-  return x1 === x0 ? y0 : y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
 }
 
 // Between the columns of notes, the cursor moves evenly.

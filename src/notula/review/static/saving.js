@@ -59,7 +59,7 @@ export async function send(entry, revision = NO_REVISION) {
   try {
     const answer = await deliver(entry, revision);
     if (!answer) return;
-    const { view, focus, ...standing } = answer;
+    const { view, focus, corrections, ...standing } = answer;
     store.savedAt = Math.max(store.savedAt, entry.time);
     release(entry);
     adopt(standing, view);
@@ -74,7 +74,7 @@ export async function send(entry, revision = NO_REVISION) {
 
 async function deliver(entry, revision) {
   for (let tries = 1; ; tries++) {
-    const body = entry.corrections.map((own) => ({ ...own, page: entry.page, bar: entry.bar }));
+    const body = entry.corrections.map((own) => ({ page: entry.page, bar: entry.bar, ...own }));
     const path = `/${store.id}/corrections?revision=${revision}&tag=${entry.tag}`;
     if (revision !== NO_REVISION) entry.sentAt = revision;
     try {

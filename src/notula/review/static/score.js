@@ -10,6 +10,7 @@ import { restoreOutbox } from "./outbox.js";
 import { inTurn } from "./queue.js";
 import { recall } from "./remembered.js";
 import { refresh, store } from "./store.js";
+import "./tools.js";
 import "./warnings.js";
 
 export async function showScore(id) {

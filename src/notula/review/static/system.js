@@ -3,10 +3,9 @@
 import { isSecond } from "./clicks.js";
 import { addNoteAt } from "./corrections.js";
 import { html, parseSvg, svg } from "./dom.js";
+import { between, least } from "./geometry.js";
 import { enqueue } from "./queue.js";
 import { current, findAgain, load, select, store } from "./store.js";
-
-const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
 
 function rectangle([left, top, right, bottom], name, margin = 1.5) {
   return svg("rect", {
@@ -144,7 +143,7 @@ export class System {
     const bar = least(this.view.bars, (own) => Math.max(own.area[0] - x, x - own.area[2]));
     const distance = (note) => Math.hypot(note.x - x, note.y - y);
     const note = least(bar.notes, distance);
-    const staff = bar.staves.indexOf(least(bar.staves, (own) => Math.abs(own.y - y)));
+    const staff = bar.staves.indexOf(least(bar.staves, (own) => Math.abs(between(own.middle, x) - y)));
     return { x, y, bar, staff, note, away: note ? distance(note) : Infinity };
   }
 
@@ -157,10 +156,10 @@ export class System {
   // At the place of the first click, which may have scrolled the page.
   addOnScan() {
     const { x, y, bar, staff, away } = this.picked ?? {};
-    if (!bar || away < 0.7) return;
+    if (!bar || away < 0.45) return;
     this.picked = null;
     this.choose(bar, null, staff);
-    enqueue(() => addNoteAt(current(), x, Math.round(2 * (bar.staves[staff].y - y))));
+    enqueue(() => addNoteAt(current(), x, y));
   }
 
   pickOnEngraving({ clientX: x, clientY: y }) {

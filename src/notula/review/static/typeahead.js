@@ -57,6 +57,7 @@ function choose(list, key) {
   const named = options.find(({ text }) => key.length === 1 && text.toLowerCase().startsWith(key.toLowerCase()));
   const option = step ? options[list.selectedIndex + step] : named;
   if (option) option.selected = true;
+  list.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 function edit(field, event) {
