@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 
+import numpy as np
 import pytest
 from editing import FOUR, TWO_HANDS, chords, musicxml, parse
 from engraved import TUNE, kern, pitches, sheets, timed
@@ -178,6 +179,14 @@ def test_a_page_survives_being_saved(editor):
     record = pipeline.lay_out(recognised(true_output(sheets(TWO_HANDS)[0])))
     assert any(event.beamed_to for event in record.systems[0].events)
     assert asdict(editor(TWO_HANDS).reading.pages[1]) == asdict(record)
+
+
+def test_a_page_with_numpy_values_in_it_is_saved(editor):
+    own = editor(FOUR)
+    page = own.reading.stored[1]
+    page.record.systems[0].bars[0].repeat_start = np.True_
+    own.folder.save_page(page)
+    assert own.folder.page(1).record.systems[0].bars[0].repeat_start is True
 
 
 def test_ids_outlast_whatever_is_added_or_deleted_around_them(editor):

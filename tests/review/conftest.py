@@ -7,9 +7,16 @@ import sys
 import pytest
 from engraved import kern
 from engraved import page as engrave
+from fastapi.testclient import TestClient
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from saved_readings import save_reading
+
+from notula.review.app import create_app
+from notula.review.guard import Access
+from notula.review.library import Library
+from notula.review.limits import Limits
+from notula.review.workspace import Workspace
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
@@ -35,6 +42,17 @@ def pdf(scan):
         return buffer.getvalue()
 
     return make
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("work"), Limits())
+
+
+@pytest.fixture(scope="module")
+def client(workspace):
+    with TestClient(create_app(Library(workspace), Access()), base_url="http://127.0.0.1:8440") as client:
+        yield client
 
 
 @pytest.fixture(scope="module")

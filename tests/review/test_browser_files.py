@@ -91,7 +91,7 @@ def test_a_saved_reading_that_comes_back_is_told_apart_and_found_by_its_scan(pag
 
     page.goto(server[1])
     expect(page.locator("#scores li", has_text="air.png")).to_have_text(
-        [re.compile("1 page · 1 correction · from a saved reading"), re.compile(r"1 page · \w+ \d")]
+        [re.compile("1 page · 1 correction · from a saved reading"), re.compile(r"1 page\s*Added")]
     )
     bring(scan)
     expect(page).to_have_url(copy)

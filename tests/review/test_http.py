@@ -30,12 +30,6 @@ def workspace(tmp_path_factory):
     return Workspace(tmp_path_factory.mktemp("work"), LIMITS)
 
 
-@pytest.fixture(scope="module")
-def client(workspace):
-    with TestClient(create_app(Library(workspace), Access()), base_url="http://127.0.0.1:8440") as client:
-        yield client
-
-
 @pytest.fixture
 def score(workspace):
     return f"/api/scores/{save_reading(workspace.scores, TUNE).path.name}"

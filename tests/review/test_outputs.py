@@ -8,29 +8,11 @@ import mido
 import pytest
 import soundfile
 from engraved import kern
-from fastapi.testclient import TestClient
 from lxml import etree
 from saved_readings import save_reading
 
-from notula.review.app import create_app
-from notula.review.guard import Access
-from notula.review.library import Library
-from notula.review.limits import Limits
-from notula.review.workspace import Workspace
-
 TUNE = kern("=1;4c;4d;4e;4f;=2;2g;2e;=3:|!;1c;==")
 DUET = kern("**kern,**kern;*clefF4,*clefG2;*M4/4,*M4/4;=1,=1;1C,1e;=2,=2;1D,1f;==,==")
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    return Workspace(tmp_path_factory.mktemp("work"), Limits())
-
-
-@pytest.fixture(scope="module")
-def client(workspace):
-    with TestClient(create_app(Library(workspace), Access()), base_url="http://127.0.0.1:8440") as client:
-        yield client
 
 
 @pytest.fixture

@@ -6,12 +6,14 @@ sources/0.pdf     the files as they came
 pages/1.json      what was seen on a page; it never changes, but to migrate
 pages/1-0.jpg     a picture of each of its systems
 pages/1.warnings  its warnings again, for quick answers; made afresh if it is missing
+pages/summary     the title, and how much is left to check; likewise
 """
 
 from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
@@ -42,6 +44,8 @@ class Contents(BaseModel):
     sheets: list[PagePlace] = Field(min_length=1)
     stopped: str | None = None  # why the reading ended before its last page
     scan: str | None = None  # made from the content of the sources
+    handwritten: bool = False
+    origin: str = ""  # how it was made from another score, if it was
 
     def warnings_of(self, record: PageRecord) -> list[ScoreWarning]:
         """Among several files, each message names its file."""
@@ -55,6 +59,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.contents_file, self.history_file = path / "reading.json", path / "corrections.json"
+        self.summary_file = path / "pages" / "summary"
 
     @property
     def is_imported(self) -> bool:
@@ -113,4 +118,5 @@ def _load(model: type[Stored], stored: StoredFormat, path: Path) -> Stored:
 
 def _save(content: BaseModel, stored: StoredFormat, path: Path) -> None:
     with replacing(path) as file:
-        file.write(to_json(stored.stamp(content.model_dump())))
+        # The reader measures with numpy, whose truth values and numbers may find their way into a record.
+        file.write(to_json(stored.stamp(content.model_dump(warnings=False)), fallback=np.generic.item))

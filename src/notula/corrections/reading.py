@@ -73,6 +73,10 @@ class CorrectedReading:
         return focus_of(undone[0] if isinstance(undone[0], OnEvent) else undone[-1])
 
     @property
+    def in_force(self) -> list[Correction]:
+        return self._corrections[: self.history.done]
+
+    @property
     def last_request(self) -> list[Correction]:
         """What undo would take back. Corrections that came under one tag go together."""
         return self._request(range(self.history.done - 1, -1, -1))[::-1]

@@ -16,6 +16,7 @@ from notula.review.guard import Access, Guard
 from notula.review.library import Library
 from notula.review.limits import Refusal
 from notula.review.routes_jobs import job_routes
+from notula.review.routes_library import library_routes
 from notula.review.routes_scores import score_routes
 from notula.review.routes_using import using_routes
 
@@ -49,6 +50,7 @@ def create_app(library: Library, access: Access) -> FastAPI:
     )
     app.add_middleware(Guard, access=access, limits=workspace.limits)
     app.include_router(job_routes(workspace))
+    app.include_router(library_routes(library))
     app.include_router(score_routes(library))
     app.include_router(using_routes(library))
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -1,5 +1,6 @@
 """Turns away requests that are foreign, lack the token or are too large, before anything else sees them."""
 
+import re
 import secrets
 import socket
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from notula.review.limits import Limits, Refusal
 
-_UPLOADS = ("/api/read", "/api/jobs", "/api/scores")
+_UPLOADS = re.compile(r"/api/(read|jobs|scores|scores/[0-9a-f]+/pages)")
 _COOKIE = "notula-token"
 _HEADERS = {
     # Verovio's SVG brings its own styles and font.
@@ -59,7 +60,7 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         request, received = Request(scope), 0
-        limit = self.limits.upload_bytes if scope["path"] in _UPLOADS else self.limits.other_bytes
+        limit = self.limits.upload_bytes if _UPLOADS.fullmatch(scope["path"]) else self.limits.other_bytes
         too_large = f"the request is larger than the limit of {limit:,} bytes"
 
         async def counted() -> Message:

@@ -19,13 +19,13 @@ class Jobs:
         self._finished: dict[str, float] = {}  # when
         self._lock = threading.Lock()
 
-    def start(self, uploads: list[Upload], pages: str | None) -> tuple[Folder, Future[None]]:
+    def start(self, uploads: list[Upload], pages: str | None, sum_up: bool = False) -> tuple[Folder, Future[None]]:
         self._expire()
         self.workspace.readings.check_room()
         with self.workspace.receive(uploads, pages) as (folder, _), self._lock:
             if len(self._folders) >= (most := self.workspace.limits.kept_jobs):
                 raise Refusal(429, f"{most} jobs are being kept already; delete those that you have fetched")
-            reading = self.workspace.readings.start(folder, pictures=False)
+            reading = self.workspace.readings.start(folder, pictures=False, sum_up=sum_up)
             self._folders[folder.path.name] = folder
         reading.add_done_callback(lambda _: self._finished.setdefault(folder.path.name, time.monotonic()))
         return folder, reading

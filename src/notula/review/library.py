@@ -4,17 +4,14 @@ import re
 import shutil
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
-
-from pydantic import Field
+from contextlib import contextmanager
 
 from notula.corrections.folder import Folder
 from notula.corrections.preview import Preview, Whole
 from notula.corrections.reading import CorrectedReading
-from notula.errors import InputError
 from notula.review.copies import furthest_copy
 from notula.review.limits import Refusal
+from notula.review.listing import Entry, Listing
 from notula.review.readings import Progress
 from notula.review.workspace import Upload, Workspace
 
@@ -23,17 +20,10 @@ SLICE_SECONDS = 0.05  # of work on a whole score; short, since a correction may 
 _ID = re.compile("[0-9a-f]{32}")
 
 
-class Entry(Progress):
-    """A score in the list, with what tells it from another of the same name."""
-
-    changed: datetime
-    corrections: int | None = Field(description="Those in force; null if they are damaged.")
-    imported: bool = Field(description="It came as a `.notula` file.")
-
-
 class Library:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.readings = workspace, workspace.readings
+        self._listing = Listing(workspace)
         self._open: dict[str, Preview] = {}
         self._lock = threading.Lock()
 
@@ -64,23 +54,12 @@ class Library:
         return Folder(self.workspace.scores / name)
 
     def listing(self) -> list[Entry]:
-        """The last changed first."""
-        found = []
-        for path in self.workspace.scores.iterdir():
-            with suppress(Refusal, InputError, OSError):  # one damaged score must not hide the others
-                found.append(self._entry(self.find(path.name)))
-        return sorted(found, key=lambda entry: entry.changed, reverse=True)
+        paths = (path for path in self.workspace.scores.iterdir() if _ID.fullmatch(path.name) and path.is_dir())
+        return self._listing.entries([Folder(path) for path in paths])
 
-    def _entry(self, folder: Folder) -> Entry:
-        corrections = None
-        with suppress(InputError):
-            corrections = folder.history().done
-        return Entry(
-            **dict(self.readings.progress(folder)),
-            changed=datetime.fromtimestamp(folder.path.stat().st_mtime, UTC),
-            corrections=corrections,
-            imported=folder.is_imported,
-        )
+    def check_room(self, reading: CorrectedReading, more: int) -> None:
+        if reading.history.done + more > (most := self.workspace.limits.corrections):
+            raise Refusal(413, f"a score can have {most} corrections at most")
 
     def progress(self, name: str) -> Progress:
         """Also takes up a reading that a stopped server left unfinished."""

@@ -17,6 +17,7 @@ from notula.reader.real_bars import is_blank
 from notula.review import tasks
 from notula.review.limits import Limits, Refusal
 from notula.review.page_warnings import WarningView, reading_warnings
+from notula.review.summary import current_summary
 
 CANCELLED = "the reading was stopped"
 _SECONDS_A_PAGE = 300
@@ -45,13 +46,13 @@ class Readings:
         if len(self._running) >= self._limit:
             raise Refusal(429, f"{self._limit} readings are under way already; try again when one has finished")
 
-    def start(self, folder: Folder, *, pictures: bool) -> Future[None]:
-        """Read the pages that the folder still lacks."""
+    def start(self, folder: Folder, *, pictures: bool, sum_up: bool = False) -> Future[None]:
+        """Read the pages that the folder still lacks. With `sum_up`, it is done once all warnings are known."""
         with self._lock:
             if folder.path not in self._running:
                 self.check_room()
                 stop = threading.Event()
-                self._running[folder.path] = self._threads.submit(self._read, folder, pictures, stop), stop
+                self._running[folder.path] = self._threads.submit(self._read, folder, pictures, sum_up, stop), stop
             return self._running[folder.path][0]
 
     def stop(self, folder: Folder) -> Future[None]:
@@ -62,7 +63,7 @@ class Readings:
         (done := Future[None]()).set_result(None)
         return done
 
-    def _read(self, folder: Folder, pictures: bool, stop: threading.Event) -> None:
+    def _read(self, folder: Folder, pictures: bool, sum_up: bool, stop: threading.Event) -> None:
         try:
             contents = folder.contents()
             try:
@@ -71,6 +72,8 @@ class Readings:
                 if all(map(is_blank, systems)):
                     # This raises the reader's own words.
                     self._readers.submit(tasks.whole_score, folder, seconds=_SECONDS_A_PAGE).result()
+                if sum_up:
+                    self._readers.submit(tasks.sum_up, folder, seconds=_SECONDS_A_PAGE + len(contents.sheets)).result()
             except Exception as error:
                 if self._closing:  # it goes on when the score is next opened
                     return
@@ -95,6 +98,7 @@ class Readings:
         contents = folder.contents()
         read, stopped = len(folder.pages_read(contents)), contents.stopped
         unfinished = running or (not stopped and read < len(contents.sheets))
+        summary = current_summary(folder, read)
         return Progress(
             id=folder.path.name,
             name=contents.names[0],
@@ -102,7 +106,7 @@ class Readings:
             pages_read=read,
             pages=len(contents.sheets),
             error=None if unfinished else stopped,
-            warnings=reading_warnings(folder, contents, read),
+            warnings=reading_warnings(folder, contents, read) + (summary.warnings if summary else []),
         )
 
     def close(self) -> None:

@@ -43,7 +43,7 @@ def job_routes(workspace: Workspace) -> APIRouter:
     def start_job(incoming: Incoming, wishes: Wishes, response: Response) -> Progress:
         """Start reading a long document. Each option holds for its result, unless it is given again there."""
         options_of(wishes)
-        folder, _ = jobs.start(*incoming)
+        folder, _ = jobs.start(*incoming, sum_up=True)
         jobs.wishes[folder.path.name] = wishes
         response.headers["Location"] = f"/api/jobs/{folder.path.name}"
         return workspace.readings.progress(folder)

@@ -1,8 +1,8 @@
-"""The routes behind the page: keeping, showing and correcting scores."""
+"""The routes behind the page: showing and correcting scores."""
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import FileResponse
@@ -12,13 +12,13 @@ from notula.corrections.actions import Correction
 from notula.corrections.edit import Focus
 from notula.corrections.history import AnyCorrection, History
 from notula.corrections.reading import CorrectedReading
-from notula.files import natural_key
 from notula.reader.geometry import Area
 from notula.review import tasks
-from notula.review.library import SLICE_SECONDS, Entry, Library
+from notula.review.library import Library
 from notula.review.limits import Refusal
 from notula.review.readings import Progress
-from notula.review.transfer import Incoming
+from notula.review.survey import Survey, survey_more
+from notula.review.transfer import PICTURE_RESPONSE
 from notula.review.views import SystemView, view_system
 
 Revision = Annotated[int, Query(description="The revision that the change was made on. Any but the latest gets 409.")]
@@ -50,21 +50,7 @@ class SystemPlace(BaseModel):
 class Layout(Progress, Standing):
     title: str
     systems: list[SystemPlace]
-
-
-class Doubt(BaseModel):
-    system: int
-    bar: int
-    number: int
-    reasons: list[str]
-
-
-class Survey(BaseModel):
-    revision: int
-    complete: bool = Field(description="If not, ask again for more.")
-    parts: list[str] = []
-    numbers: list[tuple[int, int, int]] = Field(default=[], description="Each bar's number, system and place there.")
-    doubts: list[Doubt] = []
+    imported: bool
 
 
 class FocusPlaces(NamedTuple):
@@ -134,19 +120,6 @@ def score_routes(library: Library) -> APIRouter:
         view.svg = engraved(*music)
         return Change.model_validate(standing | {"focus": focus, "view": view, "corrections": stepped.get(act, [])})
 
-    @router.get("")
-    def list_scores() -> list[Entry]:
-        """The scores in the working folder, the last changed first."""
-        return library.listing()
-
-    @router.post("", status_code=201)
-    def add_score(incoming: Incoming, order: Literal["sent", "name"] = "sent") -> Progress:
-        """Keep and read a scan, or take in a `.notula` file. Files that came before lead to the same score."""
-        uploads, pages = incoming
-        if order == "name":
-            uploads = sorted(uploads, key=lambda upload: natural_key(upload[0]))
-        return library.add(uploads, pages)
-
     @router.get("/{score}")
     def layout(score: str) -> Layout:
         """A score's progress, and the systems read so far."""
@@ -155,7 +128,9 @@ def score_routes(library: Library) -> APIRouter:
             reading = preview.reading
             systems = [SystemPlace(page=n, crop=crop) for n, page in reading.stored.items() for crop in page.crops]
             return Layout.model_validate(
-                progress.model_dump() | _standing(reading.history) | {"title": reading.title, "systems": systems}
+                progress.model_dump()
+                | _standing(reading.history)
+                | {"title": reading.title, "systems": systems, "imported": reading.folder.is_imported}
             )
 
     @router.get("/{score}/standing")
@@ -163,39 +138,11 @@ def score_routes(library: Library) -> APIRouter:
         """A quick way to learn whether another window has changed the score."""
         return Standing.model_validate(_standing(library.find(score).history()))
 
-    @router.delete("/{score}", status_code=204)
-    def delete_score(score: str) -> None:
-        """Remove a score with its corrections."""
-        library.delete(score)
-
-    @router.post("/{score}/stop", status_code=204)
-    def stop_reading(score: str) -> None:
-        """Read no more pages, and keep those that are done."""
-        library.readings.stop(library.find(score))
-
-    @router.post("/{score}/resume")
-    def resume_reading(score: str) -> Progress:
-        """Go on with a reading that was stopped."""
-        return library.resume(score)
-
     @router.get("/{score}/survey")
     def survey(score: str) -> Survey:
         """The parts, bar numbers and doubtful bars."""
         with library.opened(score) as preview:
-            revision = preview.reading.history.revision
-            if not preview.reading.systems:
-                return Survey(revision=revision, complete=True)
-            complete = preview.advance(SLICE_SECONDS)
-            bars = [(own.bars[0], *place) for own, place in zip(preview.settled, preview.places, strict=False)]
-            return Survey(
-                revision=revision,
-                complete=complete,
-                parts=[part.name for part in preview.frame.parts],
-                numbers=[(bar.number, system, place) for bar, system, place in bars],
-                doubts=[
-                    Doubt(system=s, bar=b, number=bar.number, reasons=bar.doubts) for bar, s, b in bars if bar.doubts
-                ],
-            )
+            return survey_more(preview)
 
     @router.get("/{score}/systems/{system}")
     def show_system(score: str, system: int) -> SystemView:
@@ -206,9 +153,7 @@ def score_routes(library: Library) -> APIRouter:
         view.svg = engraved(*music)
         return view
 
-    @router.get(
-        "/{score}/systems/{system}/scan", response_class=FileResponse, responses={200: {"content": {"image/jpeg": {}}}}
-    )
+    @router.get("/{score}/systems/{system}/scan", response_class=FileResponse, responses=PICTURE_RESPONSE)
     def show_scan(score: str, system: int) -> FileResponse:
         """One system of the scan, upright."""
         with library.opened(score) as preview:
@@ -222,8 +167,7 @@ def score_routes(library: Library) -> APIRouter:
         """Make a correction, or all of a list or none. It is on disk before the answer comes."""
 
         def act(reading: CorrectedReading) -> Focus:
-            if reading.history.done + len(corrections) > workspace.limits.corrections:
-                raise Refusal(413, f"a score can have {workspace.limits.corrections} corrections at most")
+            library.check_room(reading, len(corrections))
             return reading.correct(*corrections, tag=tag)
 
         return change(score, revision, act, tag)

@@ -19,9 +19,11 @@ from notula.notation.score_data import ScoreData
 from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
 from notula.reader.recognise.files import PageSource, list_pages, open_document
-from notula.reader.recognise.recogniser import recognise_print
-from notula.review.page_warnings import summarise
+from notula.recognisers import choose_recogniser
+from notula.review.page_warnings import WarningView, summarise
+from notula.review.summary import Summary, stamp_of
 
+_OF_INTERPRETING = ("unsure_frame",)  # the kinds of warning that no page holds
 _TRACK = "track"
 _UNITS = 18  # Verovio's in a staff space
 _ENGRAVING = {
@@ -71,7 +73,7 @@ def read_sheets(folder: Folder, names: list[str], pictures: bool, sheets: list[P
 def read_sheet(folder: Folder, names: list[str], sheet: PagePlace, pictures: bool, damage: str = "") -> None:
     with _named(folder, names) as paths:
         wanted = PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source], damage)
-        (read,) = pipeline.read_pages([wanted], recognise_print)
+        (read,) = pipeline.read_pages([wanted], choose_recogniser(handwritten=folder.contents().handwritten))
         page = StoredPage.of(read.record)
         folder.page_file(sheet.number).parent.mkdir(exist_ok=True)
         if pictures and page.crops:
@@ -86,6 +88,21 @@ def read_sheet(folder: Folder, names: list[str], sheet: PagePlace, pictures: boo
 
 def whole_score(folder: Folder) -> Score:
     return CorrectedReading(folder).score()
+
+
+def sum_up(folder: Folder) -> None:
+    summary = Summary(stamp=stamp_of(folder, len(folder.pages_read(folder.contents()))))
+    try:
+        reading = CorrectedReading(folder)
+        score = reading.score()
+    except InputError as error:
+        summary.error = error.cause
+    except Exception:  # or the list would ask again for ever
+        summary.error = "the saved reading is damaged"
+    else:
+        summary.title, summary.to_check = reading.title, len(score.doubtful_bars)
+        summary.warnings = [WarningView(**own._asdict()) for own in score.warnings if own.kind in _OF_INTERPRETING]
+    summary.save(folder)
 
 
 def write_score(folder: Folder, target: Path, options: OutputOptions) -> list[ScoreWarning]:

@@ -41,6 +41,7 @@ SCORE_RESPONSE: dict[int | str, dict[str, Any]] = {
         },
     }
 }
+PICTURE_RESPONSE: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 
 
 async def _incoming(

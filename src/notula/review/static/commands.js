@@ -18,8 +18,8 @@ import { correct } from "./saving.js";
 import { print, toggleSheets } from "./sheets.js";
 import * as signs from "./signs.js";
 import { current, select, store } from "./store.js";
-import { toggleZoom } from "./systems.js";
 import { holdKeys, isCharacter, takeHeld } from "./typeahead.js";
+import { toggleZoom, zoomIn, zoomOut } from "./zoom.js";
 
 const NEEDS = {
   bar: ({ bar }) => bar,
@@ -107,12 +107,26 @@ export const COMMANDS = {
   previousBar: { title: "Previous bar", key: "Shift+←", repeats: true, run: () => along(-1, true) },
   above: { title: "Note or staff above", key: "Alt+↑", repeats: true, run: () => across(-1) },
   below: { title: "Note or staff below", key: "Alt+↓", repeats: true, run: () => across(1) },
-  jump: { title: "Go to a bar", key: "J", label: "Go to", form: toNumber },
+  jump: { title: "Go to a bar, page or piece", key: "J", label: "Go to", form: toNumber },
   clear: { title: "Select nothing", key: "Escape", needs: "bar", run: () => select(0, null) },
-  zoom: { title: "Enlarge, or fit again", key: "Z", icon: "zoom", run: toggleZoom },
+  zoom: { title: "Enlarge, or fit again", key: "Z", run: () => toggleZoom() },
+  larger: { title: "Larger", key: ">", icon: "larger", repeats: true, run: zoomIn },
+  smaller: { title: "Smaller", key: "<", icon: "smaller", repeats: true, run: zoomOut },
   play: { title: "Play from here, or stop", key: "Space", icon: "play", anywhere: true, run: togglePlay },
-  loopFrom: { title: "Loop from this bar", key: "[", label: "From here", needs: "bar", run: () => loopAtSelection("first") },
-  loopTo: { title: "Loop up to this bar", key: "]", label: "To here", needs: "bar", run: () => loopAtSelection("last") },
+  loopFrom: {
+    title: "Loop from this bar",
+    key: "[",
+    label: "From here",
+    needs: "bar",
+    run: () => loopAtSelection("first"),
+  },
+  loopTo: {
+    title: "Loop up to this bar",
+    key: "]",
+    label: "To here",
+    needs: "bar",
+    run: () => loopAtSelection("last"),
+  },
   arrange: { title: "Transpose and print, or go back", key: "P", anywhere: true, run: toggleSheets },
   print: { title: "Print", key: "Ctrl+P", anywhere: true, run: showAndPrint },
   undo: { title: "Undo", key: "Ctrl+Z", icon: "undo", needs: "undo", repeats: true, run: undo },
@@ -142,8 +156,22 @@ export const COMMANDS = {
     run: (at) => setValue(at, at.note.value, at.note.dots ? 0 : 1),
   },
   length: { title: "Any other length", key: "O", label: "…", needs: "event", form: forms.lengthForm },
-  tie: { title: "Tie", key: "T", label: "Tie", needs: "note", pressed: (note) => note.tied || note.tie_waits, run: toggleTie },
-  beam: { title: "Beam to the next note", key: "Shift+T", label: "Beam", needs: "note", pressed: (note) => note.beamed, run: toggleBeam },
+  tie: {
+    title: "Tie",
+    key: "T",
+    label: "Tie",
+    needs: "note",
+    pressed: (note) => note.tied || note.tie_waits,
+    run: toggleTie,
+  },
+  beam: {
+    title: "Beam to the next note",
+    key: "Shift+T",
+    label: "Beam",
+    needs: "note",
+    pressed: (note) => note.beamed,
+    run: toggleBeam,
+  },
   grace: {
     title: "Grace note",
     key: "G",
@@ -168,11 +196,30 @@ export const COMMANDS = {
   dynamic: { title: "Dynamic and pedal", key: "Y", label: "Dynamic", needs: "bar", form: signs.dynamicForm },
   chord: { title: "Chord symbol", key: "Shift+C", label: "Chord symbol", needs: "bar", form: signs.chordForm },
   words: { title: "Words and tempo", key: "Shift+W", label: "Words", needs: "bar", form: signs.wordsForm },
-  unsign: { title: "Delete a slur, sign or words", key: "Shift+Delete", also: "Shift+Backspace", icon: "bin", needs: "bar", form: signs.deleteForm },
+  unsign: {
+    title: "Delete a slur, sign or words",
+    key: "Shift+Delete",
+    also: "Shift+Backspace",
+    icon: "bin",
+    needs: "bar",
+    form: signs.deleteForm,
+  },
   addNote: { title: "Add a note after", key: "A", label: "Note", needs: "bar", run: (at) => addBeside(at, 1, false) },
-  addNoteBefore: { title: "Add a note before", key: "Shift+A", label: "Note before", needs: "bar", run: (at) => addBeside(at, -1, false) },
+  addNoteBefore: {
+    title: "Add a note before",
+    key: "Shift+A",
+    label: "Note before",
+    needs: "bar",
+    run: (at) => addBeside(at, -1, false),
+  },
   addRest: { title: "Add a rest after", key: "R", label: "Rest", needs: "bar", run: (at) => addBeside(at, 1, true) },
-  addRestBefore: { title: "Add a rest before", key: "Shift+R", label: "Rest before", needs: "bar", run: (at) => addBeside(at, -1, true) },
+  addRestBefore: {
+    title: "Add a rest before",
+    key: "Shift+R",
+    label: "Rest before",
+    needs: "bar",
+    run: (at) => addBeside(at, -1, true),
+  },
   addHead: {
     title: "Add a note to the chord",
     key: "H",
@@ -205,7 +252,13 @@ export const COMMANDS = {
   barline: { title: "Repeats and double bars", key: "D", label: "Barline", needs: "bar", form: forms.barlineForm },
   ending: { title: "First and second endings", key: "Shift+E", label: "Ending", needs: "bar", form: frame.endingForm },
   leap: { title: "Segno, coda, D.C. and Fine", key: "Shift+J", label: "Jump", needs: "bar", form: frame.jumpForm },
-  longRest: { title: "Long rest or bar repeat", key: "Shift+M", label: "Long rest", needs: "bar", form: frame.restForm },
+  longRest: {
+    title: "Long rest or bar repeat",
+    key: "Shift+M",
+    label: "Long rest",
+    needs: "bar",
+    form: frame.restForm,
+  },
   heading: { title: "Title, or a new piece", key: "I", label: "Title, piece", needs: "bar", form: frame.headingForm },
   part: { title: "Part name and instrument", key: "Shift+I", label: "Part", needs: "bar", form: frame.partForm },
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },

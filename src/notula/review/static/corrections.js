@@ -10,7 +10,12 @@ const written = (note) => (8 / 2 ** VALUES.indexOf(note.value)) * (2 - 0.5 ** no
 const SECOND_ASIDE = 1.6; // staff spaces; the heads of a second stand on both sides of their stem
 const near = (a, b) => Math.abs(a - b) < 1e-6;
 
-export const onNote = ({ note }, action, details = {}) => ({ action, event: note.event_id, head: note.head_id, ...details });
+export const onNote = ({ note }, action, details = {}) => ({
+  action,
+  event: note.event_id,
+  head: note.head_id,
+  ...details,
+});
 // The note that a suggested correction is about, if any.
 export const namedBy = (bar, { event, head }) =>
   bar.notes.find((note) => note.event_id === event && (head ?? note.head_id) === note.head_id);
@@ -59,7 +64,12 @@ export function setValue(at, value, dots) {
   const line = [at.note];
   for (const own of voice(at).filter((other) => other.onset > at.note.onset && !at.note.grace))
     if (near(line.at(-1).onset + line.at(-1).duration, own.onset)) line.push(own);
-  return correctNote(at, "value", { value, dots, followers: line.slice(1).map((own) => own.event_id), keep_beam: true });
+  return correctNote(at, "value", {
+    value,
+    dots,
+    followers: line.slice(1).map((own) => own.event_id),
+    keep_beam: true,
+  });
 }
 
 // A tuplet changes voice as a whole. The notes join those of that voice, unless they are to take the place of some.
@@ -83,7 +93,8 @@ export function toggleBeam(at) {
   if (note.beamed) return correctNote(at, "beam", { to: null });
   const inLine = (own) => own.staff === note.staff && own.voice === note.voice && own.grace === note.grace;
   const next = bar.notes.find((own) => inLine(own) && own.pitch && own.event > note.event);
-  if (next && [note, next].every((own) => written({ ...own, dots: 0 }) < 1)) return correctNote(at, "beam", { to: next.event_id });
+  if (next && [note, next].every((own) => written({ ...own, dots: 0 }) < 1))
+    return correctNote(at, "beam", { to: next.event_id });
   notify("A beam joins this note to the next in its bar, and both must be shorter than a quarter.");
 }
 

@@ -11,7 +11,8 @@ export function describeNote(note) {
   return note.voice > 1 ? `${name}, voice ${note.voice}` : name;
 }
 
-export const describeMark = ({ kind, name, finger }) => (kind === "fingering" ? `finger ${finger}` : spaced(name ?? kind));
+export const describeMark = ({ kind, name, finger }) =>
+  kind === "fingering" ? `finger ${finger}` : spaced(name ?? kind);
 
 const MOST_NAMED = 3; // of the corrections in one request
 

@@ -10,7 +10,10 @@ import { systems } from "./systems.js";
 
 function attached(at) {
   const chip = (text, run) => {
-    const events = { onclick: () => perform({ needs: "bar", run }, meant), onmousedown: (event) => event.preventDefault() };
+    const events = {
+      onclick: () => perform({ needs: "bar", run }, meant),
+      onmousedown: (event) => event.preventDefault(),
+    };
     const name = `Delete ${text}`;
     return html("button", { class: "chip", title: name, "aria-label": name, ...events }, text, html("b", {}, "×"));
   };
@@ -49,10 +52,16 @@ on("selection view survey", () => {
     ? ["", `Click a note in the scan or in the reading${further}.`]
     : [
         `Bar ${bar.number}`,
-        (part ? ` · ${part}` : "") + (note ? ` · ${describeNote(note)}` : "") + (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
+        (part ? ` · ${part}` : "") +
+          (note ? ` · ${describeNote(note)}` : "") +
+          (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
       ];
   // Drawing the same again would take the focus off a suggestion, and be read out twice.
-  if (shown === (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions, note?.id, bar && signsAt(at)]))) return;
+  if (
+    shown ===
+    (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions, note?.id, bar && signsAt(at)]))
+  )
+    return;
   if (byId("advice").contains(document.activeElement)) focusMusic(); // its button is about to go
   byId("attached").replaceChildren(...(bar ? attached(at) : []));
   byId("advice").classList.toggle("doubt", doubtful);

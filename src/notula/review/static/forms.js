@@ -144,9 +144,15 @@ export async function headForm(at) {
   const names = ["Its pitch", "A slash", ...Object.keys(drums)];
   const now = { pitched: 0, slash: 1, drum: 2 + Object.values(drums).indexOf(sound.key) }[sound.kind];
   const shapes = [...new Set([...SHAPES, shape])];
-  const answer = await ask("Notehead", [choice("It means", "sound", names, now), choice("Shape", "shape", shapes, shapes.indexOf(shape))]);
+  const answer = await ask("Notehead", [
+    choice("It means", "sound", names, now),
+    choice("Shape", "shape", shapes, shapes.indexOf(shape)),
+  ]);
   if (!answer) return;
   const name = names[answer.sound];
-  const meaning = name in drums ? { sound: "drum", drum: drums[name], drum_name: name } : { sound: ["pitched", "slash"][answer.sound] };
+  const meaning =
+    name in drums
+      ? { sound: "drum", drum: drums[name], drum_name: name }
+      : { sound: ["pitched", "slash"][answer.sound] };
   await correctNote(at, "head", { ...meaning, shape: shapes[answer.shape] });
 }

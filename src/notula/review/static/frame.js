@@ -48,9 +48,23 @@ export async function endingForm(at) {
   const beyond = bars.findIndex(({ bar }, i) => i && (!bar.under_ending || bar.ending.length));
   const before = ending.length || under ? (beyond < 0 ? bars.length : beyond) : 0;
   const answer = await ask(`Ending from bar ${at.bar.number}`, [
-    field("Taken on the passes", "passes", { type: "text", value: ending.join(", "), pattern: "([1-9]\\b[,. ]*)*", placeholder: "1 or 1, 2" }),
-    field("Bars that it lasts", "length", { type: "number", min: 1, max: bars.length, value: before || 1, required: true }),
-    field("Its bracket is closed", "hook", { type: "checkbox", checked: before ? bars[before - 1].bar.ending_hook : true }),
+    field("Taken on the passes", "passes", {
+      type: "text",
+      value: ending.join(", "),
+      pattern: "([1-9]\\b[,. ]*)*",
+      placeholder: "1 or 1, 2",
+    }),
+    field("Bars that it lasts", "length", {
+      type: "number",
+      min: 1,
+      max: bars.length,
+      value: before || 1,
+      required: true,
+    }),
+    field("Its bracket is closed", "hook", {
+      type: "checkbox",
+      checked: before ? bars[before - 1].bar.ending_hook : true,
+    }),
     html("p", { class: "help" }, "With no passes, there is no ending from here on."),
   ]);
   if (!answer) return;
@@ -66,7 +80,10 @@ export async function jumpForm(at) {
   if (!answer) return;
   const [name, notes] = [names[answer.name], at.bar.notes.filter((note) => note.staff === 0)];
   const top = { bar: at.bar, staff: 0, note: notes.at(name in OPENING_SIGNS ? 0 : -1) };
-  await correct(at, newSign(top, name in OPENING_SIGNS ? { kind: OPENING_SIGNS[name] } : { kind: "words", text: name }));
+  await correct(
+    at,
+    newSign(top, name in OPENING_SIGNS ? { kind: OPENING_SIGNS[name] } : { kind: "words", text: name }),
+  );
 }
 
 export async function restForm(at) {
@@ -109,5 +126,11 @@ export async function partForm(at) {
   ]);
   if (!answer) return;
   const transposition = Object.values(TRANSPOSITIONS)[answer.sounds];
-  await correct(at, { action: "part", staff: staff.id, name: answer.name, instrument: answer.instrument, transposition });
+  await correct(at, {
+    action: "part",
+    staff: staff.id,
+    name: answer.name,
+    instrument: answer.instrument,
+    transposition,
+  });
 }

@@ -10,7 +10,7 @@ import { outbox, unsaved } from "./outbox.js";
 import { player } from "./player.js";
 import { buildPractice } from "./practice.js";
 import { inTurn } from "./queue.js";
-import { on, refresh, store } from "./store.js";
+import { allWarnings, on, refresh, store } from "./store.js";
 
 let downloads = 0; // being prepared
 
@@ -29,7 +29,8 @@ function pagesStatus() {
 }
 
 // No bar is doubtful, which is not to say that all is well.
-function withoutDoubts({ warnings, pages_read: read, pages, error }) {
+function withoutDoubts({ pages_read: read, pages, error }) {
+  const warnings = allWarnings();
   if (warnings.length) return `See ${counted(warnings.length, "warning")}`;
   return error || read < pages ? "Not all was read" : "Nothing to check";
 }
@@ -49,7 +50,9 @@ function showStatus() {
 }
 
 function showProgress() {
-  const { state, pages, pages_read: read, error } = store.layout;
+  const { state, pages, pages_read: read, error, imported, systems } = store.layout;
+  const isEmpty = state !== "reading" && !systems.length;
+  byId("score").classList.toggle("empty", isEmpty);
   const banner = byId("reading");
   const trouble = unsaved().length ? null : store.trouble; // their list says it already
   banner.hidden = !trouble && (state === "done" || Boolean(store.trouble));
@@ -62,14 +65,17 @@ function showProgress() {
     const bar = html("progress", { max: pages, value: read || null, "aria-label": "Pages read" });
     banner.replaceChildren(`Reading page ${Math.min(read + 1, pages)} of ${pages}`, bar, act("Stop", "stop"));
   } else if (error) {
-    const rest = read < pages ? [` ${read} of ${counted(pages, "page")} read.`, act("Go on", "resume")] : [];
-    banner.replaceChildren(sentence(error), ...rest);
+    const onwards = imported ? " A saved reading does not hold the scan of the others." : act("Go on", "resume");
+    const rest = read < pages ? [` ${read} of ${counted(pages, "page")} read.`, onwards] : [];
+    const back = isEmpty ? [html("a", { class: "button", href: "/" }, "Choose another file")] : [];
+    banner.replaceChildren(sentence(error), ...rest, ...back);
   }
 }
 
 export function buildHeader() {
   const play = toolButton(COMMANDS.play);
-  byId("history").append(toolButton(COMMANDS.zoom), toolButton(COMMANDS.undo), toolButton(COMMANDS.redo));
+  byId("history").append(toolButton(COMMANDS.undo), toolButton(COMMANDS.redo));
+  byId("zoom").append(toolButton(COMMANDS.smaller), toolButton(COMMANDS.larger));
   byId("transport").append(play);
   byId("next").append(button(COMMANDS.next, {}, "Next to check", html("kbd", { "aria-hidden": "true" }, "N")));
   byId("help").append(toolButton(COMMANDS.help));

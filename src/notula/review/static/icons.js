@@ -56,6 +56,7 @@ export const ICONS = {
   redo: () => icon(line("M13 5l4 4-4 4M17 9H8a5 5 0 000 10h4")),
   play: () => icon(solid("M6 6v12l10-6z")),
   stop: () => icon(solid("M5 7h10v10H5z")),
-  zoom: () => icon(svg("circle", { cx: 8.5, cy: 10.5, r: 5.5 }), line("M12.5 14.5l5 5M6 10.5h5M8.5 8v5")),
+  smaller: () => icon(svg("circle", { cx: 8.5, cy: 10.5, r: 5.5 }), line("M12.5 14.5l5 5M6 10.5h5")),
+  larger: () => icon(svg("circle", { cx: 8.5, cy: 10.5, r: 5.5 }), line("M12.5 14.5l5 5M6 10.5h5M8.5 8v5")),
   bin: () => icon(line("M3 7h14M8 7V4h4v3M5 7l1 13h8l1-13")),
 };

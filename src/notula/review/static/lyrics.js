@@ -5,7 +5,8 @@ import { html, notify } from "./dom.js";
 import { gather, notesFrom } from "./onwards.js";
 import { correct } from "./saving.js";
 
-const HELP = "Type on for the next notes. A space or a hyphen goes to the next note, _ holds a syllable over one, and ~ joins two words on one.";
+const HELP =
+  "Type on for the next notes. A space or a hyphen goes to the next note, _ holds a syllable over one, and ~ joins two words on one.";
 const LONGEST_LINE = 1000; // characters, so that all its syllables fit one request
 
 // For each note its text, which is empty where the syllable before is held.
@@ -49,7 +50,13 @@ export async function lyricsForm(at) {
     const left = syllables.slice(notes.length).map(({ text }) => text);
     if (left.length) notify(`There are no more notes for: ${left.join(" ")}`);
     corrections.push(
-      ...notes.map(({ place, note }, i) => ({ action: "syllable", ...place, event: note.event_id, verse, ...syllables[i] })),
+      ...notes.map(({ place, note }, i) => ({
+        action: "syllable",
+        ...place,
+        event: note.event_id,
+        verse,
+        ...syllables[i],
+      })),
     );
   }
   // The selection stays on the note, unless the words have run on.

@@ -1,9 +1,10 @@
 // Moving the selection: from note to note, and to the bars that need checking.
 
 import { namedBy } from "./corrections.js";
-import { ask, field } from "./dialog.js";
+import { ask, choice, field } from "./dialog.js";
 import { byId, notify } from "./dom.js";
-import { current, load, select, store, surveyed } from "./store.js";
+import { settings } from "./remembered.js";
+import { allWarnings, current, focusMusic, load, select, store, surveyed } from "./store.js";
 
 const onStaff = (bar, staff) => bar.notes.filter((note) => note.staff === staff);
 
@@ -63,22 +64,55 @@ export async function toDoubt(way) {
   const doubts = way > 0 ? store.survey.doubts : store.survey.doubts.toReversed();
   const doubt = doubts.find(beyond) ?? doubts[0];
   if (doubt) await goTo(doubt.system, doubt.bar);
-  else if (!store.layout.warnings.length) notify("No bar is left to check.");
+  else if (!allWarnings().length) notify("No bar is left to check.");
   else {
     byId("warnings").open = true;
     notify("No bar is doubtful, but see the warnings above the music.");
   }
 }
 
-export async function toNumber() {
-  const answer = await ask("Go to a bar", [field("Bar", "number", { type: "number", min: 0, required: true })], "Go");
-  if (!answer) return;
-  await surveyed();
-  // Each movement counts afresh, and a multi-bar rest stands for several numbers.
+async function toSystem(system) {
+  await goTo(system, (await load(system)).bars[0]?.bar);
+}
+
+// A multi-bar rest stands for several numbers.
+function barsNumbered(wanted) {
   const { numbers } = store.survey;
-  const wanted = Number(answer.number);
-  const found = numbers.filter(([number], i) => number === wanted || (number < wanted && numbers[i + 1]?.[0] > wanted));
-  const target = found.find(([, system]) => system >= (store.selection?.system ?? 0)) ?? found[0];
+  return numbers.filter(([number], i) => number === wanted || (number < wanted && numbers[i + 1]?.[0] > wanted));
+}
+
+// To a page, or to the bar of that number on it.
+export async function toPlace({ page, bar }) {
+  const { systems } = store.layout;
+  const first = systems.findIndex((own) => own.page === page);
+  if (first < 0) return notify(`There is no music on page ${page}.`);
+  if (bar != null) await surveyed();
+  const found = barsNumbered(bar).find(([, system]) => systems[system].page === page);
+  await (found ? goTo(found[1], found[2]) : toSystem(first));
+  focusMusic();
+}
+
+// Each piece counts its bars afresh.
+export async function toNumber() {
+  const { pieces } = store.survey;
+  const here = pieces.findLastIndex(([, system]) => system <= (store.selection?.system ?? settings.place?.system ?? 0));
+  const names = pieces.map(([heading], i) => `${i + 1}. ${heading}`);
+  const answer = await ask(
+    "Go to",
+    [
+      field("Bar", "number", { type: "number", min: 0 }),
+      pieces.length > 1 && choice("In the piece", "piece", names, here),
+      store.layout.pages > 1 && field("Or page", "page", { type: "number", min: 1 }),
+    ],
+    "Go",
+  );
+  if (!answer) return;
+  if (answer.page) return toPlace({ page: Number(answer.page), bar: answer.number ? Number(answer.number) : null });
+  const start = pieces[answer.piece]?.[1] ?? 0;
+  if (!answer.number) return answer.piece && toSystem(start);
+  await surveyed();
+  const stop = pieces[Number(answer.piece) + 1]?.[1] ?? Infinity;
+  const target = barsNumbered(Number(answer.number)).find(([, system]) => start <= system && system < stop);
   if (target) await goTo(target[1], target[2]);
-  else notify(`There is no bar ${wanted}.`);
+  else notify(`There is no bar ${answer.number}${answer.piece ? " in that piece" : ""}.`);
 }

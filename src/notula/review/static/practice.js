@@ -18,9 +18,19 @@ function voiceRow(name, track) {
   const { volume, muted, solo } = voiceOf(track);
   const heard = html("input", { type: "checkbox", checked: !muted });
   heard.onchange = () => changeVoice(track, { muted: !heard.checked });
-  const slider = html("input", { type: "range", max: 1.5, step: 0.05, value: volume, "aria-label": `Volume of ${name}` });
+  const slider = html("input", {
+    type: "range",
+    max: 1.5,
+    step: 0.05,
+    value: volume,
+    "aria-label": `Volume of ${name}`,
+  });
   slider.oninput = () => changeVoice(track, { volume: slider.valueAsNumber });
-  const alone = html("button", { "aria-pressed": `${solo}`, "aria-label": `Solo ${name}`, "data-repeats": true }, "Solo");
+  const alone = html(
+    "button",
+    { "aria-pressed": `${solo}`, "aria-label": `Solo ${name}`, "data-repeats": true },
+    "Solo",
+  );
   alone.onclick = () => {
     changeVoice(track, { solo: !voiceOf(track).solo });
     alone.setAttribute("aria-pressed", voiceOf(track).solo);
@@ -75,7 +85,7 @@ function typedLoop() {
   const numbers = ["loop-first", "loop-last"].map((id) => byId(id).valueAsNumber);
   if (numbers.some(Number.isNaN)) return;
   const missing = numbers.find((number) => find(number) === undefined);
-  if (missing !== undefined) return notify(`There is no bar ${missing}.`), showLoop();
+  if (missing !== undefined) return (notify(`There is no bar ${missing}.`), showLoop());
   remember({ loop: { first: Math.min(...numbers.map(find)), last: Math.max(...numbers.map(find)) }, looping: true });
   byId("looping").checked = true;
   nameMenu();
@@ -93,7 +103,7 @@ export async function loopAtSelection(end) {
 }
 
 function switchLoop({ target }) {
-  if (!target.checked || settings.loop) return remember({ looping: target.checked }), showLoop();
+  if (!target.checked || settings.loop) return (remember({ looping: target.checked }), showLoop());
   const own = selectedBars().length ? selectedBars() : playback.bars.map((bar) => bar.written);
   if (own.length) setLoop(own[0], own.at(-1));
 }

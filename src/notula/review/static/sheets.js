@@ -52,11 +52,15 @@ function buildChoices() {
   const steps = Object.entries(INTERVALS);
   const up = steps.map(([value, text]) => [value, `${text} up`]).reverse();
   const down = steps.map(([value, text]) => [`-${value}`, `${text} down`]);
-  const voices = html("input", { type: "checkbox", name: "voices", onchange: () => change({ voices: voices.checked }) });
+  const voices = html("input", {
+    type: "checkbox",
+    name: "voices",
+    onchange: () => change({ voices: voices.checked }),
+  });
   byId("choices").replaceChildren(
     list("Key", "to_key", [["", "As printed"], ...named(KEYS)], "transpose"),
-    list("Or by", "transpose", [...up, ["", "Nothing"], ...down], "to_key"),
-    list("For", "to_instrument", [["", "As printed"], ...named(INSTRUMENTS)]),
+    list("Or by", "transpose", [...up, ["", "No interval"], ...down], "to_key"),
+    list("Instrument", "to_instrument", [["", "As printed"], ...named(INSTRUMENTS)]),
     list("Part", "part", []),
     list("Paper", "paper", Object.entries({ a4: "A4", letter: "Letter" })),
     html("label", { class: "tick" }, voices, "A staff for each voice"),
@@ -103,7 +107,9 @@ function showPages({ pages = [], warnings = [], bars_left_out: leftOut, error })
   isWhole = !error && !leftOut;
   byId("pages").replaceChildren(
     ...notes.map((note) => html("p", { class: "warning", role: "alert" }, note)),
-    ...pages.map((page, i) => html("div", { class: "sheet", role: "img", "aria-label": `Page ${i + 1}` }, parseSvg(page))),
+    ...pages.map((page, i) =>
+      html("div", { class: "sheet", role: "img", "aria-label": `Page ${i + 1}` }, parseSvg(page)),
+    ),
     ...(leftOut ? [html("p", { class: "more" }, `The score goes on for ${counted(leftOut, "bar")}. `, more)] : []),
     html("style", {}, `@page { size: ${paper()}; margin: 0 }`),
   );

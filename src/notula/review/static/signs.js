@@ -24,7 +24,14 @@ const SPANS = {
   "15ma, two octaves higher": "15ma",
   "15mb, two octaves lower": "15mb",
 };
-const BEATS = { quarter: ["quarter", 0], "dotted quarter": ["quarter", 1], half: ["half", 0], "dotted half": ["half", 1], eighth: ["eighth", 0], "dotted eighth": ["eighth", 1] };
+const BEATS = {
+  quarter: ["quarter", 0],
+  "dotted quarter": ["quarter", 1],
+  half: ["half", 0],
+  "dotted half": ["half", 1],
+  eighth: ["eighth", 0],
+  "dotted eighth": ["eighth", 1],
+};
 const DYNAMICS = "p{1,4}|f{1,4}|m[pf]|f[pz]|sf(p|pp|z|fz)?|rfz?";
 const TEXT = { type: "text", maxlength: 100, autocomplete: "off", autocapitalize: "off" };
 
@@ -75,7 +82,12 @@ export async function dynamicForm(at) {
   const pedal = signOf(at, "pedal");
   const pedals = ["none", "pedal down", "pedal up"];
   const answer = await ask("Dynamic and pedal", [
-    field("Dynamic", "text", { ...TEXT, value: signOf(at, "dynamic")?.text, pattern: DYNAMICS, placeholder: "p, mf, sfz" }),
+    field("Dynamic", "text", {
+      ...TEXT,
+      value: signOf(at, "dynamic")?.text,
+      pattern: DYNAMICS,
+      placeholder: "p, mf, sfz",
+    }),
     choice("Pedal", "pedal", pedals, pedals.indexOf(pedal?.text ?? "none")),
   ]);
   if (!answer) return;
@@ -94,7 +106,12 @@ export async function wordsForm(at) {
     field("Words", "words", { ...TEXT, value: words?.text, placeholder: "Allegro, rit., dolce" }),
     field("Under the staff", "under", { type: "checkbox", checked: words?.above === false }),
     field("Beats a minute", "pace", { type: "number", min: 10, max: 500, value: perMinute }),
-    choice("Beat", "beat", Object.keys(beats), Object.values(beats).findIndex((own) => `${own}` === `${[value, dots]}`)),
+    choice(
+      "Beat",
+      "beat",
+      Object.keys(beats),
+      Object.values(beats).findIndex((own) => `${own}` === `${[value, dots]}`),
+    ),
     field("Rehearsal letter", "letter", { ...TEXT, value: signOf(at, "rehearsal")?.text }),
   ]);
   if (!answer) return;
@@ -113,7 +130,9 @@ export async function wordsForm(at) {
 export async function marksForm(at) {
   const has = (mark) => at.note.marks.find((own) => describeMark(own) === describeMark(mark));
   const offered = MARKS.filter((mark) => at.note.pitch || mark.kind === "fermata" || has(mark));
-  const boxes = offered.map((mark, i) => field(describeMark(mark), i, { type: "checkbox", checked: Boolean(has(mark)) }));
+  const boxes = offered.map((mark, i) =>
+    field(describeMark(mark), i, { type: "checkbox", checked: Boolean(has(mark)) }),
+  );
   const fingers = at.note.marks.flatMap(({ finger }) => finger ?? []).join(" ");
   const answer = await ask("Marks", [
     html("div", { class: "ticks" }, ...boxes),
@@ -121,7 +140,10 @@ export async function marksForm(at) {
   ]);
   if (!answer) return;
   const others = at.note.marks.filter((own) => own.kind !== "fingering" && !offered.some((mark) => has(mark) === own));
-  const fingerings = (answer.fingers?.match(/\d/g) ?? []).map((finger) => ({ kind: "fingering", finger: Number(finger) }));
+  const fingerings = (answer.fingers?.match(/\d/g) ?? []).map((finger) => ({
+    kind: "fingering",
+    finger: Number(finger),
+  }));
   const ticked = offered.filter((_, i) => answer[i]).map((mark) => has(mark) ?? mark);
   await correctNote(at, "marks", { marks: [...others, ...ticked, ...fingerings] });
 }
@@ -145,7 +167,8 @@ export async function spanForm(at) {
   ]);
   if (!answer) return;
   const [kind, end] = [Object.values(SPANS)[answer.kind], ends[answer.end]];
-  if (kind === "slur" && !(isLater(end) && at.note.pitch && end.note.pitch)) notify("A slur leads from a note to a later one.");
+  if (kind === "slur" && !(isLater(end) && at.note.pitch && end.note.pitch))
+    notify("A slur leads from a note to a later one.");
   else await correct(at, ...span(at, kind, end));
 }
 
@@ -153,8 +176,11 @@ export async function deleteForm(at) {
   const near = signsAt(at);
   const all = [...near, ...at.bar.signs.filter((sign) => sign.staff === at.staff && !near.includes(sign))];
   const signs = all.filter((sign, i) => all.findIndex(({ id }) => id === sign.id) === i);
-  if (!signs.length) return ask("Delete a sign", [html("p", {}, "This staff has no slur, sign or words in this bar.")], null);
-  const names = signs.map((sign) => (near.includes(sign) || !at.note ? sign.text : `${sign.text}, elsewhere in the bar`));
+  if (!signs.length)
+    return ask("Delete a sign", [html("p", {}, "This staff has no slur, sign or words in this bar.")], null);
+  const names = signs.map((sign) =>
+    near.includes(sign) || !at.note ? sign.text : `${sign.text}, elsewhere in the bar`,
+  );
   const answer = await ask(`Delete from bar ${at.bar.number}`, [choice("Sign", "sign", names, 0)], "Delete");
   if (answer) await deleteSign(at, signs[answer.sign]);
 }

@@ -6,7 +6,7 @@ import { byId } from "./dom.js";
 export const store = {
   id: null,
   layout: null,
-  survey: { complete: false, parts: [], numbers: [], doubts: [] },
+  survey: { complete: false, parts: [], numbers: [], pieces: [], doubts: [], warnings: [] },
   views: new Map(), // by system; they may be out of date until `load` is called
   selection: null, // system, bar, staff, and on a note or rest its event and head
   trouble: null, // why the server cannot be asked about the score just now
@@ -16,6 +16,12 @@ export const store = {
 };
 
 export const focusMusic = () => byId(store.arranging ? "pages" : "systems").focus({ preventScroll: true });
+
+// Those of the pages, and those of the whole as it was last worked out.
+export const allWarnings = () => [
+  ...store.layout.warnings.filter(({ kind }) => kind !== "unsure_frame"),
+  ...store.survey.warnings,
+];
 
 const bus = new EventTarget();
 export const on = (types, listener) =>
@@ -67,7 +73,7 @@ let surveying = null;
 async function surveyMore() {
   const asked = version();
   const survey = await call("GET", `/${store.id}/survey`);
-  if (asked === version()) store.survey = survey;
+  if (asked === version()) store.survey = survey.complete ? survey : { ...survey, warnings: store.survey.warnings };
   tell("survey");
 }
 

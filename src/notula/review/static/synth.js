@@ -23,7 +23,10 @@ export function clock() {
     output = new DynamicsCompressorNode(context);
     output.connect(context.destination);
     noise = new AudioBuffer({ length: 2 * context.sampleRate, sampleRate: context.sampleRate });
-    noise.copyToChannel(noise.getChannelData(0).map(() => 2 * Math.random() - 1), 0);
+    noise.copyToChannel(
+      noise.getChannelData(0).map(() => 2 * Math.random() - 1),
+      0,
+    );
   }
   return context;
 }
@@ -77,7 +80,8 @@ export function sound({ track, key, velocity, drum }, start, seconds) {
   else tone(key, loudness, start, seconds, channel(track));
 }
 
-export const click = (time, isFirst) => burst({ pitch: isFirst ? 2400 : 1600, fade: 0.015 }, LOUDNESS, time, output, 20);
+export const click = (time, isFirst) =>
+  burst({ pitch: isFirst ? 2400 : 1600, fade: 0.015 }, LOUDNESS, time, output, 20);
 
 export function silence() {
   for (const source of sources) source.stop();

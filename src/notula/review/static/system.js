@@ -4,8 +4,13 @@ import { isSecond } from "./clicks.js";
 import { addNoteAt } from "./corrections.js";
 import { html, parseSvg, svg } from "./dom.js";
 import { between, least } from "./geometry.js";
+import { Panes } from "./panes.js";
 import { enqueue } from "./queue.js";
 import { current, findAgain, load, select, store } from "./store.js";
+
+const FEWEST_NAMED = 3; // parts; with fewer, one sees which is which
+const BESIDE_THE_MUSIC = 70; // pixels of a window's height that a system's heading and margins take
+const MOST_OVERHANG = 1.3; // a system may be so many windows high before its scan and reading get half a window each
 
 function rectangle([left, top, right, bottom], name, margin = 1.5) {
   return svg("rect", {
@@ -20,7 +25,7 @@ function rectangle([left, top, right, bottom], name, margin = 1.5) {
 
 export class System {
   constructor(index, { page, crop: [left, top, right, bottom] }) {
-    Object.assign(this, { index, page, width: right - left, height: bottom - top });
+    Object.assign(this, { index, page, left, top, width: right - left, height: bottom - top });
     this.image = svg("image", { x: left, y: top, width: this.width, height: this.height, preserveAspectRatio: "none" });
     [this.tints, this.marks, this.pointer] = [svg("g"), svg("g"), svg("g")];
     const viewBox = [left, top, this.width, this.height].join(" ");
@@ -34,12 +39,9 @@ export class System {
     );
     this.engraving = html("div", { class: "engraving", role: "img", "aria-label": "Reading" });
     this.heading = html("h2", {}, `Page ${page}`);
-    this.element = html(
-      "section",
-      { class: "system", "data-system": index },
-      this.heading,
-      html("div", { class: "pair" }, this.scan, this.engraving),
-    );
+    this.panes = new Panes(this.scan, this.engraving, () => (this.landmarks ??= this.findLandmarks()));
+    this.element = html("section", { class: "system", "data-system": index }, this.heading, this.panes.element);
+    this.engravedHeight = this.height; // in staff spaces, until it is known
     this.element.style.cssText = `--width: ${this.width}; --height: ${this.height}`;
     this.element.addEventListener("pointerdown", (event) => (this.byMouse = event.pointerType === "mouse"));
     this.scan.addEventListener("click", (event) => this.clicked(event, () => this.pickOnScan(event)));
@@ -52,7 +54,44 @@ export class System {
     const second = this.byMouse ? event.detail === 2 : isSecond(event, this.firstClick);
     this.firstClick = second ? null : event;
     if (!second) pick();
-    else if (!this.byMouse) this.element.dispatchEvent(new Event("doubletap", { bubbles: true }));
+    else if (!this.byMouse)
+      this.element.dispatchEvent(new CustomEvent("doubletap", { bubbles: true, detail: { x: event.x, y: event.y } }));
+  }
+
+  // `space` and `room`, the window's height, are in pixels.
+  scale(space = this.space, room = this.room, beside = this.beside) {
+    Object.assign(this, { space, room, beside });
+    const [scan, engraving] = [this.height * space, this.engravedHeight * space];
+    const tooTall =
+      Math.max(scan, engraving) + BESIDE_THE_MUSIC > room || (!beside && scan + engraving > MOST_OVERHANG * room);
+    this.element.classList.toggle("split", tooTall);
+    this.element.style.setProperty("--space", `${space}px`);
+    this.element.style.setProperty("--engraved", this.engravedHeight);
+  }
+
+  // Where the bars start and the staves lie, on the scan and in the engraving.
+  findLandmarks() {
+    const [bars, measures] = [this.view?.bars ?? [], [...this.engraving.querySelectorAll("g.measure")]];
+    const middleLines = (measure) =>
+      [...measure.querySelectorAll("g.staff")].map((own) => own.querySelectorAll(":scope > path"));
+    const share = (lines) =>
+      this.panes.engraving.shareAt(lines[lines.length >> 1]?.getBoundingClientRect() ?? { x: NaN, y: NaN });
+    const engraved = measures.map((measure) => middleLines(measure).map(share));
+    const xs = bars.map((bar, i) => [(bar.area[0] - this.left) / this.width, engraved[i]?.[0]?.x]);
+    const ys = (bars[0]?.staves ?? []).map((staff, i) => [(staff.y - this.top) / this.height, engraved[0]?.[i]?.y]);
+    const known = (pairs) => pairs.filter(([, own]) => Number.isFinite(own));
+    return { xs: known(xs), ys: known(ys) };
+  }
+
+  nameStaves() {
+    const { parts, bars } = this.view;
+    const staves = parts.length < FEWEST_NAMED ? [] : (bars[0]?.staves ?? []);
+    const { ys } = staves.length ? this.panes.landmarks() : {};
+    this.panes.both.forEach((pane, side) => {
+      const height = side ? this.engravedHeight : this.height;
+      const named = ({ part }, i) => ({ name: parts[part].name || `Part ${part + 1}`, y: ys[i]?.[side] * height });
+      pane.label(staves.map(named).filter(({ y }, i) => y && staves[i].part !== staves[i - 1]?.part));
+    });
   }
 
   // What a click hit is settled at once, since the page may scroll or be drawn again before its turn comes.
@@ -77,8 +116,12 @@ export class System {
     const [first, last] = [view.bars[0]?.number, view.bars.at(-1)?.number];
     if (view.bars.length)
       this.heading.textContent = `Page ${this.page} · ${first === last ? `bar ${first}` : `bars ${first}–${last}`}`;
-    this.engraving.style.height = "";
     this.engraving.replaceChildren(view.svg ? parseSvg(view.svg) : html("p", {}, "This line could not be engraved."));
+    const drawing = this.engraving.firstChild.viewBox?.baseVal;
+    if (drawing) this.engravedHeight = (this.width * drawing.height) / drawing.width;
+    this.landmarks = null;
+    this.scale();
+    this.nameStaves();
     this.tints.replaceChildren();
     const measures = this.engraving.querySelectorAll("g.measure");
     view.bars.forEach((bar, i) => {
@@ -93,9 +136,7 @@ export class System {
     this.mark();
   }
 
-  // It keeps its height, or the page would jump.
   empty() {
-    if (this.view) this.engraving.style.height = `${this.engraving.offsetHeight}px`;
     this.engraving.replaceChildren();
     this.image.removeAttribute("href");
     this.view = null;
@@ -117,13 +158,16 @@ export class System {
     this.engraved(note)?.classList.add("selected");
   }
 
+  // The selection, in both the scan and the reading.
   reveal() {
-    const { clientHeight, clientWidth } = this.element.parentElement;
-    const fits = this.element.offsetHeight < clientHeight && this.element.offsetWidth < clientWidth;
-    (fits ? this.element : (this.marks.lastChild ?? this.scan)).scrollIntoView({
-      block: fits ? "nearest" : "center",
-      inline: "center",
-    });
+    const [column, mark] = [this.element.parentElement, this.marks.querySelector(".mark") ?? this.marks.firstChild];
+    const engraved = this.engraving.querySelector(".selected");
+    if (mark) this.panes.reveal(mark, engraved);
+    if (!mark || this.element.offsetHeight < column.clientHeight)
+      return this.element.scrollIntoView({ block: "nearest" });
+    const [view, ...boxes] = [column, mark, engraved ?? mark].map((own) => own.getBoundingClientRect());
+    const [top, bottom] = [Math.min(...boxes.map((box) => box.top)), Math.max(...boxes.map((box) => box.bottom))];
+    if (top < view.top || bottom > view.bottom) column.scrollTop += (top + bottom - view.top - view.bottom) / 2;
   }
 
   hint(place) {
@@ -134,6 +178,7 @@ export class System {
   cursor(bar, x) {
     const line = bar && svg("line", { class: "cursor-line", x1: x, x2: x, y1: bar.area[1] - 2, y2: bar.area[3] + 2 });
     this.pointer.replaceChildren(...(line ? [line] : []));
+    if (line) this.panes.reveal(line, null, false);
   }
 
   // The bar, staff and note nearest to a click on the scan.

@@ -27,8 +27,9 @@ function shelf(name, groups) {
 }
 
 function show() {
-  const { bar, note } = current();
-  const out = chosen === "Note" && bar && !note ? "Bar" : chosen;
+  const { bar, note, staff } = current();
+  const forABar = bar?.notes.some((own) => own.staff === staff) ? "Bar" : "Add";
+  const out = chosen === "Note" && bar && !note ? forABar : chosen;
   for (const [name, { tab, tools, element }] of shelves) {
     tab.setAttribute("aria-pressed", name === out);
     element.hidden = name !== out;
@@ -41,7 +42,12 @@ for (const [name, groups] of Object.entries(SHELVES)) shelf(name, groups);
 const moves = ["left", "right", "jump"].map((command) => toolButton(COMMANDS[command]));
 const all = [...shelves.values()];
 byId("tools").append(
-  html("nav", { "aria-label": "Moving and shelves" }, html("div", {}, ...moves), html("div", {}, ...all.map(({ tab }) => tab))),
+  html(
+    "nav",
+    { "aria-label": "Moving and shelves" },
+    html("div", {}, ...moves),
+    html("div", {}, ...all.map(({ tab }) => tab)),
+  ),
   ...all.map(({ element }) => element),
 );
 show();
