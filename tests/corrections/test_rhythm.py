@@ -3,6 +3,7 @@
 from editing import FOUR, chords, parse
 from engraved import PIANO, kern, pitches, timed
 
+from notula.reader.record import Value
 from notula.review.tasks import whole_score
 
 HANDS = kern(PIANO + "*M4/4,*M4/4;=1,=1;4C,4cc;4D,4dd;4E,4ee;4F,4ff;=2,=2;1C,1cc;==,==")
@@ -80,3 +81,30 @@ def test_what_came_under_one_tag_is_undone_and_redone_together(editor):
     assert sum(bool(chord.lyrics) for chord in chords(whole_score(own.folder))) == 1
     own.reading.redo()
     assert sum(bool(chord.lyrics) for chord in chords(whole_score(own.folder))) == 3
+
+
+def test_a_correction_is_offered_for_the_bars_that_are_read_the_same_and_not_accepted(editor):
+    own = editor(kern("=1;2c;2e;=2;2c;2f;=3;2c;2e;=4;2c;2e;=="))
+    own.in_bar("check", 3)
+    own.correct("pitch", event=1, head=0, steps=2)
+    own.reading.correct(*own.reading.recurrences())
+    assert pitches(whole_score(own.folder)) == "C4 G4 C4 F4 C4 G4 C4 E4"
+    assert not list(own.reading.recurrences())
+
+
+def test_a_false_dot_in_one_hand_is_named_and_comes_first(editor):
+    own = editor(kern(PIANO + "*M4/4,*M4/4;=1,=1;1C,1cc;=2,=2;2C,8cc;.,8dd;.,4ee;2E,2ff;=3,=3;1C,1cc;==,=="))
+    seen = own.reading.systems[0][1].bars[1]
+    dotted = next(event for event in seen.events if event.staff == 0)
+    dotted.values = (Value("eighth", 1, 0.0),)
+    for event in seen.events:
+        event.heads[0].risk = 0.1
+    bar = own.bars()[1]
+    assert "pitch" not in bar.doubts[0]
+    assert bar.suggestions[0].label == "Take the dot off C5"
+
+
+def test_suggestions_never_read_the_same(editor):
+    own = editor(kern("=1;1c;=2;1c;=3;8c;8c;4c;4c;4c;8c;=4;1c;=5;1c;=="))
+    labels = [suggestion.label for suggestion in own.bars()[2].suggestions]
+    assert len(set(labels)) == len(labels) == 3

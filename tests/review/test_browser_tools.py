@@ -87,3 +87,13 @@ def test_a_double_click_puts_a_head_back_in_its_chord_and_a_value_moves_its_hand
     first = downloaded(page).find(".//measure")
     assert first.xpath("note[chord]/pitch/step/text()") == ["E", "G"]
     assert first.xpath("note[staff=2][position() < 5]/pitch/step/text()") == ["C", "D", "E", "F"]
+
+
+def test_a_mistake_that_recurs_is_mended_everywhere_at_once(page, show):
+    show(kern("=1;2c;2e;=2;2c;2e;=3;2c;2e;=="))
+    pick(page, 1)
+    press(page, "ArrowUp")
+    page.get_by_role("button", name="The same in 2 other places").click()
+    expect(page.locator("#notice")).to_contain_text("2 more places")
+    expect(page.locator("#where")).to_have_text("Bar 1 · F4, half")
+    assert downloaded(page).xpath("//step/text()") == ["C", "F"] * 3

@@ -1,6 +1,6 @@
 """A saved reading under correction: the pages as they were seen, with the corrections replayed on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,6 +11,7 @@ from notula.corrections.by_place import CorrectionByPlace, with_ids
 from notula.corrections.edit import Focus
 from notula.corrections.folder import Folder
 from notula.corrections.history import AnyCorrection, History
+from notula.corrections.recurring import recurrences
 from notula.corrections.stored_page import StoredPage
 from notula.errors import CorrectionError, NothingToStepError
 from notula.notation.score import Score
@@ -85,6 +86,11 @@ class CorrectedReading:
     def next_request(self) -> list[Correction]:
         """What redo would make."""
         return self._request(range(self.history.done, len(self._corrections)))
+
+    def recurrences(self) -> Iterator[Correction]:
+        """The last correction again, wherever the music is read as it was there."""
+        if len(last := self.last_request) == 1:
+            yield from recurrences(last[0], self._earlier[-1], self.pages.values())
 
     def _request(self, places: range) -> list[Correction]:
         tags = self.history.tags

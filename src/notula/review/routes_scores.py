@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Body, Query
@@ -20,6 +21,8 @@ from notula.review.readings import Progress
 from notula.review.survey import Survey, survey_more
 from notula.review.transfer import PICTURE_RESPONSE
 from notula.review.views import SystemView, view_system
+
+_MOST_RECURRENCES = 200  # so that they fit one request
 
 Revision = Annotated[int, Query(description="The revision that the change was made on. Any but the latest gets 409.")]
 Tag = Annotated[
@@ -65,6 +68,11 @@ class Change(Standing):
     focus: FocusPlaces = Field(description="The system, bar, event and head concerned.")
     view: SystemView
     corrections: list[Correction] = Field(description="Those that were undone or redone.")
+
+
+class Recurrences(BaseModel):
+    revision: int
+    corrections: list[Correction]
 
 
 def _standing(history: History) -> dict[str, int | str]:
@@ -171,6 +179,13 @@ def score_routes(library: Library) -> APIRouter:
             return reading.correct(*corrections, tag=tag)
 
         return change(score, revision, act, tag)
+
+    @router.get("/{score}/recurrences")
+    def recurrences(score: str) -> Recurrences:
+        """The last correction again, for the other bars that are read as its bar was. Nothing is changed."""
+        with library.opened(score) as preview:
+            found = list(islice(preview.reading.recurrences(), _MOST_RECURRENCES))
+            return Recurrences(revision=preview.reading.history.revision, corrections=found)
 
     @router.post("/{score}/undo")
     def undo(score: str, revision: Revision) -> Change:

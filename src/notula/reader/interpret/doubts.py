@@ -50,6 +50,7 @@ def judge(bar: TimedBar) -> Verdict:
     doubt = misfit or _made_to_fit(bar)
     if not doubt and probability < weights["threshold"]:
         doubt = _REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]
+        doubt = _loose_end(bar.rhythm) or doubt
     if not doubt and bar.seen.settings.corrected:
         doubt = _hidden_strain(bar.rhythm.placed) or _hidden_gap(bar.rhythm)
     return Verdict(probability, [doubt] if doubt else [], measures)
@@ -106,6 +107,14 @@ def _made_to_fit(bar: TimedBar) -> str | None:
     vouched_for = [own.tuplet.marked or own.event.settings.tuplet for own in placed if own.tuplet]
     if vouched_for and not any(vouched_for) and not bar.amid_tuplets:
         return "a tuplet that is not marked was assumed"
+    return None
+
+
+def _loose_end(rhythm: Rhythm) -> str | None:
+    """It says more than the measures do, in which every unclear head counts."""
+    starts = {own.onset for own in rhythm.placed} | {rhythm.length}
+    if any(own.onset + own.duration not in starts for own in rhythm.placed):
+        return "a voice ends out of step with the others, so a dot or a length may be wrong"
     return None
 
 

@@ -14,6 +14,7 @@ import { outbox } from "./outbox.js";
 import { togglePlay } from "./player.js";
 import { loopAtSelection } from "./practice.js";
 import { enqueue } from "./queue.js";
+import { mendAll, recurrences } from "./recurring.js";
 import { correct } from "./saving.js";
 import { print, toggleSheets } from "./sheets.js";
 import * as signs from "./signs.js";
@@ -26,6 +27,7 @@ const NEEDS = {
   event: ({ note }) => note,
   note: ({ note }) => note?.pitch,
   doubt: ({ bar }) => bar?.doubts.length,
+  recurrence: () => recurrences().length,
   undo: () => store.layout?.can_undo || outbox.length,
   redo: () => store.layout?.can_redo,
 };
@@ -101,6 +103,7 @@ export const COMMANDS = {
   first: suggestion(0, "Q"),
   second: suggestion(1, "W"),
   third: suggestion(2, "E"),
+  all: { title: "The same wherever it recurs", key: "Shift+Q", needs: "recurrence", run: mendAll },
   right: { title: "Next note", key: "→", icon: "right", repeats: true, run: () => along(1) },
   left: { title: "Previous note", key: "←", icon: "left", repeats: true, run: () => along(-1) },
   nextBar: { title: "Next bar", key: "Shift+→", repeats: true, run: () => along(1, true) },

@@ -3,7 +3,8 @@
 import { button } from "./buttons.js";
 import { COMMANDS, perform } from "./commands.js";
 import { describeMark, describeNote } from "./describe.js";
-import { byId, html } from "./dom.js";
+import { byId, counted, html } from "./dom.js";
+import { recurrences } from "./recurring.js";
 import { deleteMark, deleteSign, signsAt } from "./signs.js";
 import { current, focusMusic, on, store } from "./store.js";
 import { systems } from "./systems.js";
@@ -39,32 +40,48 @@ function options(system, bar) {
   return [...suggested, offer(COMMANDS.accept, "It is right", {})];
 }
 
+function elsewhere() {
+  const count = recurrences().length;
+  const key = html("kbd", { "aria-hidden": "true" }, COMMANDS.all.key);
+  return count ? [button(COMMANDS.all, {}, `The same in ${counted(count, "other place")}`, key)] : [];
+}
+
+function description({ system, bar, note, staff }) {
+  if (!bar) {
+    const further = store.survey.doubts.length ? ", or press N for the next bar to check" : "";
+    return ["", `Choose a note in the scan or in the reading${further}.`];
+  }
+  const { parts } = store.views.get(system);
+  const facts = [
+    parts.length > 1 && parts[bar.staves[staff].part].name,
+    note && describeNote(note),
+    bar.doubts.length && `Check this bar: ${bar.doubts.join("; ")}.`,
+  ];
+  return [`Bar ${bar.number}`, facts.map((fact) => (fact ? ` · ${fact}` : "")).join("")];
+}
+
 let shown;
 
-on("selection view survey", () => {
+on("selection view survey recurrences", () => {
   const at = current();
-  const { system, bar, note, staff } = at;
-  const parts = store.views.get(system)?.parts ?? [];
-  const part = parts.length > 1 && bar && parts[bar.staves[staff].part].name;
-  const doubtful = Boolean(bar?.doubts.length);
-  const further = store.survey.doubts.length ? ", or press N for the next bar to check" : "";
-  const [place, text] = !bar
-    ? ["", `Click a note in the scan or in the reading${further}.`]
-    : [
-        `Bar ${bar.number}`,
-        (part ? ` · ${part}` : "") +
-          (note ? ` · ${describeNote(note)}` : "") +
-          (doubtful ? ` · Check this bar: ${bar.doubts.join("; ")}.` : ""),
-      ];
+  const { system, bar, note } = at;
+  const [place, text] = description(at);
+  const content = [
+    system,
+    place,
+    text,
+    bar?.stamp,
+    bar?.suggestions,
+    note?.id,
+    bar && signsAt(at),
+    recurrences().length,
+  ];
   // Drawing the same again would take the focus off a suggestion, and be read out twice.
-  if (
-    shown ===
-    (shown = JSON.stringify([system, place, text, bar?.stamp, bar?.suggestions, note?.id, bar && signsAt(at)]))
-  )
-    return;
+  if (shown === (shown = JSON.stringify(content))) return;
   if (byId("advice").contains(document.activeElement)) focusMusic(); // its button is about to go
-  byId("attached").replaceChildren(...(bar ? attached(at) : []));
+  const doubtful = Boolean(bar?.doubts.length);
   byId("advice").classList.toggle("doubt", doubtful);
   byId("where").replaceChildren(html("strong", {}, place), text);
-  byId("options").replaceChildren(...(doubtful ? options(system, bar) : []));
+  byId("attached").replaceChildren(...(bar ? attached(at) : []));
+  byId("options").replaceChildren(...(doubtful ? options(system, bar) : []), ...elsewhere());
 });

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { describeCorrections } from "./describe.js";
 import { hold, outbox, release } from "./outbox.js";
-import { adopt, refresh, reload, selectChanged, store } from "./store.js";
+import { adopt, refresh, reload, selectChanged, store, tell } from "./store.js";
 import { newTag } from "./tags.js";
 
 const TRIES = 5; // while another window goes on changing the score
@@ -37,6 +37,7 @@ export async function correct(at, ...corrections) {
     const answer = await send(entry, earlier || store.trouble ? NO_REVISION : at.revision);
     if (answer) {
       selectChanged(answer, at, corrections[0].action === "delete");
+      tell("corrected", at);
       return true;
     }
   }
