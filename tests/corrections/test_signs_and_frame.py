@@ -1,5 +1,7 @@
 """Correcting what stands around the notes, the form, and the frame."""
 
+from dataclasses import replace
+
 import pytest
 from editing import FOUR, chords, musicxml
 from engraved import TUNE, kern, pitches
@@ -115,6 +117,18 @@ def test_a_head_becomes_a_drum(editor):
     note = own.bars()[0].notes[0].event_id
     head = chords(own.in_bar("head", event=note, sound="drum", drum=42, shape="x"))[0].heads[0]
     assert (head.sound.key, head.shape) == (42, "x")
+
+
+def test_a_fret_needs_tablature_and_shows_there(editor):
+    own = editor(FOUR)
+    fret = {"event": own.bars()[0].notes[0].event_id, "sound": "fret", "string": 2, "fret": 1}
+    with pytest.raises(CorrectionError, match="no tablature"):
+        own.in_bar("head", **fret)
+    page = own.reading.stored[1]
+    staff = page.record.systems[0].staves[0]
+    staff.tablature = replace(staff, kind="tablature", lines=6)
+    own.folder.save_page(page)
+    assert found(own.in_bar("head", **fret), "//technical/*/text()") == ["2", "1"]
 
 
 def test_a_title_and_where_a_piece_starts(editor):

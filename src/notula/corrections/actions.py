@@ -87,9 +87,11 @@ class SetBeam(OnEvent):
 
 class SetHead(OnEvent):
     action: Literal["head"]
-    sound: Literal["pitched", "drum", "slash"]
+    sound: Literal["pitched", "drum", "slash", "fret"]
     drum: int = Field(38, ge=27, le=87, description="Its key in General MIDI.")
     drum_name: Text = ""
+    string: int = Field(1, ge=1, le=12, description="Of a fret; 1 is the highest.")
+    fret: int = Field(0, ge=0, le=30)
     shape: ShapeName = "normal"
 
 

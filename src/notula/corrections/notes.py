@@ -8,7 +8,7 @@ from itertools import pairwise
 from notula.corrections import actions
 from notula.corrections.edit import Edit, Focus
 from notula.errors import CorrectionError
-from notula.notation.heads import PITCHED, Drum, Slash, Sound
+from notula.notation.heads import PITCHED, Drum, Fret, Slash, Sound
 from notula.notation.music import written_length
 from notula.notation.vocabulary import MAX_STEP, VALUES
 from notula.reader.geometry import Area
@@ -116,7 +116,12 @@ def _under_the_beam(event: SeenEvent, beams: Beams) -> list[SeenEvent]:
 
 def head_kind(edit: Edit, change: actions.SetHead) -> None:
     sounds: dict[str, Sound] = {"pitched": PITCHED, "drum": Drum(change.drum, change.drum_name), "slash": Slash()}
-    edit.change_head(edit.head(change.event, change.head), sound=sounds[change.sound], shape=change.shape)
+    sounds["fret"] = Fret(change.string, change.fret)
+    head = edit.head(change.event, change.head)
+    strings = edit.system.staves[head.staff].strings
+    if change.sound == "fret" and change.string > strings:
+        raise CorrectionError(f"its tablature has {strings} strings" if strings else "that staff has no tablature")
+    edit.change_head(head, sound=sounds[change.sound], shape=change.shape)
 
 
 def _give_value(edit: Edit, event: SeenEvent, name: str, dots: int) -> None:

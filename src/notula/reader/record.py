@@ -357,6 +357,11 @@ class SeenStaff:
     tablature: "SeenStaff | None" = None  # under it, with the same music
     setting: PartSetting | None = None
 
+    @property
+    def strings(self) -> int:
+        """Of its tablature, if it has or is one."""
+        return self.tablature.lines if self.tablature else self.lines if self.kind == "tablature" else 0
+
     def y_of(self, step: float, x: float) -> float:
         return self.middle.y_at(x) - step * self.space / 2
 

@@ -11,7 +11,7 @@ from notula.corrections.notes import TIED
 from notula.corrections.preview import Passage, Preview
 from notula.corrections.suggestions import Suggestion, suggest
 from notula.notation.building import VOICES_ON_A_STAFF
-from notula.notation.heads import Sound
+from notula.notation.heads import Fret, Sound
 from notula.notation.marks import Mark
 from notula.notation.music import Chord, Clef, Metre
 from notula.notation.musicxml import write_musicxml
@@ -65,6 +65,7 @@ class StaffView(BaseModel):
     clef: Clef
     key: int
     repeats_bar: bool
+    strings: int = Field(description="Of its tablature; 0 without one.")
 
 
 class PartView(BaseModel):
@@ -177,6 +178,7 @@ def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> 
         y=staff.middle.y_at(printed.seen.area.centre.x),
         middle=[(x, staff.middle.y_at(x)) for x in np.linspace(printed.seen.left, printed.seen.right, _POINTS)],
         space=staff.space,
+        strings=staff.strings,
         repeats_bar=any(sign.staff == number for sign in printed.seen.bar_repeats),
         clef=frame.clef_at(index, number, first_note),
         key=frame.keys[track][index],
@@ -223,5 +225,7 @@ def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[Note
         own.head_id, own.head, own.staff = seen.id, places[seen.id], seen.staff
         own.step, own.pitch, own.accidental, own.tied = seen.step, str(head.pitch), head.accidental, head.tie_start
         own.tie_waits, own.sound, own.shape = seen.tie_out >= TIED and not own.tied, head.sound, head.shape
+        if isinstance(seen.sound, Fret):  # the score has it on the staff of tablature
+            own.sound = seen.sound
         notes.append(own)
     return notes or [note(0, event.symbol)]

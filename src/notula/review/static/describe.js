@@ -7,7 +7,10 @@ const spaced = (name) => name.replaceAll("_", " ");
 
 export function describeNote(note) {
   const length = lengthOf(note);
-  const name = note.pitch ? `${note.pitch.replaceAll("#", "♯").replaceAll("b", "♭")}, ${length}` : `${length} rest`;
+  const { kind, name: drum, string, fret } = note.sound ?? {};
+  const other = { drum: drum || "Drum", slash: "Slash", fret: `Fret ${fret} on string ${string}` }[kind];
+  const pitch = other ?? note.pitch?.replaceAll("#", "♯").replaceAll("b", "♭");
+  const name = pitch ? `${pitch}, ${length}` : `${length} rest`;
   return note.voice > 1 ? `${name}, voice ${note.voice}` : name;
 }
 
@@ -33,7 +36,8 @@ const WORDS = {
   metre: ({ beats, unit }) => `time signature ${beats}/${unit}`,
   check: () => "it is right",
   beam: ({ to }) => (to === null ? "no beam to the next note" : "beam to the next note"),
-  head: ({ sound, drum_name: drum, shape }) => `${drum || sound}, ${shape} head`,
+  head: ({ sound, drum_name: drum, shape, string, fret }) =>
+    sound === "fret" ? `fret ${fret} on string ${string}` : `${drum || sound}, ${shape} head`,
   marks: ({ marks }) => marks.map(describeMark).join(" and ") || "no marks",
   sign: ({ kind, text }) => (text ? `add “${text}”` : `add ${spaced(kind)}`),
   span: ({ kind }) => `add ${kind}`,

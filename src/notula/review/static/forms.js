@@ -28,7 +28,7 @@ const SHAPES = ["normal", "x", "circle-x", "diamond", "triangle", "square", "sla
 // With their keys in General MIDI.
 const DRUMS = {
   "Bass drum": 36,
-  "Snare drum": 38,
+  Snare: 38,
   "Side stick": 37,
   "Closed hi-hat": 42,
   "Open hi-hat": 46,
@@ -36,8 +36,8 @@ const DRUMS = {
   "Ride cymbal": 51,
   "Crash cymbal": 49,
   "High tom": 50,
-  "Middle tom": 47,
-  "Floor tom": 41,
+  "Low-mid tom": 47,
+  "Low floor tom": 41,
   "Hand clap": 39,
   Cowbell: 56,
   Tambourine: 54,
@@ -138,9 +138,29 @@ export async function voiceForm(at) {
   if (answer) await setVoice(at, Number(answer.voice) + 1, answer.all === "1");
 }
 
+async function fretForm(at) {
+  const { string, fret } = at.note.sound;
+  const answer = await ask("Fret", [
+    field("Fret", "fret", { type: "number", min: 0, max: 30, value: fret }),
+    field("String, from the highest", "string", {
+      type: "number",
+      min: 1,
+      max: at.bar.staves[at.staff].strings,
+      value: string ?? 1,
+      required: true,
+    }),
+  ]);
+  if (!answer) return;
+  const sound = answer.fret
+    ? { sound: "fret", string: Number(answer.string), fret: Number(answer.fret) }
+    : { sound: "pitched" };
+  await correctNote(at, "head", { ...sound, shape: at.note.shape });
+}
+
 export async function headForm(at) {
+  if (at.bar.staves[at.staff].strings) return fretForm(at);
   const { sound, shape } = at.note;
-  const drums = { ...DRUMS, ...(sound.kind === "drum" && { [sound.name || "Snare drum"]: sound.key }) };
+  const drums = { ...DRUMS, ...(sound.kind === "drum" && { [sound.name || "Snare"]: sound.key }) };
   const names = ["Its pitch", "A slash", ...Object.keys(drums)];
   const now = { pitched: 0, slash: 1, drum: 2 + Object.values(drums).indexOf(sound.key) }[sound.kind];
   const shapes = [...new Set([...SHAPES, shape])];
