@@ -8,16 +8,16 @@ from notula.notation.heads import LETTERS, Pitch
 # MusicXML's kind -> its spellings, separated by spaces
 _KINDS = {
     "major": "maj M ma",
-    "minor": "m mi min -",
+    "minor": "m mi min - MI MIN Min",
     "augmented": "+ aug +5",
-    "diminished": "dim o",
+    "diminished": "dim o DIM",
     "dominant": "7",
-    "major-seventh": "maj7 M7 ma7 Maj7 MA7 ^7 ^",
-    "minor-seventh": "m7 mi7 min7 -7",
-    "diminished-seventh": "dim7 o7",
+    "major-seventh": "maj7 M7 ma7 Maj7 MA7 MAJ7 j7 7M ^7 ^",
+    "minor-seventh": "m7 mi7 min7 -7 MI7 MIN7 Min7",
+    "diminished-seventh": "dim7 o7 DIM7 7dim",
     "augmented-seventh": "+7 aug7 7+ 7aug",
     "half-diminished": "m7b5 m7-5 mi7b5 min7b5 -7b5 ø ø7",
-    "major-minor": "mmaj7 mM7 minmaj7 -maj7",
+    "major-minor": "mmaj7 mM7 minmaj7 -maj7 mMaj7 m^7 -^7 m^ -^",
     "major-sixth": "6 maj6 M6",
     "minor-sixth": "m6 mi6 min6 -6",
     "dominant-ninth": "9",
@@ -29,8 +29,8 @@ _KINDS = {
     "dominant-13th": "13",
     "major-13th": "maj13 M13",
     "minor-13th": "m13 mi13 min13 -13",
-    "suspended-second": "sus2",
-    "suspended-fourth": "sus sus4",
+    "suspended-second": "sus2 2",
+    "suspended-fourth": "sus sus4 4",
     "power": "5",
 }
 # MusicXML's kind -> its degrees beside the root, against the major scale
@@ -51,8 +51,9 @@ _SYMBOL = re.compile(
     rf"([A-G])([#b]?)({_KIND})((?:(?:add|no|omit|[#b+-]|/(?=9)|(?<=6)(?=9))[#b]?(?:13|11|[2-79])|sus[24]?)*)(?:/([A-G])([#b]?))?"
 )
 _PLAIN = str.maketrans(
-    {"♯": "#", "♭": "b", "°": "o", "º": "o", "Ø": "ø", "Δ": "^", "△": "^", "\N{EN DASH}": "-"}
-    | dict.fromkeys(" (),", "")
+    {"♯": "#", "♭": "b", "°": "o", "º": "o", "Ø": "ø", "Δ": "^", "△": "^", "∆": "^", "⌀": "ø", "∅": "ø"}
+    | dict.fromkeys("\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}", "-")
+    | dict.fromkeys(" ()[],.", "")
 )
 
 
@@ -85,8 +86,14 @@ class Harmony(NamedTuple):
     bass: Tone | None
 
 
+def plain(symbol: str) -> str:
+    """With its signs as they are typed, and without blanks and brackets."""
+    return symbol.translate(_PLAIN)
+
+
 def parse_harmony(symbol: str) -> Harmony | None:
-    match = _SYMBOL.fullmatch(symbol.translate(_PLAIN))
+    """With English names for its notes. `chord_spelling` knows the others."""
+    match = _SYMBOL.fullmatch(plain(symbol))
     if not match:
         return None
     root, sign, text, extras, bass, bass_sign = match.groups()

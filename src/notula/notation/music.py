@@ -68,6 +68,7 @@ class Lyric(NamedTuple):
     text: str
     syllabic: str  # "single", "begin", "middle" or "end"
     extended: bool
+    above: bool = False  # the staff, for its upper voice
 
 
 @dataclass(eq=False, slots=True)

@@ -56,15 +56,24 @@ def _header(score: ScoreData) -> Element:
     header = etree.Element("header")
     if score.title:
         add(add(header, "work"), "work-title", printable(score.title))
+    for subtitle in _credited(score, "subtitle")[:1]:
+        add(header, "movement-title", subtitle)
     identification = add(header, "identification")
     if score.composer:
         add(identification, "creator", printable(score.composer), type="composer")
+    for role in ("lyricist", "arranger"):
+        for name in _credited(score, role):
+            add(identification, "creator", name, type=role)
+    for rights in _credited(score, "rights"):
+        add(identification, "rights", rights)
     encoding = add(identification, "encoding")
     add(encoding, "software", f"Notula {__version__}")
     for element in ("accidental", "beam", "stem"):
         add(encoding, "supports", element=element, type="yes")
     for name in ("new-system", "new-page"):
         add(encoding, "supports", element="print", type="yes", attribute=name, value="yes")
+    if verses := _credited(score, "verses"):
+        add(add(identification, "miscellaneous"), "miscellaneous-field", "\n\n".join(verses), name="verses")
     listing = add(header, "part-list")
     for alone, run in groupby(enumerate(score.parts, 1), lambda item: item[1].staves == 1):
         members = list(run)
@@ -77,6 +86,11 @@ def _header(score: ScoreData) -> Element:
         if bracketed:
             add(listing, "part-group", type="stop", number=1)
     return header
+
+
+def _credited(score: ScoreData, role: str) -> list[str]:
+    texts = (credit.text for credit in score.credits if credit.role == role)
+    return ["\n".join(map(printable, text.splitlines())) for text in texts]
 
 
 def _list_part(listing: Element, number: int, part: Part) -> None:

@@ -3,6 +3,7 @@
 from typing import assert_never
 
 from notula.notation import signs
+from notula.notation.chord_spelling import NO_CHORD
 from notula.notation.harmony import Harmony, Tone
 from notula.notation.jumps import Jump, jumps_in
 from notula.notation.music import Direction
@@ -22,6 +23,10 @@ def add_direction(measure: Element, direction: Direction, offset: int) -> None:
     if isinstance(direction.sign, signs.ChordSymbol):
         element = add(measure, "harmony")
         _add_harmony(element, direction.sign.harmony)
+    elif direction.sign == signs.Words(NO_CHORD):
+        element = add(measure, "harmony")
+        add(add(element, "root"), "root-step", "C", text="")  # MusicXML wants a root even here
+        add(element, "kind", "none", text=NO_CHORD)
     else:
         element = add(measure, "direction", placement="above" if direction.above else "below")
         _add_sign(add(element, "direction-type"), direction.sign, direction.staff + 1)

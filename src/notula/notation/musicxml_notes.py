@@ -68,7 +68,7 @@ def _ties(head: Head | None) -> list[str]:
 
 def _lyrics(note: Element, chord: Chord) -> None:
     for lyric in chord.lyrics:
-        element = add(note, "lyric", number=lyric.verse)
+        element = add(note, "lyric", number=lyric.verse, placement="above" if lyric.above else None)
         add(element, "syllabic", lyric.syllabic)
         add(element, "text", lyric.text)
         if lyric.extended:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeVar
 
+from notula.notation.credits import Credit
 from notula.notation.graph import Graph
 from notula.notation.heads import Slash
 from notula.notation.mung import Document
@@ -39,6 +40,7 @@ class ScoreData:
     tablature_pages: list[int] = field(default_factory=list)  # where tablature was passed over
     mung: dict[int, Document] = field(default_factory=dict)  # by page number; of handwriting only
     warnings: list[ScoreWarning] = field(default_factory=list)
+    credits: list[Credit] = field(default_factory=list)  # besides the title and the composer
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -84,7 +86,9 @@ class ScoreData:
     def _piece(self, start: int, stop: int) -> Self:
         parts = [replace(part, measures=part.restated(start, stop)) for part in self.parts]
         parts = [part for part in parts if any(c.heads for m in part.measures for c in m.chords)] or parts
-        return replace(self, title=self.bars[start].movement or self.title, parts=parts, bars=self.bars[start:stop])
+        credits = [credit for credit in self.credits if start == 0 or credit.role == "rights"]
+        title = self.bars[start].movement or self.title
+        return replace(self, title=title, parts=parts, bars=self.bars[start:stop], credits=credits)
 
     def __repr__(self) -> str:
         return f"<Score {self.title!r}: {len(self.parts)} parts, {len(self.bars)} bars>"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from notula.notation.chord_spelling import in_english, namings_of
 from notula.notation.harmony import Harmony, parse_harmony
 from notula.notation.values import written_length
 
@@ -90,7 +91,9 @@ class ChordSymbol:
 
     @classmethod
     def parse(cls, text: str) -> "ChordSymbol | None":
-        harmony = parse_harmony(text)
+        """In the commonest naming of notes in which it means something."""
+        spellings = (in_english(text, naming) for naming in namings_of(text))
+        harmony = parse_harmony(next(spellings, None) or "")
         return cls(harmony, text) if harmony else None
 
 

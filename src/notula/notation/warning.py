@@ -6,6 +6,7 @@ Kind = Literal[
     "damaged_page",  # the page cannot be decoded; the only kind that is an error
     "skipped_page",  # no music was found on it
     "unread_music",  # music was seen on the page, and is not in the score
+    "unread_text",  # words were seen that cannot be read
     "small_print",  # the print is too small to be read reliably
     "arranging",  # transposing or printing could not keep something, such as frets
 ]

@@ -73,7 +73,7 @@ def read_page(loaded: LoadedPage, recogniser: Recogniser) -> ReadPage:
     recognised = recogniser(loaded.pixels, loaded.page)
     if recognised is None:
         return ReadPage(PageRecord(loaded.page, warnings=[*loaded.warnings, warn_of_blank_page(loaded.page)]))
-    record = lay_out(replace(recognised, enlargement=loaded.enlargement))
+    record = lay_out(replace(recognised, enlargement=loaded.enlargement, own_text=loaded.text))
     record.warnings[:0] = loaded.warnings
     return ReadPage(record, recognised.thumbnail, recognised.mung)
 

@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from notula.notation.chord_spelling import ChordReading
+from notula.notation.credits import Role
 from notula.notation.graph import Box, Page
 from notula.notation.heads import PITCHED, Slash, Sound
 from notula.notation.marks import Mark
@@ -50,6 +52,11 @@ class Glyph(Seen):
 @dataclass(eq=False, slots=True)
 class SeenText(Seen):
     text: str
+
+
+@dataclass(eq=False, slots=True)
+class SeenCredit(SeenText):
+    role: Role
 
 
 # Notes and rests
@@ -95,6 +102,7 @@ class SeenSyllable(SeenText):
     verse: int  # from 1
     hyphen: bool = False  # its word goes on
     held: bool = False  # a line follows it
+    above: bool = False  # its staff
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +194,7 @@ class SeenDirection(Seen):
     x: float
     above: bool  # its staff
     start: Id | None = None  # if it ends a hairpin or an octave line, the direction that began it
+    rivals: tuple[ChordReading, ...] = ()  # if it is a chord symbol, its other readings
 
     @property
     def closes(self) -> bool:
@@ -375,6 +384,7 @@ class SeenSystem:
     indent: float = 0.0  # from the left edge of the page's other systems
     title: SeenText | None = None
     composer: SeenText | None = None
+    credits: list[SeenCredit] = field(default_factory=list)  # over it, or under the page's last
     starts_a_piece: bool | None = None  # if a person has said whether it does
 
     @property

@@ -8,6 +8,7 @@ import numpy as np
 
 from notula.notation.music import Chord, Direction, Measure
 from notula.notation.signs import ChordSymbol, HairpinStart, HairpinStop, OctaveLineStart, OctaveLineStop, Pedal
+from notula.reader.interpret.chord_symbols import PrintedChord, settle_chord_symbols
 from notula.reader.interpret.voices import Chords
 from notula.reader.record import SeenBar, SeenDirection, SeenEvent
 
@@ -36,16 +37,26 @@ class Directions:
 
     def __init__(self) -> None:
         self._open: dict[tuple[str, int], _Opened] = {}  # by kind and staff
+        self._chord_symbols: list[PrintedChord] = []  # of the piece so far
 
-    def add(self, measure: Measure, chords: Chords, bar: SeenBar, staves: dict[int, int], length: Fraction) -> None:
+    def add(
+        self, measure: Measure, chords: Chords, bar: SeenBar, staves: dict[int, int], length: Fraction, key: int
+    ) -> None:
         own = [seen for seen in bar.directions if seen.staff in staves]
         notes = {event: chord for event, chord in chords.items() if not chord.grace and chord.value} if own else {}
         for seen in sorted(own, key=_order):
             direction = Direction(_onset(seen, notes, bar, length), staves[seen.staff], seen.sign, seen.above)
             if self._keeps(direction, measure, closes=seen.closes):
                 measure.directions.append(direction)
+            if isinstance(seen.sign, ChordSymbol):
+                self._chord_symbols.append(PrintedChord(measure, direction, seen.rivals, key))
+
+    def end_piece(self) -> None:
+        settle_chord_symbols(self._chord_symbols)
+        self._chord_symbols = []
 
     def finish(self) -> None:
+        self.end_piece()
         for opened in self._open.values():
             opened.withdraw()
 

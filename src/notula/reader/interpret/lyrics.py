@@ -12,13 +12,14 @@ class Lyrics:
     """Follows one part from bar to bar."""
 
     def __init__(self) -> None:
-        self._within_a_word: dict[int, bool] = {}  # by verse
+        self._within_a_word: dict[tuple[int, bool], bool] = {}  # by verse and side
 
     def add(self, chords: Chords) -> None:
         for event, chord in chords.items():
             chord.lyrics = tuple(map(self._lyric, event.syllables))
 
     def _lyric(self, syllable: SeenSyllable) -> Lyric:
-        begun = self._within_a_word.get(syllable.verse, False)
-        self._within_a_word[syllable.verse] = syllable.hyphen
-        return Lyric(syllable.verse, syllable.text, _SYLLABIC[begun, syllable.hyphen], syllable.held)
+        row = syllable.verse, syllable.above
+        begun = self._within_a_word.get(row, False)
+        self._within_a_word[row] = syllable.hyphen
+        return Lyric(syllable.verse, syllable.text, _SYLLABIC[begun, syllable.hyphen], syllable.held, syllable.above)

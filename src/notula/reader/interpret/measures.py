@@ -112,7 +112,9 @@ class _PartWriter:
             measure.chords = with_beats_repeated(measure.chords)  # under chord symbols, slashes keep time
         if not self.part.measures or keys[0] != self.frame.keys[self.tracks[0]][index - 1]:
             measure.key = keys[0]
-        self.directions.add(measure, chords, timed.seen, staves, length)
+        if timed.printed.movement is not None:
+            self.directions.end_piece()
+        self.directions.add(measure, chords, timed.seen, staves, length, keys[0])
         self._fill_empty_staves(measure, timed, staves, length)
         self.part.measures.append(measure)
         for _ in settled.bars[1:]:

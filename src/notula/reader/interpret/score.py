@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from notula.errors import InputError
+from notula.notation.credits import Credit
 from notula.notation.graph import Graph
 from notula.notation.mung import Document
 from notula.notation.score import Score
@@ -36,9 +37,12 @@ def make_score(
 ) -> Score:
     first = next(system for page in pages for system in page.systems)
     file_name = next((source.stem for source in sources if isinstance(source, Path)), "")
+    credits = _credits(pages)
+    composers = (credit.text for credit in credits if credit.role == "composer")
     return Score(
         title=first.title.text if first.title else file_name,
-        composer=first.composer.text if first.composer else "",
+        composer=first.composer.text if first.composer else next(composers, ""),
+        credits=[credit for credit in credits if credit.role != "composer"],
         parts=filled.parts,
         bars=[bar for own in settled for bar in own.bars],
         graph=Graph(graph.pages, graph.symbols, graph.edges + filled.edges),
@@ -47,6 +51,19 @@ def make_score(
         mung=mung,
         warnings=_warnings(pages),
     )
+
+
+def _credits(pages: list[PageRecord]) -> list[Credit]:
+    """Those of the first piece's heading and of its page's foot, and the verses of every page."""
+    systems = [system for page in pages for system in page.systems]
+    opening = next(page.systems for page in pages if page.systems)
+    credits = (
+        Credit(seen.role, seen.text)
+        for system in systems
+        for seen in system.credits
+        if system is opening[0] or seen.role in ("verses", "rights") or (system is opening[-1] and not system.title)
+    )
+    return list(dict.fromkeys(credits))
 
 
 def _warnings(pages: list[PageRecord]) -> list[ScoreWarning]:

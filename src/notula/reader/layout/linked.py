@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from notula.notation.heads import Fret
 from notula.notation.signs import Sign
+from notula.reader.geometry import Area
 from notula.reader.layout.chords import Chords, LinkedEvent
 from notula.reader.layout.ids import Identity
 from notula.reader.layout.staves import SystemSymbol
@@ -15,6 +16,7 @@ from notula.reader.record import (
     Glyph,
     Id,
     SeenBar,
+    SeenCredit,
     SeenDirection,
     SeenEvent,
     SeenMark,
@@ -83,6 +85,8 @@ class Attachments:
     names: dict[int, SeenText] = field(default_factory=dict)  # by staff
     title: SeenText | None = None
     composer: SeenText | None = None
+    credits: list[SeenCredit] = field(default_factory=list)
+    unread_text: list[Area] = field(default_factory=list)
     letters: set[SystemSymbol] = field(default_factory=set)  # symbols that turned out to be part of some text
 
     def __add__(self, other: "Attachments") -> "Attachments":
@@ -101,5 +105,7 @@ class Attachments:
             names=self.names | other.names,
             title=self.title or other.title,
             composer=self.composer or other.composer,
+            credits=self.credits + other.credits,
+            unread_text=self.unread_text + other.unread_text,
             letters=self.letters | other.letters,
         )

@@ -40,6 +40,13 @@ def warn_of_page(page: Recognised, systems: dict[LinkedSystem, Attachments], rec
     return warnings or ([] if systems else [warn_of_blank_page(page.page)])
 
 
+def warn_of_text(page: Page, found: dict[LinkedSystem, Attachments]) -> list[ScoreWarning]:
+    count = sum(len(own.unread_text) for own in found.values())
+    lines = "a line of text" if count == 1 else f"{count} lines of text"
+    message = f"{lines} on page {page.number} could not be read, and {'is' if count == 1 else 'are'} left out"
+    return [ScoreWarning("unread_text", message, page.number)] if count else []
+
+
 def _unread_music(page: Recognised, systems: dict[LinkedSystem, Attachments], record: PageRecord) -> Iterator[str]:
     where, unread = f"on page {page.page.number}", record.unread_staves
     tablature = sum(staff.kind == "tablature" for staff in unread)

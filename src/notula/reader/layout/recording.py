@@ -10,7 +10,7 @@ from notula.reader.geometry import Curve
 from notula.reader.layout.cue_notes import with_cue_notes
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
-from notula.reader.layout.page_warnings import warn_of_page
+from notula.reader.layout.page_warnings import warn_of_page, warn_of_text
 from notula.reader.real_bars import is_real
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.staff_lines import StaffLine, trace_tablature
@@ -39,7 +39,7 @@ def record_page(page: Recognised, found: dict[LinkedSystem, Attachments], ids: I
     unread = [_record_staff(line, "tablature", ids) for line in tablature]
     unread += [_record_staff(staff, "pitched", ids) for staff in page.passed_over]
     record = PageRecord(page.page, page.transform, systems, unread, page.handwritten, next_id=ids.next)
-    return replace(record, warnings=warn_of_page(page, found, record))
+    return replace(record, warnings=warn_of_page(page, found, record) + warn_of_text(page.page, found))
 
 
 def _is_among(line: StaffLine, staves: list[Staff]) -> bool:
@@ -64,7 +64,7 @@ def _record_system(system: LinkedSystem, found: Attachments, neighbours: list[St
     ]
     left = system.staves[0].left
     indent = left - min(staff.left for staff in neighbours if staff.right > left)
-    return SeenSystem(ids.new(), staves, bars, found.slurs, indent, found.title, found.composer)
+    return SeenSystem(ids.new(), staves, bars, found.slurs, indent, found.title, found.composer, found.credits)
 
 
 def _record_staff(staff: StaffLine, kind: StaffKind, ids: Ids) -> SeenStaff:

@@ -1,6 +1,6 @@
 """What any way of recognising a page hands to the layout, and the way for print."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from notula.notation.mung import Document
 from notula.reader.geometry import Transform
 from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.recognise.detector import SHIPPED, load_detector
+from notula.reader.recognise.files.document import PdfCharacter
 from notula.reader.recognise.staff_symbols import Staff
 from notula.reader.recognise.symbols import PageSymbols, find_symbols
 from notula.reader.recognise.text.reader import TextReader
@@ -26,6 +27,7 @@ class Recognised:
     is_cutting: bool = False  # a staff or two, cut out of a page
     enlargement: float = 1.0  # by which its pixels are finer than the scan's own
     text: TextReader | None = None  # without one, no words are read
+    own_text: Sequence[PdfCharacter] = ()  # of a PDF
     thumbnail: bytes = b""  # a JPEG
     handwritten: bool = False
     mung: Document | None = None  # the notation graph of a handwritten page

@@ -1,15 +1,18 @@
-"""The title and the composer."""
+"""The title, the subtitle and the credits over a piece."""
 
 import re
-from collections.abc import Callable
 
+from notula.notation.credits import Role
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import LEGIBLE, identify_line
+from notula.reader.layout.text.credits import credited
+from notula.reader.layout.text.syllables import is_square
 from notula.reader.layout.text.terms import is_instruction
 from notula.reader.recognise.text.lines import TextLine, join_patches
-from notula.reader.recognise.text.reader import TextReader
-from notula.reader.record import SeenText
+from notula.reader.recognise.text.reader import ReadText, TextReader
+from notula.reader.recognise.text.scripts import coverage
+from notula.reader.record import SeenCredit, SeenText
 
 # Heights are above the first staff's middle line.
 _HIGHEST_DIRECTION = 9.0
@@ -20,7 +23,12 @@ _TITLE_GAP = 3.5  # between its words, in heights of the text
 # In widths of the staff.
 _CENTRED, _NEAR_THE_MIDDLE, _NEAR_THE_RIGHT = 0.08, 0.175, 0.12
 
-_MOST_TRIED = 4
+_MOST_LINES = 10
+_FAR_LARGER = 1.3
+_SHORTEST_UNREAD = 8.0  # staff spaces, for a title that cannot be read to be worth a warning
+_LEAST_COVERAGE = 0.5  # the share of a line's width in which something must be read
+# A name with initials or dates, which a part's name or a tempo in the same place has not.
+_PERSON = re.compile(r"(?:\w\. ?)+\w{3,}[\w .,()-]*|\w{2,}(?: [\w.]+){1,3},? \(?1\d{3}\b.*")
 _FEWEST_LETTERS = 3
 _OTHER_CREDIT = re.compile(r"(?i)\b(arr|trans?cr|edit|rev|bearb|finger|lyrics)|#")
 _CATALOGUE_NUMBER = re.compile(r"(?i)[ ,.]*\b(op|opus|bwv|kv?|hob)\b\.? ?\d")
@@ -41,31 +49,75 @@ def is_heading(system: LinkedSystem, line: TextLine, reader: TextReader, *, firs
 
 
 def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextReader, ids: Ids) -> Attachments:
-    """The title is the largest line near the middle, and the composer the lowest name at the right."""
+    """A credit that names its role may stand anywhere. The others go by their places."""
     top = system.staves[0]
     patches = sorted((patch for line in headings for patch in line.patches), key=lambda patch: patch.left)
-    lines = join_patches(patches, _TITLE_GAP)
-    middle = [line for line in lines if _off_centre(system, line) < _NEAR_THE_MIDDLE]
-    right = [line for line in lines if line not in middle and line.right > top.right - _NEAR_THE_RIGHT * top.width]
-    titles = sorted(middle, key=lambda line: -line.height)[:_MOST_TRIED]
-    credits = sorted(right, key=lambda line: -line.y)[:_MOST_TRIED]
+    lines = sorted(join_patches(patches, _TITLE_GAP), key=lambda line: -line.height)[:_MOST_LINES]
+    reads = {line: reader.read(line) for line in lines}
+    texts = {line: read.text for line, read in reads.items() if _is_legible(line, read)}
+
+    def seen(line: TextLine, text: str, role: Role) -> SeenCredit:
+        return SeenCredit(*identify_line(line, reads[line].probability, ids), text, role)
+
+    title = _title(system, list(texts), texts)
+    labelled = _labelled({line: text for line, text in texts.items() if line is not title})
+    credits = [seen(line, name, role) for line, own in labelled.items() for role, name in own if name]
+    plain = sorted((line for line in texts if line is not title and line not in labelled), key=lambda line: -line.y)
+    middle = [line for line in plain if _off_centre(system, line) < _NEAR_THE_MIDDLE]
+    right = [line for line in plain if line not in middle and line.right > top.right - _NEAR_THE_RIGHT * top.width]
+    left = [line for line in plain if line not in middle and line.left < top.left + _NEAR_THE_RIGHT * top.width]
+
+    composers = [credit for credit in credits if credit.role == "composer"]
+    composers += [seen(line, name, "composer") for line in right if _has_letters(name := _composer(texts[line]))]
+    credits = [credit for credit in credits if credit.role != "composer"]
+    credits += [seen(line, texts[line], "subtitle") for line in middle if title and line.y > title.y][-1:]
+    if all(credit.role != "lyricist" for credit in credits):
+        credits += [seen(line, texts[line], "lyricist") for line in left if _PERSON.fullmatch(texts[line])][:1]
+    largest = [line for line in lines[:1] if line.width > _SHORTEST_UNREAD and _is_unread(line, reads[line])]
     return Attachments(
-        title=_first_legible(titles, str, reader, ids), composer=_first_legible(credits, _composer, reader, ids)
+        title=SeenText(*identify_line(title, reads[title].probability, ids), texts[title]) if title else None,
+        composer=next((SeenText(own.id, own.area, own.probability, own.text) for own in composers), None),
+        credits=credits,
+        unread_text=[line.area for line in largest if _off_centre(system, line) < _NEAR_THE_MIDDLE],
     )
+
+
+def _title(system: LinkedSystem, lines: list[TextLine], texts: dict[TextLine, str]) -> TextLine | None:
+    """The largest line near the middle, or one elsewhere that is far larger. They are given from the largest."""
+    middle = next((line for line in lines if _off_centre(system, line) < _NEAR_THE_MIDDLE), None)
+    if lines and not credited(texts[lines[0]]) and lines[0].height > _SMALLEST_LOW_TITLE:
+        others = [middle] if middle else lines[1:]
+        if all(lines[0].height > _FAR_LARGER * line.height for line in others):
+            return lines[0]
+    return middle
+
+
+def _labelled(texts: dict[TextLine, str]) -> dict[TextLine, list[tuple[Role, str]]]:
+    """The lines that name a role, and those that give the name after such a line."""
+    labelled = {line: credits for line, text in texts.items() if (credits := credited(text))}
+    for line, credits in list(labelled.items()):
+        under = [other for other in texts if other.left < line.right and line.left < other.right and other.y > line.y]
+        following = min(under, key=lambda other: other.y, default=None)
+        if following and following not in labelled and not credits[0][1]:
+            labelled[following] = [(role, texts[following]) for role, _ in credits]
+    return labelled
+
+
+def _has_letters(text: str) -> bool:
+    return sum(character.isalpha() + is_square(character) for character in text) >= _FEWEST_LETTERS
+
+
+def _is_unread(line: TextLine, read: ReadText) -> bool:
+    return not line.is_own_text and (read.probability <= LEGIBLE or coverage(line, read) < _LEAST_COVERAGE)
+
+
+def _is_legible(line: TextLine, read: ReadText) -> bool:
+    return not _is_unread(line, read) and _has_letters(read.text)
 
 
 def _off_centre(system: LinkedSystem, line: TextLine) -> float:
     top = system.staves[0]
     return abs(line.left + line.right - top.left - top.right) / 2 / top.width
-
-
-def _first_legible(lines: list[TextLine], pick: Callable[[str], str], reader: TextReader, ids: Ids) -> SeenText | None:
-    for line in lines:
-        read = reader.read(line)
-        text = pick(read.text)
-        if read.probability > LEGIBLE and sum(map(str.isalpha, text)) >= _FEWEST_LETTERS:
-            return SeenText(*identify_line(line, read.probability, ids), text)
-    return None
 
 
 def _composer(credit: str) -> str:

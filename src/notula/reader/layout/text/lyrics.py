@@ -1,25 +1,36 @@
-"""Read the verses under a staff, and give their syllables to its notes."""
+"""Tell which rows of text are sung, and to which staff, and give their syllables to its notes."""
 
-import numpy as np
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
 from notula.reader.geometry import Area
 from notula.reader.layout.chords import LinkedEvent
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
-from notula.reader.layout.text.common import symbols_within
+from notula.reader.layout.text.common import Place, TextPage, symbols_within
+from notula.reader.layout.text.credits import credited
 from notula.reader.layout.text.sung_words import divide_into_words
 from notula.reader.layout.text.syllables import SingableNote, Sung, Word, breaks, share_out
-from notula.reader.recognise.text.lines import ROLES, TextLine, TextPatch
-from notula.reader.recognise.text.reader import TextReader
-from notula.reader.recognise.text.strokes import has_upright
+from notula.reader.layout.text.terms import is_instruction
+from notula.reader.layout.text.verses import completed, find_rows
+from notula.reader.recognise.text.blots import holds
+from notula.reader.recognise.text.lines import Style, TextLine, TextPatch
+from notula.reader.recognise.text.reader import in_reading_order
+from notula.reader.recognise.text.scripts import coverage
 from notula.reader.record import Beams, SeenSyllable
 
 _MOST_NOTES = 200  # on one staff; more is noise
 _SAME_COLUMN = 1.3  # for the notes of two voices
-_LEGIBLE = 0.6  # the mean probability of a verse's letters
+_LEGIBLE = 0.7  # the mean probability of a verse's letters, times the share of it that they cover
 _HALF_A_LETTER = 0.5
-_BESIDE_A_WORD = 0.3  # a note this near a word is under it
-_LETTER_REACH = 0.9  # up and down
+_LETTER_REACH = 1.1  # up and down, in heights of the row
+_SHORTEST_UNREAD = 10.0  # staff spaces of text, for a row that cannot be read to be worth a warning
+# From the staff's middle line, and then from verse to verse.
+_FARTHEST_FIRST_VERSE, _FARTHEST_NEXT_VERSE = 11.0, 6.0
+_LINE_SPACING = 2.8  # at most, in heights of the text
+_NEARER_THE_NEXT = 0.75  # a row this much nearer to the next system is likelier that one's
 
 # The costs of a note with no syllable, and of one with a syllable.
 _SILENT, _SILENT_IN_A_MELISMA = 2.2, 0.2
@@ -27,55 +38,232 @@ _SUNG_UNDER_A_SLUR, _SUNG_WHEN_TIED = 0.7, 2.5
 
 # A line is prose if more than this share of its letters finds no note, or is figures.
 _MOST_LOST, _MOST_FIGURES = 0.3, 0.08
-_FEWEST_HYPHENS = 0.1  # for each word; with fewer, a page's first verse must fit its notes well
-_WORST_FIT = 0.6  # misfits for each syllable
+_FEWEST_HYPHENS = 0.1  # for each word; with fewer, a doubtful verse must fit its notes well
+_WORST_FIT, _GOOD_FIT = 0.6, 0.35  # misfits for each syllable
+_CLEARLY_BETTER = 0.25  # likewise
+_OFF_ITS_NOTE = 0.9  # a syllable this far from its note is a misfit
+_FEWEST_UNMARKED = 3  # syllables in a row that nothing but its fit marks as lyrics
+_LEAST_SUNG = 0.35  # and their share of its staff's notes
+_VERSE_NUMBER = re.compile(r"\b\d\d?[.)]|^\d\d?(?![A-Za-z])")
+_LONGEST_LABEL = 20  # characters of a credit before its colon
+_MOST_CROWDED_NOTES = 1.25  # for each syllable
+_BLANK = 2.2  # between the letters on either side, in heights of the text; prose has no wider ones
+_EVENLY_SET = 0.8  # the share of such blanks in a line of prose
 
 
-def read_lyrics(
-    system: LinkedSystem,
-    staff: int,
-    verses: list[TextLine],
-    spans: Attachments,
-    reader: TextReader,
-    ids: Ids,
-    *,
-    in_a_song: bool,
-) -> tuple[Attachments, set[TextPatch]]:
-    """The syllables, and the patches of the lines that turned out to be sung."""
-    found, sung_patches = Attachments(), set[TextPatch]()
-    if not verses:
-        return found, sung_patches
-    notes = _singable([own for own in system.events if own.event.staff == staff])[:_MOST_NOTES]
-    costs = _note_costs(notes, system, spans)
-    number = 0
-    for verse in verses:
-        line = _with_lone_letters(verse, [note.x for note in notes], reader)
+class _Verse(NamedTuple):
+    row: TextLine  # as it was found
+    line: TextLine  # and completed
+    words: list[Word]
+    notes: list[LinkedEvent]
+    syllables: list[Sung]
+
+    @property
+    def lost(self) -> float:
+        """The share of its characters that find no note."""
+        placed = sum(len(syllable.text) for syllable in self.syllables)
+        return max(0, 1 - placed / sum(len(word.characters) for word in self.words))
+
+    @property
+    def has_hyphens(self) -> bool:
+        return sum(word.hyphen or word.held for word in self.words) >= _FEWEST_HYPHENS * len(self.words)
+
+    @property
+    def misfit(self) -> float:
+        """What is amiss for each syllable. A footnote or an imprint takes no notice of the notes."""
+        if not self.syllables:
+            return float("inf")
+        crowded = sum(len(breaks(syllable.text)) for syllable in self.syllables)
+        unasked = sum(syllable.divided for syllable in self.syllables)
+        astray = sum(syllable.miss > _OFF_ITS_NOTE for syllable in self.syllables)
+        silent = sum(syllable.silent_before for syllable in self.syllables[1:])
+        return (crowded + unasked + astray + silent) / len(self.syllables) + 2 * self.lost
+
+
+@dataclass
+class Lyrics:
+    """Those of a page."""
+
+    found: dict[LinkedSystem, Attachments]
+    patches: list[TextPatch]  # that are left
+
+
+def find_lyrics(page: TextPage, patches: list[TextPatch], spans: dict[LinkedSystem, Attachments], ids: Ids) -> Lyrics:
+    """`spans` holds each system's slurs and ties, which tell where a syllable is held."""
+    finder = _Finder(page, spans, Lyrics({system: Attachments() for system in page.systems}, patches))
+    finder.survey()
+    under = {place: finder.verses(place, above=False) for place in page.places}
+    over = {place: finder.verses(place, above=True)[::-1] for place in page.places}
+    for place in page.places:
+        # With words on both sides, those under the staff are the lower voice's.
+        if over[place]:
+            under[place] = [finder.fit(own.row, place, upper_voice=False) or own for own in under[place]]
+        for verses, above in ((over[place], True), (under[place], False)):
+            for number, verse in enumerate(verses, 1):
+                finder.lyrics.found[place.system] += _attach(verse, number, ids, above=above)
+    return finder.lyrics
+
+
+@dataclass
+class _Finder:
+    page: TextPage
+    spans: dict[LinkedSystem, Attachments]
+    lyrics: Lyrics
+    in_a_song: bool = False
+    _lines: dict[tuple[TextPatch, ...], TextLine] = field(default_factory=dict)  # each row, completed
+    _taken: list[TextLine] = field(default_factory=list)
+    _styles: set[Style] = field(default_factory=set)  # of the verses so far
+
+    def survey(self) -> None:
+        """See whether the page is a song. Its first verse may be too short to tell."""
+        for place in self.page.places:
+            for row in find_rows(self.page, place, self.lyrics.patches, above=False)[:1]:
+                verse = self.fit(row, place) if self._is_worth_reading(row, above=False) else None
+                if verse and self._is_sung(verse, place, above=False, follows=False):
+                    self.in_a_song = True
+                    self._styles.add(row.patches[0].style)
+                    return
+
+    def _line_of(self, row: TextLine, place: Place) -> TextLine:
+        if tuple(row.patches) not in self._lines:
+            self._lines[tuple(row.patches)] = completed(row, self.page, place.line)
+        return self._lines[tuple(row.patches)]
+
+    def verses(self, place: Place, *, above: bool) -> list[_Verse]:
+        """The nearest first."""
+        verses: list[_Verse] = []
+        farthest = _FARTHEST_FIRST_VERSE
+        for row in find_rows(self.page, place, self.lyrics.patches, above=above):
+            drop = abs(place.height(row.patches[0]))
+            if drop > farthest or not self._is_worth_reading(row, above=above):
+                continue
+            if self._is_taken(self._line_of(row, place)):
+                continue
+            verse = self.fit(row, place)
+            if verse is None and not above and self._is_unread(row, place):
+                farthest = drop + _FARTHEST_NEXT_VERSE
+            elif verse and self._is_sung(
+                verse, place, above=above, follows=bool(verses) and _follows(verses[-1], verse)
+            ):
+                verses.append(verse)
+                self._take(verse.line)
+                self.in_a_song, farthest = True, drop + _FARTHEST_NEXT_VERSE
+        return verses
+
+    def fit(self, row: TextLine, place: Place, *, upper_voice: bool = True) -> _Verse | None:
+        """Nothing if the row cannot be read."""
+        line, reader = self._line_of(row, place), self.page.reader
         text = reader.read(line)
-        words = divide_into_words(text, line, reader.image.ink, margin=system.staves[staff].right)
-        if text.probability < _LEGIBLE or not words:
-            continue
-        syllables = share_out(words, costs)
-        if _is_prose(words, syllables, in_a_song=in_a_song):
-            continue
-        number += 1
-        sung_patches.update(verse.patches)
-        for patch in line.patches:
-            found.letters |= symbols_within(system, patch.left, patch.right, patch.y, _LETTER_REACH)
-        for sung in syllables:
-            y = line.y_at(sung.left)
-            area = Area(sung.left - _HALF_A_LETTER, y - line.height, sung.right + _HALF_A_LETTER, y + line.height)
-            syllable = SeenSyllable(ids.new(), area, text.probability, sung.text, number, sung.hyphen, sung.held)
-            found.syllables.append((notes[sung.note].event, syllable))
-    return found, sung_patches
+        if not line.is_own_text and text.probability * min(1, coverage(line, text) / _LEGIBLE) < _LEGIBLE:
+            return None
+        words = divide_into_words(text, line, reader.image.ink, margin=place.line.right)
+        events = [own for own in place.system.events if own.event.staff == place.staff]
+        notes = _singable(events, upper_voice=upper_voice)[:_MOST_NOTES]
+        costs = _note_costs(notes, place.system, self.spans[place.system])
+        return _Verse(row, line, words, notes, share_out(words, costs, exact=line.is_own_text))
+
+    def _is_worth_reading(self, row: TextLine, *, above: bool) -> bool:
+        if row.is_own_text or row.role == "lyric":
+            return True
+        # A second language in italics looks like words for the player.
+        return not above and (self.page.reader.script.is_square or self.in_a_song)
+
+    def _is_sung(self, verse: _Verse, place: Place, *, above: bool, follows: bool) -> bool:
+        text = self.page.reader.read(verse.line).text
+        figures = sum(map(str.isdigit, _VERSE_NUMBER.sub("", text)))
+        if not verse.syllables or verse.lost > _MOST_LOST or figures > _MOST_FIGURES * len(text):
+            return False
+        if not above and self._is_the_next_staffs(verse, place, follows=follows):
+            return False
+        if _is_prose(verse, text) or (":" in text[:_LONGEST_LABEL] and credited(text)):
+            return False
+        fills_the_line = len(verse.syllables) >= max(_FEWEST_UNMARKED, _LEAST_SUNG * len(verse.notes))
+        if verse.row.role == "lyric" and not above and (self.in_a_song or fills_the_line or "-" in text):
+            is_expected = verse.has_hyphens or self.in_a_song
+            return is_expected or verse.misfit <= _WORST_FIT
+        if is_instruction(text) and not verse.has_hyphens:
+            return False
+        like_the_others = self._is_in_a_sung_font(verse) and (not above or len(verse.syllables) >= _FEWEST_UNMARKED)
+        worst = _WORST_FIT if verse.has_hyphens or follows else _GOOD_FIT
+        return (fills_the_line or like_the_others) and verse.misfit <= worst
+
+    def _is_in_a_sung_font(self, verse: _Verse) -> bool:
+        return verse.row.is_own_text and verse.row.patches[0].style in self._styles
+
+    def _is_the_next_staffs(self, verse: _Verse, place: Place, *, follows: bool) -> bool:
+        first = verse.row.patches[0]
+        lower = self.page.staff_beside(first.centre, first.y, above=True)
+        if lower is None or lower.height(first) > -_NEARER_THE_NEXT * place.height(first):
+            return False
+        other = None if follows and verse.misfit <= _WORST_FIT else self.fit(verse.row, lower)
+        if other and other.misfit < verse.misfit - _CLEARLY_BETTER:
+            return True
+        return lower.system is not place.system and not follows and verse.misfit > _GOOD_FIT
+
+    def _is_unread(self, row: TextLine, place: Place) -> bool:
+        """Whether it is a verse that cannot be read. Its letters must then not be taken for anything else."""
+        line = self._line_of(row, place)
+        if line.inked_width < _SHORTEST_UNREAD or row.role != "lyric":
+            return False
+        self.lyrics.found[place.system].unread_text.append(line.area)
+        self._take(line)
+        return True
+
+    def _is_taken(self, line: TextLine) -> bool:
+        """The upper and the lower halves of square characters may each be found as a row."""
+        return any(holds(other.area, *line.area.centre) for other in self._taken if not line.is_own_text)
+
+    def _take(self, line: TextLine) -> None:
+        reach = _LETTER_REACH * line.height
+        self._taken.append(line)
+        self._styles.update(patch.style for patch in line.patches)
+        self.lyrics.patches = [
+            patch
+            for patch in self.lyrics.patches
+            if patch not in line.patches
+            if patch.characters
+            or abs(patch.y - line.y_at(patch.left)) > reach
+            or not line.left < patch.centre < line.right
+        ]
+        for system in self.page.systems:
+            for patch in line.patches:
+                left, right = patch.left - _HALF_A_LETTER / 2, patch.right + _HALF_A_LETTER / 2
+                self.lyrics.found[system].letters |= symbols_within(system, left, right, patch.y, reach)
 
 
-def _singable(events: list[LinkedEvent]) -> list[LinkedEvent]:
-    """One note for each column, the upper voice's where there are two."""
+def _follows(first: _Verse, second: _Verse) -> bool:
+    """Whether they are lines of one block."""
+    return abs(second.line.y - first.line.y_at(second.line.area.centre.x)) < _LINE_SPACING * second.line.height
+
+
+def _is_prose(verse: _Verse, text: str) -> bool:
+    """Lyrics are set as evenly as prose only where they crowd each other, and then each note has a syllable."""
+    gaps = [after.characters[0].x - word.characters[-1].x for word, after in pairwise(verse.words)]
+    blanks = sum(gap < _BLANK * verse.line.height for gap in gaps)
+    is_even = len(gaps) >= _FEWEST_UNMARKED and blanks > _EVENLY_SET * len(gaps)
+    notes = verse.syllables[-1].note - verse.syllables[0].note + 1
+    ignores_the_notes = verse.misfit > _WORST_FIT or notes > _MOST_CROWDED_NOTES * len(verse.syllables)
+    return is_even and ignores_the_notes and text.count("-") < _FEWEST_HYPHENS * len(verse.words)
+
+
+def _attach(verse: _Verse, number: int, ids: Ids, *, above: bool) -> Attachments:
+    found, line = Attachments(), verse.line
+    for sung in verse.syllables:
+        y, text = line.y_at(sung.left), in_reading_order(sung.text)
+        area = Area(sung.left - _HALF_A_LETTER, y - line.height, sung.right + _HALF_A_LETTER, y + line.height)
+        syllable = SeenSyllable(ids.new(), area, sung.probability, text, number, sung.hyphen, sung.held, above)
+        found.syllables.append((verse.notes[sung.note].event, syllable))
+    return found
+
+
+def _singable(events: list[LinkedEvent], *, upper_voice: bool) -> list[LinkedEvent]:
+    """One note for each column: that of the voice asked for, where there are two."""
     notes: list[LinkedEvent] = []
     for own in (own for own in events if own.event.heads and own.event.smallness < 0):
         last = notes[-1].event if notes else None
         if last and own.event.x - last.x < _SAME_COLUMN and own.event.stem != last.stem:
-            notes[-1] = min(notes[-1], own, key=lambda note: note.event.top)
+            upper, lower = sorted((notes[-1], own), key=lambda note: note.event.top)
+            notes[-1] = upper if upper_voice else lower
         else:
             notes.append(own)
     return notes
@@ -93,29 +281,3 @@ def _note_costs(notes: list[LinkedEvent], system: LinkedSystem, spans: Attachmen
         change = sum((slur.first == event.id) - (slur.last == event.id) for slur in spans.slurs)
         open_slurs = max(0, open_slurs + change)
     return costs
-
-
-def _with_lone_letters(line: TextLine, notes: list[float], reader: TextReader) -> TextLine:
-    """The word "I" is too thin for the detector to call it text."""
-    patches = list(line.patches)
-    for x in notes:
-        has_word = any(patch.left - _BESIDE_A_WORD < x < patch.right + _BESIDE_A_WORD for patch in patches)
-        if not has_word and has_upright(reader.image.ink, x, y := line.y_at(x), line.height):
-            patches.append(TextPatch(x - _HALF_A_LETTER, x + _HALF_A_LETTER, y, line.height, np.zeros(len(ROLES))))
-    return TextLine(sorted(patches, key=lambda patch: patch.left))
-
-
-def _is_prose(words: list[Word], syllables: list[Sung], *, in_a_song: bool) -> bool:
-    """A footnote or an imprint under the last staff takes no notice of the notes."""
-    if not syllables:
-        return True
-    characters = [character.text for word in words for character in word.characters]
-    lost = 1 - sum(len(syllable.text) for syllable in syllables) / len(characters)
-    if lost > _MOST_LOST or sum(map(str.isdigit, characters)) / len(characters) > _MOST_FIGURES:
-        return True
-    if in_a_song or sum(word.hyphen or word.held for word in words) / len(words) >= _FEWEST_HYPHENS:
-        return False
-    crowded = sum(len(breaks(syllable.text)) for syllable in syllables)
-    divided_unasked = max(0, len(syllables) - len(words))
-    silent_notes = syllables[-1].note - syllables[0].note + 1 - len(syllables)
-    return (crowded + divided_unasked + silent_notes) / len(syllables) + 2 * lost > _WORST_FIT

@@ -1,53 +1,82 @@
 """All the text of a page. Chord symbols are picked out first, then lyrics; the rest is sorted by where it stands."""
 
-from itertools import zip_longest
+from dataclasses import replace
 
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.chord_symbols import find_chord_symbols
-from notula.reader.layout.text.common import by_nearest_system
+from notula.reader.layout.text.closing_words import with_words_in_their_bars
+from notula.reader.layout.text.common import TextPage, by_nearest_system
+from notula.reader.layout.text.credits import credited
+from notula.reader.layout.text.footer import read_footer
 from notula.reader.layout.text.headings import is_heading, read_headings
-from notula.reader.layout.text.lyrics import read_lyrics
+from notula.reader.layout.text.lyrics import find_lyrics
 from notula.reader.layout.text.part_names import before_the_staves, read_part_names
-from notula.reader.layout.text.verses import find_verses
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
-from notula.reader.recognise.text.lines import TextLine, find_patches, join_patches
+from notula.reader.recognise.text.characters import LATIN
+from notula.reader.recognise.text.lines import TextLine, TextPatch, find_patches, join_patches
+from notula.reader.recognise.text.own_text import with_own_words
+from notula.reader.recognise.text.pdf_words import find_words
+from notula.reader.recognise.text.scripts import choose_script
 
 _WORD_GAP = 1.4  # in heights of the text
 _FARTHEST_BELOW = 8.0  # from the last staff's middle, for words that speak to the player
 _FOOTNOTE_DROP, _FOOTNOTE_WIDTH = 3.0, 22.0  # a line as low and as long as this, under the last system
+_SHORTEST_CREDIT = 10.0
+
+Found = dict[LinkedSystem, Attachments]
 
 
-def find_text(page: Recognised, spans: dict[LinkedSystem, Attachments], ids: Ids) -> dict[LinkedSystem, Attachments]:
+def find_text(page: Recognised, spans: Found, ids: Ids) -> Found:
     """`spans` holds each system's slurs and ties, which tell where a syllable is held."""
     if not page.text or not spans:
         return {}
-    systems, reader, patches = list(spans), page.text, find_patches(page.output)
-    found, taken = find_chord_symbols(by_nearest_system(systems, patches), reader, ids)
-    patches = [patch for patch in patches if patch not in taken]
+    text, patches = TextPage(list(spans), page.text.in_script(LATIN), page.output), find_patches(page.output)
+    if page.own_text:
+        words = find_words(page.own_text, text.reader.image, [*page.staves, *page.passed_over])
+        patches = with_own_words(patches, words, page.output, text.reader)
+    found = _read(text, patches, spans, ids, first_page=page.page.number == 1)
+    if (script := choose_script(text.reader)) != LATIN:
+        text = replace(text, reader=text.reader.in_script(script))
+        found = _read(text, patches, spans, ids, first_page=page.page.number == 1)
+    return with_words_in_their_bars(found)
 
-    for system, below in zip_longest(systems, systems[1:]):
-        for staff in range(len(system.staves)):
-            verses = find_verses(system, staff, below, patches)
-            in_a_song = any(own.syllables for own in found.values())
-            lyrics, sung = read_lyrics(system, staff, verses, spans[system], reader, ids, in_a_song=in_a_song)
-            found[system] += lyrics
-            patches = [patch for patch in patches if patch not in sung]
 
-    for system, own in by_nearest_system(systems, patches).items():
-        names = before_the_staves(system, own)
-        found[system] += read_part_names(system, names, reader, ids)
-        first, last = system is systems[0], system is systems[-1]
-        headings = []
-        for line in join_patches([patch for patch in own if patch not in names], _WORD_GAP):
-            if is_heading(system, line, reader, first_on_page=first):
-                headings.append(line)
-            elif _speaks_to_the_player(system, line, last_on_page=last):
-                found[system] += read_words(system, line, reader, ids)
-        if system.bars[0].metre or (first and page.page.number == 1):
-            found[system] += read_headings(system, headings, reader, ids)
+def _read(page: TextPage, patches: list[TextPatch], spans: Found, ids: Ids, *, first_page: bool) -> Found:
+    found, patches = find_chord_symbols(page, patches, ids)
+    lyrics = find_lyrics(page, patches, spans, ids)
+    is_a_song = any(own.syllables for own in lyrics.found.values())
+    for system, own in by_nearest_system(page.systems, lyrics.patches).items():
+        found[system] += lyrics.found[system]
+        found[system] += _read_the_rest(page, system, own, ids, first_page=first_page, is_a_song=is_a_song)
     return found
+
+
+def _read_the_rest(
+    page: TextPage, system: LinkedSystem, patches: list[TextPatch], ids: Ids, *, first_page: bool, is_a_song: bool
+) -> Attachments:
+    names = before_the_staves(system, patches)
+    found = read_part_names(system, names, page.reader, ids)
+    first, last = system is page.systems[0], system is page.systems[-1]
+    headings, footer = [], []
+    for line in join_patches([patch for patch in patches if patch not in names], _WORD_GAP):
+        if is_heading(system, line, page.reader, first_on_page=first):
+            headings.append(line)
+        elif _speaks_to_the_player(system, line, last_on_page=last) and not (last and _is_a_credit(page, system, line)):
+            found += read_words(page, system, line, ids)
+        elif last and line.y > system.staves[-1].middle(line.left):
+            footer.append(line)
+    if system.bars[0].metre or (first and first_page):
+        found += read_headings(system, headings, page.reader, ids)
+    if first_page or is_a_song:
+        found += read_footer(footer, page.reader, ids, is_a_song=is_a_song)
+    return found
+
+
+def _is_a_credit(page: TextPage, system: LinkedSystem, line: TextLine) -> bool:
+    is_below = line.y > system.staves[-1].middle(line.left)
+    return is_below and line.width > _SHORTEST_CREDIT and bool(credited(page.reader.read(line).text))
 
 
 def _speaks_to_the_player(system: LinkedSystem, line: TextLine, *, last_on_page: bool) -> bool:

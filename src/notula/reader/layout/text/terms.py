@@ -2,6 +2,7 @@
 
 import re
 
+from notula.notation.chord_spelling import NO_CHORD, is_no_chord
 from notula.notation.vocabulary import DYNAMICS
 
 TERMS = """
@@ -23,9 +24,11 @@ _FEWEST_LETTERS = 3
 _LEAST_LETTER_SHARE = 0.4
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, *, exact: bool = False) -> str:
     """The words as they should read, or nothing if they are only a number, a sign or a scrap."""
-    text = _LONG_WORD.sub(_mend, text.strip(_SCRAPS))
+    if is_no_chord(text):
+        return NO_CHORD
+    text = text.strip(_SCRAPS) if exact else _LONG_WORD.sub(_mend, text.strip(_SCRAPS))
     letters = "".join(filter(str.isalpha, text))
     if letters in DYNAMICS or _MISREAD_SIGN.fullmatch(letters):
         return ""

@@ -6,9 +6,10 @@ from notula.notation.signs import Metronome, Rehearsal, Words
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
-from notula.reader.layout.text.common import LEGIBLE, identify_line
+from notula.reader.layout.text.common import LEGIBLE, TextPage, identify_line, symbols_within
 from notula.reader.layout.text.terms import tidy
 from notula.reader.recognise.text.beat_unit import read_beat_unit
+from notula.reader.recognise.text.characters import LATIN
 from notula.reader.recognise.text.lines import TextLine
 from notula.reader.recognise.text.reader import ReadText, TextReader
 
@@ -23,31 +24,43 @@ _MOSTLY_SIGNS = 0.55  # of a line's width
 
 _CLEAR_LETTER, _LARGE_LETTER = 0.9, 1.15  # a rehearsal letter's least probability and height
 
+_REHEARSAL = re.compile("[A-Z][A-Z0-9]?")
 _METRONOME = re.compile(
     r"\(?\s*(M\. ?M\.?)?\s*\(?\s*[^\s=]{0,2}\s*(?P<equals>=)\s*(ca?\.)?\s*(?P<rate>\d{2,3})(\s*-\s*\d+)?[\s.)]*"
 )
 _SLOWEST, _FASTEST = 20, 400  # beats a minute
 
 
-def read_words(system: LinkedSystem, line: TextLine, reader: TextReader, ids: Ids) -> Attachments:
+def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -> Attachments:
+    reader = page.reader
     found, side = Attachments(), system.side_of(line.left, line.y, _UPPER_SHARE)
     signs = _signs_level_with(system, line)
     on_the_staff = abs(system.staves[side.staff].middle(line.left) - line.y) < _ON_THE_STAFF
-    if on_the_staff or line.width < _NARROWEST or _covered(line, signs) > _MOSTLY_SIGNS * line.width:
+    is_a_sign = _covered(line, signs) > _MOSTLY_SIGNS * line.width and not (line.is_own_text and _is_wordy(line))
+    if on_the_staff or line.width < _NARROWEST or is_a_sign:
         return found
 
-    dynamics = [sign.area for sign in signs if sign.kind == "dynamic"]
-    read = ReadText([c for c in reader.read(line).characters if not any(d.left < c.x < d.right for d in dynamics)])
+    dynamics = [sign.area for sign in signs if sign.kind == "dynamic" and not line.is_own_text]
+    read = reader.read(line)
+    read = read._replace(characters=[c for c in read.characters if not any(d.left < c.x < d.right for d in dynamics)])
     text, metronome = _without_metronome(read, line, reader)
     x = line.left + _INTO_THE_WORDS
     if metronome:
         found.directions.append(side.direction(identify_line(line, read.probability, ids), metronome, x))
     large_and_clear = read.probability > _CLEAR_LETTER and line.height > _LARGE_LETTER
-    if re.fullmatch("[A-Z]", text) and side.above and side.staff == 0 and large_and_clear:
+    framed = bool(_REHEARSAL.fullmatch(text)) and page.blots.is_framed(line.area)
+    is_a_mark = framed or (re.fullmatch("[A-Z]", text) and large_and_clear)
+    if is_a_mark and side.above and side.staff == 0:
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Rehearsal(text), line.right))
-    elif read.probability > LEGIBLE and (words := tidy(text)):
+    elif read.probability > LEGIBLE and (words := tidy(text, exact=line.is_own_text)):
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Words(words), x))
+        if line.is_own_text or read.script != LATIN:
+            found.letters |= symbols_within(system, line.left, line.right, line.y, line.height)
     return found
+
+
+def _is_wordy(line: TextLine) -> bool:
+    return bool(tidy(" ".join(patch.own_text for patch in line.patches)))
 
 
 def _signs_level_with(system: LinkedSystem, line: TextLine) -> list[SystemSymbol]:
@@ -67,4 +80,4 @@ def _without_metronome(read: ReadText, line: TextLine, reader: TextReader) -> tu
         return read.text, None
     value, dots = read_beat_unit(reader, read.characters[match.start("equals")].x, line.y)
     others = f"{text[: match.start()]} {text[match.end() :]}"
-    return " ".join(others.split()), Metronome(value, dots, int(match["rate"]))
+    return " ".join(others.split()).rstrip(" ("), Metronome(value, dots, int(match["rate"]))

@@ -11,7 +11,7 @@ import numpy as np
 from notula.errors import DamagedPageError, InputError
 from notula.notation.graph import Page
 from notula.notation.warning import ScoreWarning
-from notula.reader.recognise.files.document import Document, name_of
+from notula.reader.recognise.files.document import Document, PdfCharacter, name_of
 from notula.reader.recognise.files.opening import open_document
 from notula.requests import PageSource
 
@@ -23,6 +23,7 @@ class LoadedPage(NamedTuple):
     pixels: np.ndarray  # eight-bit grey
     warnings: Sequence[ScoreWarning] = ()  # of what its file holds besides pages
     enlargement: float = 1.0  # of a coarse scan in a PDF, as it was drawn
+    text: Sequence[PdfCharacter] = ()
 
 
 class DamagedPage(NamedTuple):
@@ -58,7 +59,7 @@ def _load(document: Document, wanted: PageSource) -> LoadedPage:
         message = f"{_name(wanted)}: left out, as not PDFs or images: {', '.join(document.left_out)}"
         warnings.append(ScoreWarning("skipped_page", message))
     page = Page(wanted.number, _name(wanted), wanted.place, width, height)
-    return LoadedPage(page, pixels, warnings, document.enlargement(wanted.place))
+    return LoadedPage(page, pixels, warnings, document.enlargement(wanted.place), document.text(wanted.place))
 
 
 def raise_damage(pages: Sequence[Page], warnings: Sequence[ScoreWarning]) -> None:

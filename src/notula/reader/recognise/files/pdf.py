@@ -11,8 +11,9 @@ import numpy as np
 import pypdfium2
 
 from notula.errors import DamagedPageError, InputError
-from notula.reader.recognise.files.document import Document
+from notula.reader.recognise.files.document import Document, PdfCharacter
 from notula.reader.recognise.files.pdf_damage import DamageFinder
+from notula.reader.recognise.files.pdf_text import characters_of
 
 # PDFium is not thread-safe, even between documents. Hold this for every call, and close each object while it is
 # held: one that is left to the garbage collector is closed in whichever thread that runs.
@@ -33,6 +34,7 @@ class Pdf(Document):
         self._path, self._file = path, file
         self._pages_drawn = 0
         self._enlargements: dict[int, float] = {}
+        self._texts: dict[int, list[PdfCharacter]] = {}  # of the last page drawn
         self._damage_finder: DamageFinder | None = None
         if _is_cut_short(file):  # PDFium would quietly give what is left
             raise InputError(path, "the PDF is truncated")
@@ -58,6 +60,9 @@ class Pdf(Document):
     def enlargement(self, index: int) -> float:
         return self._enlargements[index]
 
+    def text(self, index: int) -> list[PdfCharacter]:
+        return self._texts[index]
+
     def close(self) -> None:
         with PDFIUM_LOCK:
             self._pdf.close()
@@ -82,6 +87,7 @@ class Pdf(Document):
             scale = _scale(page)
             self._enlargements[index] = _enlargement(page, scale)
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                self._texts = {index: characters_of(page, bitmap.width, bitmap.height)}
                 return np.array(bitmap.to_numpy()).reshape(bitmap.height, bitmap.width)
 
 

@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path, PurePosixPath
@@ -12,7 +12,7 @@ import numpy as np
 
 from notula.errors import DamagedPageError, InputError
 from notula.files import is_system_file, natural_order
-from notula.reader.recognise.files.document import MOST_PAGES, NOT_PAGES, TOO_LONG, Document
+from notula.reader.recognise.files.document import MOST_PAGES, NOT_PAGES, TOO_LONG, Document, PdfCharacter
 from notula.requests import INPUT_SUFFIXES
 
 _MOST_MEMBERS = 50_000  # leaves room for several other files beside each page
@@ -81,6 +81,10 @@ class ZipOfPages(Document):
     def enlargement(self, index: int) -> float:
         member, place = self._pages[index]
         return self._opened[member].enlargement(place)
+
+    def text(self, index: int) -> Sequence[PdfCharacter]:
+        member, place = self._pages[index]
+        return self._opened[member].text(place)
 
     def close(self) -> None:
         while self._opened:

@@ -6,13 +6,18 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from notula.reader.geometry import Area
 from notula.reader.recognise.detections import CELL, DetectorOutput
+from notula.reader.recognise.text.characters import Character
 
 ROLES = ("lyric", "words", "chord_name")
+
+Style = tuple[int, float] | None  # a font and a size, which only a PDF tells
 
 _TEXT = 0.42  # the chance above which a cell is text
 _SURE_TEXT = 0.55  # a patch needs one cell as likely as this
 _FEWEST_CELLS = 4
+_FAINTEST_ROLE = 0.3  # in sure cells; with less, the detector has no opinion
 _DIP = 0.35  # in logits; so shallow a dip between two rows of lyrics still divides them
 _THINNEST = 0.9
 _MOST_OVERLAP = 1.0  # of two patches in one line
@@ -28,6 +33,8 @@ class TextPatch:
     y: float
     height: float
     weights: np.ndarray  # how much of it is each of ROLES
+    characters: tuple[Character, ...] = ()  # if it is a word of a PDF's own text
+    font: int | None = None  # likewise
 
     @property
     def width(self) -> float:
@@ -40,6 +47,18 @@ class TextPatch:
     @property
     def lyric_weight(self) -> float:
         return self.weights[ROLES.index("lyric")]
+
+    @property
+    def area(self) -> Area:
+        return Area(self.left, self.y - self.height / 2, self.right, self.y + self.height / 2)
+
+    @property
+    def style(self) -> Style:
+        return None if self.font is None else (self.font, round(self.height, 1))
+
+    @property
+    def own_text(self) -> str:
+        return "".join(character.text for character in self.characters)
 
     def is_lyric(self, least_share: float) -> bool:
         return bool(self.lyric_weight > least_share * self.weights.sum())
@@ -74,14 +93,30 @@ class TextLine:
         return float(np.average(heights, weights=widths))
 
     @property
+    def area(self) -> Area:
+        return Area.enclosing(patch.area for patch in self.patches)
+
+    @property
+    def inked_width(self) -> float:
+        return sum(patch.width for patch in self.patches)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.asarray(np.sum([patch.weights for patch in self.patches], axis=0))
+
+    @property
+    def is_own_text(self) -> bool:
+        return all(patch.characters for patch in self.patches)
+
+    @property
     def role(self) -> str:
-        return ROLES[int(np.sum([patch.weights for patch in self.patches], axis=0).argmax())]
+        return ROLES[int(self.weights.argmax())] if self.weights.sum() > _FAINTEST_ROLE else "words"
 
 
 def find_patches(output: DetectorOutput) -> list[TextPatch]:
     """From left to right."""
     logits = np.array([output.maps[role] for role in ROLES])
-    chances = 1 / (1 + np.exp(-logits.clip(-20, 20)))
+    chances = _chances(logits)
     text = np.sqrt((chances**2).sum(0))  # a soft sum, since the detector may be sure of text and unsure of its role
     text[_between_verses(output.maps["lyric"])] = 0
     count, labels, boxes, centres = cv2.connectedComponentsWithStats((text > _TEXT).astype(np.uint8), connectivity=4)
@@ -96,6 +131,16 @@ def find_patches(output: DetectorOutput) -> list[TextPatch]:
             y = (centres[label, 1] + 0.5) * CELL
             patches.append(TextPatch(float(left * CELL), float((left + width) * CELL), float(y), thickness, weights))
     return sorted(patches, key=lambda patch: patch.left)
+
+
+def role_weights(output: DetectorOutput, area: Area) -> np.ndarray:
+    """How much of this area the detector takes for each of ROLES."""
+    logits = np.array([output.window(role, area) for role in ROLES])
+    return np.asarray((_chances(logits) ** 2).sum((1, 2)))
+
+
+def _chances(logits: np.ndarray) -> np.ndarray:
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-20, 20))))
 
 
 def _between_verses(lyric: np.ndarray) -> np.ndarray:

@@ -1,15 +1,12 @@
-"""Plain strokes among the lyrics, which the recogniser misses: hyphens, melisma lines and the word "I"."""
+"""Plain strokes among the lyrics, which the recogniser misses: hyphens and melisma lines."""
 
 import cv2
 import numpy as np
 
 from notula.notation.vocabulary import SPACE
 
-_UPRIGHT_INK, _LEVEL_INK = 0.3, 0.25  # darkness
-_LETTER_REACH = 0.8  # staff spaces to either side of a note
+_LEVEL_INK = 0.25  # darkness
 # In heights of the line, from its middle.
-_LETTER_BODY = 0.35
-_ABOVE_ANY_LETTER = 1.5
 _HYPHEN_TOP, _MELISMA_BOTTOM = 0.45, 0.95
 # In pixels.
 _SHORTEST_STROKE = 4
@@ -19,14 +16,6 @@ _LEAST_FLATNESS = 1.5  # width over height
 
 def _pixel(spaces: float) -> int:
     return max(0, round(spaces * SPACE))
-
-
-def has_upright(ink: np.ndarray, x: float, y: float, height: float) -> bool:
-    """Whether a stroke as tall as a small letter stands here, and is not the end of a stem."""
-    above, top = _pixel(y - _ABOVE_ANY_LETTER * height), _pixel(y - _LETTER_BODY * height)
-    bottom = _pixel(y + _LETTER_BODY * height)
-    inked = ink[above:bottom, _pixel(x - _LETTER_REACH) : _pixel(x + _LETTER_REACH)] > _UPRIGHT_INK
-    return bool(inked.size and (inked[top - above :].all(0) & ~inked.all(0)).any())
 
 
 def level_strokes(ink: np.ndarray, left: float, right: float, y: float, height: float) -> list[float]:

@@ -1,0 +1,84 @@
+"""A PDF's own text is taken as it is, unless it is hidden or garbled."""
+
+import re
+import zipfile
+
+import pikepdf
+import pytest
+from fontTools.ttLib import TTFont
+from lettered import SERIF, Lettered, said, sung
+
+import notula
+from notula.reader.recognise.text.reader import TextReader
+
+ENGLISH = "Come and sing with joy this bright day"
+
+
+def remapped(path, letters):
+    """Make the PDF's font claim other letters than it draws."""
+
+    def other(match):
+        return f"{match[1]} <{ord(letters.get(chr(int(match[2], 16)), chr(int(match[2], 16)))):04X}>"
+
+    with pikepdf.open(path, allow_overwriting_input=True) as pdf:
+        (font,) = pdf.pages[0].Resources.Font.values()
+        codes = (f"<{glyph:04X}> <{ord(letter):04X}>" for glyph, letter in _glyphs().items())
+        listing = "\n".join(re.sub(r"(<\w+>) <(\w+)>", other, code) for code in codes)
+        font.ToUnicode = pdf.make_stream(
+            f"begincmap\n{len(_glyphs())} beginbfchar\n{listing}\nendbfchar\nendcmap".encode()
+        )
+        pdf.save(path)
+    return path
+
+
+def _glyphs():
+    font = TTFont(SERIF)
+    return {font.getGlyphID(name): chr(code) for code, name in reversed(font.getBestCmap().items()) if code < 0x180}
+
+
+@pytest.mark.parametrize("rotated", [False, True])
+def test_words_in_any_script_are_exact_and_not_recognised(tmp_path, monkeypatch, rotated):
+    greek, serbian = "Κύ ρι ε ε λέ η σον μας", "Ђур ђев дан је љу бав мо ја"  # noqa: RUF001
+    page = Lettered().along(-6, greek).along(-9, serbian)
+    page.at((page.left + page.right) / 2, 12, "Песма", 4)
+    monkeypatch.setattr(TextReader, "chances", lambda *_: pytest.fail("the recogniser was run"))
+    score = notula.read(page.pdf(tmp_path / "song.pdf", rotated=rotated))
+    assert (score.title, sung(score), sung(score, 2)) == ("Песма", greek.split(), serbian.split())
+
+
+def test_the_text_of_a_pdf_in_a_zip_is_taken_too(tmp_path):
+    hebrew = "של ום על יך מל אך אל יון".split()  # noqa: RUF001, SIM905
+    pdf = Lettered().along(-6, [word[::-1] for word in hebrew]).pdf(tmp_path / "song.pdf")
+    with zipfile.ZipFile(tmp_path / "songs.zip", "w") as archive:
+        archive.write(pdf, "song.pdf")
+    assert sung(notula.read(tmp_path / "songs.zip")) == hebrew
+
+
+def test_a_hidden_layer_is_not_believed(tmp_path):
+    score = notula.read(Lettered().along(-6, "да не так ли он был не прав").pdf(tmp_path / "scan.pdf", hidden=True))
+    assert sung(score) == []
+
+
+def test_a_garbled_font_is_recognised_instead(tmp_path):
+    shifted = {letter: chr(ord(letter) + 1) for letter in "abcdefghijklmnopqrstuvwxy"}
+    path = remapped(Lettered().along(-6, ENGLISH).pdf(tmp_path / "song.pdf"), shifted)
+    assert sung(notula.read(path)) == ENGLISH.split()
+
+
+@pytest.mark.parametrize("claimed", ["ö", "\ue000"])
+def test_one_false_or_unnamed_letter_is_recognised(tmp_path, claimed):
+    words = "Come naš sing with joy this bright day"
+    path = remapped(Lettered().along(-6, words).pdf(tmp_path / "song.pdf"), {"š": claimed})
+    assert sung(notula.read(path)) == words.split()
+
+
+def test_a_syllable_drawn_twice_is_read_once(tmp_path):
+    score = notula.read(Lettered().along(-6, ENGLISH).along(-6, "Come _ sing").pdf(tmp_path / "song.pdf"))
+    assert sung(score) == ENGLISH.split()
+
+
+def test_raised_figures_belong_to_their_chord_and_a_tempo_is_none(tmp_path):
+    page = Lettered().along(5, "G _ D _ Em _ C")
+    page.at(page.notes[2] + 24, 5.9, "7", 1.4).at(page.notes[0], 8, "A tempo")
+    score = notula.read(page.pdf(tmp_path / "song.pdf"))
+    assert (said(score, "chord_symbol"), said(score, "words")) == (["G", "D7", "Em", "C"], ["A tempo"])

@@ -1,0 +1,36 @@
+"""Scripts other than the Latin, on pictures."""
+
+import pytest
+from lettered import SERIF, SQUARE, Lettered, said, sung
+
+import notula
+
+
+@pytest.mark.parametrize(
+    ("words", "font"),
+    [
+        ("Спи мой свет лый друг ночь при шла", SERIF),
+        ("Χρι στός γεν νά ται σή με ρον", SERIF),  # noqa: RUF001
+        ("さ く ら は な み ず そ", SQUARE),
+        ("春 天 来 了 花 开 山 水", SQUARE),
+        ("사 랑 해 요 우 리 나 무", SQUARE),
+    ],
+    ids=["Cyrillic", "Greek", "Japanese", "Chinese", "Korean"],
+)
+def test_the_script_is_found_with_no_option(words, font):
+    backwards = words.split()[::-1]
+    page = Lettered().along(-6, words).along(-9, backwards).at(300, 5, "Allegro" * (font == SERIF))
+    score = notula.read(page.picture(font))
+    assert (sung(score), sung(score, 2)) == (words.split(), backwards)
+    assert said(score, "words") == ["Allegro"] * (font == SERIF)
+    assert not any(chord.marks for measure in score.parts[0].measures for chord in measure.chords)
+    assert not score.warnings
+
+
+def test_a_script_that_cannot_be_read_is_named_and_leaves_nothing():
+    words = "שלום עליכם מלאכי השרת מלך עליון הקדוש ברוך"
+    score = notula.read(Lettered().along(-6, words).along(-9, words.split()[::-1]).picture())
+    assert [warning.kind for warning in score.warnings] == ["unread_text"]
+    measures = score.parts[0].measures
+    assert not any(measure.directions for measure in measures)
+    assert not any(chord.marks or chord.lyrics for measure in measures for chord in measure.chords)
