@@ -3,7 +3,7 @@ import soundfile
 from voice.vowels import speaker
 
 from notula.voice.corpus import read_corpus
-from notula.voice.training import train
+from notula.voice.training import Settings, train, with_copies
 
 
 @pytest.fixture(scope="session")
@@ -26,5 +26,10 @@ def corpus(labels):
 
 
 @pytest.fixture(scope="session")
-def screener(corpus):
-    return train(corpus)
+def copied(corpus):
+    return with_copies(corpus, Settings(words=False))
+
+
+@pytest.fixture(scope="session")
+def screener(copied):
+    return train(copied)

@@ -1,6 +1,7 @@
 import csv
 import shutil
 import typing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +59,7 @@ def test_train_then_score(notula_command, tmp_path, labels, mixed):
 def test_evaluate_writes_a_whole_report(notula_command, tmp_path, labels):
     done = notula_command("voice", "evaluate", labels, "-o", "report.html", "--splits", 2)
     assert (done.returncode, done.stderr) == (0, "") and "Age and sex" in done.stdout
+    assert 'The positive class is "dysphonic"' in done.stdout
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(text in page for text in ("10 states", "MDM against MCE", "Sensitivity", "Learning curves"))
     assert page.count("<img") == 3 and "nan" not in page.split("<img")[0]
@@ -73,3 +75,21 @@ def test_no_data_is_overwritten(notula_command, tmp_path, labels, mixed):
 
 def test_the_command_offers_every_criterion():
     assert typing.get_args(typing.get_args(Criterion.__origin__)[0]) == CRITERIA
+
+
+def test_no_file_of_a_folder_is_skipped_in_silence(notula_command, tmp_path):
+    shutil.copytree(Path(__file__).parent / "phones", tmp_path / "new")
+    for name in "dictation.dss", "notes.txt":
+        (tmp_path / "new" / name).write_text("something")
+    done = notula_command("voice", "features", "new", "--summary", "--pitch-range", 100, 300)
+    table = list(csv.DictReader(done.stdout.splitlines()))
+    assert len(table) == 6 and {row["pitch_floor_hz"] for row in table} == {"100.0"}
+    assert "dictation.dss" in done.stderr and "mute.mp4" in done.stderr and "notes.txt" not in done.stderr
+
+
+def test_a_stray_label_is_refused_before_training(notula_command, tmp_path, labels):
+    shutil.copytree(labels.parent, tmp_path / "clinic")
+    table = tmp_path / "clinic/labels.csv"
+    table.write_text(table.read_text().replace("healthy,", "healthy.,", 4))
+    done = notula_command("voice", "train", table, "-o", "model.json")
+    assert done.returncode == 1 and 'line 2: the label "healthy." looks like "healthy"' in done.stderr

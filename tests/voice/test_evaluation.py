@@ -60,7 +60,8 @@ def test_given_splits(corpus, tmp_path):
             read_splits(table, corpus)
 
 
-def test_test_labels_do_not_reach_the_scores(corpus):
+def test_test_labels_do_not_reach_the_scores(copied):
+    corpus = copied
     [test] = splits = random_splits(corpus, 1)
     other = {"healthy": "dysphonic", "dysphonic": "healthy"}
     swapped = [replace(r, label=other[r.label]) if t else r for r, t in zip(corpus.recordings, test, strict=True)]
@@ -74,7 +75,8 @@ def test_test_labels_do_not_reach_the_scores(corpus):
         assert np.allclose(true.systems[name].scores, false.systems[name].scores)
 
 
-def test_a_report_on_three_classes_shows_labels_as_text(corpus, tmp_path):
+def test_a_report_on_three_classes_shows_labels_as_text(copied, tmp_path):
+    corpus = copied
     renamed = [replace(r, label="<b>$_$") if n >= 24 else r for n, r in enumerate(corpus.recordings)]
     corpus = replace(corpus, recordings=renamed)
     outcome = evaluate(corpus, random_splits(corpus, 1), Settings("mle"), architectures=[], criteria=["mle"])

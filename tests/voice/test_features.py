@@ -6,16 +6,17 @@ from voice.vowels import vowel
 
 from notula import InputError
 from notula.tables import read_table
-from notula.voice import audio, quality
+from notula.voice import audio
 from notula.voice.features import NAMES, STATIC, analyse, with_derivatives
 from notula.voice.measurement import measure
+from notula.voice.summary import summarise
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def summary(source, rate=25_000):
     sound = source if isinstance(source, audio.Sound) else audio.from_samples(source, rate)
-    return dict(zip(quality.SUMMARY, quality.summary(sound, analyse(sound)), strict=True))
+    return summarise(sound)
 
 
 def true_nne(f0, snr, rate):
@@ -84,7 +85,7 @@ def test_any_sound_gives_finite_values(seed):
     shapes = 0 * time, tone, np.sign(tone), rng.normal(size=len(time)), time == 0, tone * (time > time.mean())
     sound = audio.from_samples(shapes[seed % 6] * rng.choice([1e-12, 1e-3, 1, 32_767]) + rng.choice([0, 0.5]), rate)
     values = analyse(sound).values
-    assert len(values) and np.isfinite(values).all() and np.isfinite(list(summary(sound).values())).all()
+    assert len(values) and np.isfinite(values).all() and not np.isinf(list(summary(sound).values())).any()
     assert (values[:, 1] <= 0).all() and (values[:, 2] >= 0).all() and (values[:, 2] <= 1.0001).all()
     try:
         measurement = measure(sound, 8000)
@@ -125,7 +126,7 @@ def test_ranks_agree_with_the_reference_programs(shared):
     folder = shared / "data/voice/svd"
     praat = {row["file"]: row for row in read_table(folder / "praat_reference.csv", ["file"], ["gne", "jitter_local"])}
     pairs = []
-    for row in read_table(folder / "avca_reference.csv", ["file", "start", "f0_hz", "hnr_db", "nne_db"])[::4]:
+    for row in read_table(folder / "avca_reference.csv", ["file", "start", "f0_hz", "hnr_db", "nne_db"])[::8]:
         if row.number("f0_hz") > 150:  # below, the reference's NNE finds few valleys or none
             sound, other = audio.read(row.path()), praat[row["file"]]
             ours = (

@@ -76,7 +76,7 @@ def test_calibration_recovers_known_probabilities():
 
 def test_a_saved_model_scores_the_same_and_a_damaged_one_is_refused(screener, tmp_path):
     screener.save(path := tmp_path / "model.json")
-    assert chance(Screener.load(path), vowel()) == pytest.approx(chance(screener, vowel()))
+    assert chance(Screener.load(path), speaker(0, 100)) == pytest.approx(chance(screener, speaker(0, 100)))
     text = path.read_text()
     changes = {"panels": {}}, {"classes": ["a", "b", "c"]}, {"fewest_frames": None}
     for damaged in text[:999], "[]", *(json.dumps(json.loads(text) | change) for change in changes):
@@ -84,7 +84,7 @@ def test_a_saved_model_scores_the_same_and_a_damaged_one_is_refused(screener, tm
         with pytest.raises(InputError, match="damaged"):
             Screener.load(path)
     path.write_text(json.dumps(json.loads(text) | {"version": 99}))
-    with pytest.raises(InputError, match="format 99"):
+    with pytest.raises(InputError, match="newer Notula"):
         Screener.load(path)
 
 

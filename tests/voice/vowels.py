@@ -26,3 +26,10 @@ def speaker(hoarse, seed, **settings):
     roughness = rng.uniform(0.7, 1.4) * (4 if hoarse else 1)
     traits = {"jitter": 0.003 * roughness, "shimmer": 0.02 * roughness, "seed": seed} | settings
     return vowel(rng.uniform(100, 240), 25 - 3 * roughness, **traits)
+
+
+def broken_vowel():
+    """Three stretches of voice, with a quiet breath of 60 ms between them."""
+    parts = [vowel(130, 22, jitter=0.006, shimmer=0.04, seed=seed) for seed in range(3)]
+    breath = np.random.default_rng(0).normal(0, 0.002, 1500)
+    return np.concatenate([parts[0], breath, parts[1], breath, parts[2]])

@@ -17,9 +17,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
-_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
+# What recorders and phones write, videos included. AMR and CAF cannot be read, but must be named.
+_SUFFIXES = {
+    *(".wav", ".wave", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf", ".mp3", ".aac", ".m4a", ".ogg", ".oga"),
+    *(".opus", ".weba", ".wma", ".amr", ".awb", ".3gp", ".3ga", ".3gpp", ".3g2", ".mp4", ".m4v", ".mov", ".qta"),
+    *(".webm", ".mka", ".mkv"),
+}
+# What lies beside recordings and is plainly none.
+_COMPANIONS = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".json", ".html", ".pdf", ".textgrid", ".ini", ".db"}
+_MOST_NAMED = 10
 
-Recordings = Annotated[list[Path], typer.Argument(help="WAV, FLAC, OGG or MP3 files, or folders of them.")]
+Recordings = Annotated[list[Path], typer.Argument(help="Recordings (WAV, FLAC, M4A, MP3, Opus...), or folders.")]
 Labels = Annotated[Path, typer.Argument(help="A table with the columns file, label and optionally speaker, age, sex.")]
 Table = Annotated[Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx file. [default: print CSV]")]
 Criterion = Annotated[
@@ -45,20 +53,38 @@ def features(
     files: Recordings,
     output: Table = None,
     summary: Annotated[bool, typer.Option("--summary", help="One row for each recording, not for each frame.")] = False,
+    pitch_range: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="LOW HIGH", help="For --summary, in Hz. [default: 75 600, wider if the voice needs it]"),
+    ] = None,
 ) -> None:
-    """HNR, NNE, GNE, energy, 12 MFCC and their two derivatives, for each 40 ms frame."""
+    """HNR, NNE, GNE, energy and MFCC for each 40 ms frame; with --summary, CPPS, jitter, shimmer and voice breaks."""
     _require()
     import numpy as np
 
-    from notula.voice import audio, quality
+    from notula.voice import audio
+    from notula.voice.clinical.contour import PitchRange
     from notula.voice.features import NAMES, analyse
+    from notula.voice.summary import COLUMNS, cautions, summarise
+
+    if pitch_range:
+        PitchRange(*pitch_range)  # a bad one is refused before any file is read
+        if not summary:
+            raise UsageError("--pitch-range goes with --summary")
 
     def rows(path: Path) -> list[list["Cell"]]:
-        frames = analyse(sound := audio.read(path))
-        values = quality.summary(sound, frames)[None] if summary else np.column_stack([frames.times, frames.values])
+        sound = audio.read(path)
+        if summary:
+            measures = summarise(sound, pitch_range)
+            values = np.array([list(measures.values())])
+            for caution in cautions(measures):
+                say(f"notula: {path}: {caution}")
+        else:
+            frames = analyse(sound)
+            values = np.column_stack([frames.times, frames.values])
         return [[str(path), *row] for row in (values.round(5) + 0.0).tolist()]  # adding turns -0.0 into 0.0
 
-    _tabulate(files, output, ["file", *quality.SUMMARY] if summary else ["file", "time", *NAMES], rows)
+    _tabulate(files, output, ["file", *COLUMNS] if summary else ["file", "time", *NAMES], rows)
 
 
 @app.command()
@@ -83,6 +109,7 @@ def train(
     screener.save(output)
     speakers = counted(len(set(corpus.speakers)), "speaker")
     say(f"{output}: trained on {len(corpus.recordings)} recordings of {speakers}, compared at {corpus.rates[0]} Hz")
+    say(f"classes: {', '.join(f'{label} ({count})' for label, count in sorted(corpus.sizes.items()))}")
     raise typer.Exit(int(bool(corpus.problems)))
 
 
@@ -97,6 +124,8 @@ def score(
     from notula.voice.screener import Screener
 
     screener = Screener.load(model)
+    if not screener.recipe.get("copies"):
+        say(f"notula: {model}: an older model, which takes noise and compression for hoarseness; train it again")
 
     def rows(path: Path) -> list[list["Cell"]]:
         chances = screener.score(path)
@@ -126,12 +155,16 @@ def evaluate(
     """Compare the training criteria on splits by speaker, and write a report."""
     _require("matplotlib")
     from notula.voice import evaluation, report
+    from notula.voice.labels import positive_class
     from notula.voice.splits import random_splits, read_splits
     from notula.voice.training import Settings
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{output}: the report's name ends in .html")
     corpus = _read_corpus(labels, output)
+    detected, guessed = positive_class(corpus.classes, positive)
+    if guessed and detected is not None:
+        say(f'notula: taking "{corpus.classes[detected]}" as the class to detect, by the alphabet; --positive sets it')
     with progress_bar("Evaluating") as progress:
         outcome = evaluation.evaluate(
             corpus,
@@ -145,11 +178,15 @@ def evaluate(
     report.write_report(outcome, output)
     for name, *cells in report.system_rows(outcome):
         print(name.ljust(12) + "".join(cell.replace("±", "sd").rjust(16) for cell in cells))
+    if detected is not None:
+        name = "".join(filter(str.isprintable, corpus.classes[detected]))
+        name = name.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+        print(f'The positive class is "{name}": sensitivity is the share of it that is found.')
     raise typer.Exit(int(bool(corpus.problems)))
 
 
 def _require(*modules: str) -> None:
-    require("voice", "numba", "scipy", "sklearn", "soundfile", "soxr", *modules)
+    require("voice", "avioflow", "numba", "rapidfuzz", "scipy", "sklearn", "soxr", *modules)
 
 
 def _read_corpus(labels: Path, output: Path) -> "Corpus":
@@ -205,6 +242,11 @@ def _tabulate(
 
 def _recordings(given: Path) -> list[Path]:
     """A folder without recordings stands for itself, and is reported when its turn comes."""
-    inside = given.rglob("*") if given.is_dir() else []
-    found = [path for path in inside if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")]
-    return sorted(found) or [given]
+    inside = sorted(given.rglob("*")) if given.is_dir() else []
+    files = [path for path in inside if not path.name.startswith(".") and not path.is_dir()]
+    others = [path for path in files if path.suffix.lower() not in _SUFFIXES | _COMPANIONS]
+    if others:
+        names = ", ".join(str(path.relative_to(given)) for path in others[:_MOST_NAMED])
+        more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
+        say(f"notula: {given}: skipped {names}{more}, not named like a recording; give one by name to try it")
+    return [path for path in files if path.suffix.lower() in _SUFFIXES] or [given]

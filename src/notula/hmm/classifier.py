@@ -92,7 +92,7 @@ class HMMClassifier(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Train. Sequences of one group, such as a speaker, are held out together."""
         self._check_settings()
-        a_label_for_each_row = is_table(X) and np.shape(X)[:1] == np.shape(y)[:1]
+        a_label_for_each_row = is_table(X) and np.asarray(X).shape[:1] == np.shape(y)[:1]
         sequences = as_sequences(X, lengths, rows_fit=a_label_for_each_row)
         data, groups = self._training_data(sequences, y, sample_weight, groups)
         rng = check_random_state(self.random_state)

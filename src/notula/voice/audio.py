@@ -5,21 +5,20 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from notula.errors import InputError
+from notula.voice.decoding import LOWEST_RATE, check_size, decode
 
 RATE = 25_000
 FRAME = 1000  # 40 ms
 HOP = 500
-LOWEST_RATE = 8000
-LONGEST_MINUTES = 30
-MOST_SAMPLES = 200_000_000  # over all channels: half an hour of 48 kHz stereo fits
-_UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile reports it
 PAUSE_DB = 35  # what lies this far under a recording's loud parts is not the voice
+# Where flat tops may lie, as a depth and a width in shares of the whole swing. Filters and codecs make them ripple.
+_CLIPPING_BANDS = (0, 0.002), (0, 0.01), (0, 0.03), (0, 0.06), *((n / 200, 0.015) for n in range(1, 13))
+_LOUD_DEPTH = 3 / 8  # of the whole swing, from the top or the bottom
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class Sound:
     samples: np.ndarray  # at RATE, with no DC offset
     source_rate: int  # at most RATE; the samples hold nothing above half of it
     name: str
+    clipped: float = 0.0  # the share of the loud samples that lie at the extremes
+    telephone: np.ndarray | None = None  # the samples as they came, if that was at LOWEST_RATE
 
     @property
     def top(self) -> float:
@@ -49,7 +50,7 @@ class Sound:
         if rate >= self.source_rate:
             return self
         there_and_back = resample(resample(np.pad(self.samples, (0, 4)), RATE, rate), rate, RATE)
-        return Sound(there_and_back[: len(self.samples)], rate, self.name)
+        return replace(self, samples=there_and_back[: len(self.samples)], source_rate=rate, telephone=None)
 
     def trimmed(self) -> "Sound":
         """The sound without the pause before and after it."""
@@ -62,22 +63,12 @@ class Sound:
         first = loud[0] + width if loud[0] else 0
         last = loud[-1] if loud[-1] < len(power) - 1 else len(self.samples)
         samples = self.samples[first:last] if last - first >= FRAME else self.samples
-        return replace(self, samples=samples - samples.mean())
+        return replace(self, samples=samples - samples.mean(), telephone=None)
 
 
 def read(path: str | PathLike[str]) -> Sound:
-    """Read a WAV, FLAC, OGG or MP3 file. Raises `InputError` with the cause if it cannot be used."""
-    try:
-        with Path(path).open("rb") as file, soundfile.SoundFile(file) as audio:
-            _check_size(audio.frames, audio.channels, audio.samplerate, str(path))
-            samples = audio.read(audio.frames, dtype="float32", always_2d=True)
-            return from_samples(samples, audio.samplerate, str(path))
-    except IsADirectoryError as error:
-        raise InputError(path, "a folder with no WAV, FLAC, OGG or MP3 files") from error
-    except OSError as error:
-        raise InputError(path, (error.strerror or "cannot be read").lower()) from error
-    except (soundfile.LibsndfileError, TypeError) as error:  # a name in .raw makes soundfile ask for the format
-        raise InputError(path, "damaged, or not a WAV, FLAC, OGG or MP3 recording") from error
+    """Read a sound file, or a video's sound. Raises `InputError` with the cause if it cannot be used."""
+    return from_samples(*decode(Path(path)), str(path))
 
 
 def from_samples(samples: ArrayLike, rate: int, name: str = "the sound") -> Sound:
@@ -87,7 +78,7 @@ def from_samples(samples: ArrayLike, rate: int, name: str = "the sound") -> Soun
         channels = channels[:, None]
     if channels.ndim != 2:
         raise InputError(name, "the shape must be (samples,) or (samples, channels)")
-    _check_size(len(channels), channels.shape[1], rate, name)
+    check_size(len(channels), channels.shape[1], rate, name)
     if not channels.size or len(channels) * RATE < FRAME * rate:
         raise InputError(name, f"too short: {len(channels) / rate:.3f} s")
     if not np.abs(channels).max() < 1e10:
@@ -95,17 +86,35 @@ def from_samples(samples: ArrayLike, rate: int, name: str = "the sound") -> Soun
     # Mixing would cancel channels of opposite phase, and comb-filter two microphones.
     strongest = max(channels.T, key=np.var)
     mono = strongest - np.float32(strongest.mean(dtype=float))
-    return Sound(resample(mono, rate, RATE), min(rate, RATE), name)
+    telephone = mono if rate == LOWEST_RATE else None
+    return Sound(resample(mono, rate, RATE), min(rate, RATE), name, _clipped_share(mono), telephone)
 
 
 def resample(samples: np.ndarray, old: int, new: int) -> np.ndarray:
     return samples if old == new else soxr.resample(samples, old, new)
 
 
-def _check_size(length: int, channels: int, rate: int, name: str) -> None:
-    if rate < LOWEST_RATE:
-        raise InputError(name, f"sampled at {rate} Hz; the measures need at least {LOWEST_RATE} Hz")
-    if length == _UNKNOWN_LENGTH:
-        raise InputError(name, "its header gives no length, as after recording to a pipe; save it again")
-    if length > LONGEST_MINUTES * 60 * rate or length * channels > MOST_SAMPLES:
-        raise InputError(name, f"too long: the limits are {LONGEST_MINUTES} minutes and {MOST_SAMPLES:,} samples")
+def _clipped_share(samples: np.ndarray) -> float:
+    """The share of the loud samples that pile up at the highest or the lowest value. Pauses do not dilute it.
+
+    Round crests linger near the top too, but they spend as long in the next three bands as in the first.
+    """
+    top, bottom = samples.max(), samples.min()
+    if top == bottom:
+        return 0.0
+    piles = loud = 0
+    for distances in top - samples, samples - bottom:
+        depths = distances / (top - bottom)
+        loud += int(np.count_nonzero(depths < _LOUD_DEPTH))
+        # For two samples in a row, since a lone one at the top is only a peak.
+        near = np.flatnonzero(depths[:-1] < _LOUD_DEPTH)
+        piles += max(_pile(depths[near], depths[near + 1], *band) for band in _CLIPPING_BANDS)
+    return piles / loud
+
+
+def _pile(depths: np.ndarray, following: np.ndarray, start: float, width: float) -> int:
+    """How many more samples stay in a band under the top than lie in the three such bands below it."""
+    stop = start + width
+    staying = (depths >= start) & (depths < stop) & (following >= start) & (following < stop)
+    below = (depths >= stop) & (depths < stop + 3 * width)
+    return max(0, int(np.count_nonzero(staying) - np.count_nonzero(below)))

@@ -1,5 +1,6 @@
 """A table of labelled recordings, read and measured."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -10,6 +11,8 @@ import numpy as np
 from notula.errors import InputError
 from notula.tables import Row, read_table
 from notula.voice import audio
+from notula.voice.copies import Copy
+from notula.voice.labels import check_spellings
 from notula.voice.measurement import SCREENING_RATES, Measurement, measure, rates_for
 
 MOST_RECORDINGS, MOST_CLASSES = 100_000, 100
@@ -26,6 +29,7 @@ class Recording:
     label: str
     speaker: str
     measurements: dict[int, Measurement]  # by screening rate
+    copies: list[Copy] | None = None  # training makes them
 
     @property
     def age(self) -> float:
@@ -48,6 +52,11 @@ class Corpus:
     @property
     def classes(self) -> list[str]:
         return sorted({recording.label for recording in self.recordings})
+
+    @property
+    def sizes(self) -> Counter[str]:
+        """How many recordings each class has."""
+        return Counter(recording.label for recording in self.recordings)
 
     @property
     def truth(self) -> np.ndarray:
@@ -93,6 +102,7 @@ def read_corpus(table: str | PathLike[str], progress: Progress | None = None) ->
     listed, problems = _listed(rows)
     if not listed:
         raise problems[0]
+    check_spellings([(recording.label, recording.row) for recording in listed])
     if not problems:
         _check_classes(table, listed, 1)
     recordings = []

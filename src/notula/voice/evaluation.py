@@ -14,13 +14,14 @@ from sklearn.preprocessing import StandardScaler
 
 from notula.errors import UsageError
 from notula.hmm.criteria import CRITERIA
+from notula.hmm.threads import one_thread
 from notula.voice import metrics
 from notula.voice.corpus import Corpus, Progress
-from notula.voice.training import Settings, fit_classifier, fit_panel, settled
+from notula.voice.labels import positive_class
+from notula.voice.training import Settings, fit_classifier, fit_panel, settled, with_copies
 
 DEFAULT, DEMOGRAPHICS = "default", "age and sex"
 STATES, GAUSSIANS = (2, 3, 5, 10), (2, 3, 4)
-_NEGATIVE = {"healthy", "normal", "control", "controls", "negative", "no", "false", "0"}
 _RESAMPLES = 1000
 
 # Trains on the first corpus. Gives log probabilities for both, and the learning curve if there is one.
@@ -52,6 +53,7 @@ class Evaluation:
     architectures: dict[tuple[int, int], Result]  # by states and Gaussians
 
 
+@one_thread()
 def evaluate(
     corpus: Corpus,
     splits: Sequence[np.ndarray],
@@ -67,16 +69,20 @@ def evaluate(
     if not 0 < miss_cost < np.inf:
         raise UsageError("the cost of a miss must be above zero")
     settings, rate = settings or Settings(), corpus.rates[0]
+    ages = [recording.age for recording in corpus.recordings]  # a bad one is refused before any training
+    detected = positive_class(corpus.classes, positive)[0]
+    # Made once for all splits, so here alone the whole corpus says whether the recordings are words.
+    settings = replace(settings, words=settled(settings, corpus).words)
+    corpus = with_copies(corpus, settled(settings, corpus), progress)
     named: dict[str, System] = {DEFAULT: partial(_default, rate, settings)}
     named |= {name: partial(_hmm, rate, replace(settings, criterion=name)) for name in criteria}
-    ages = [recording.age for recording in corpus.recordings]  # a bad one is refused before any training
     if not np.isnan(ages).all() or any(recording.sex for recording in corpus.recordings):
         named[DEMOGRAPHICS] = _demographics
     shaped = [partial(_hmm, rate, replace(settings, criterion="mle", states=s, gaussians=g)) for s, g in architectures]
     outcome = Evaluation(
         corpus,
         splits,
-        _positive(corpus.classes, positive),
+        detected,
         miss_cost,
         {name: Result() for name in named},
         {shape: Result() for shape in architectures},
@@ -94,15 +100,6 @@ def evaluate(
 def interval(resampled: np.ndarray) -> np.ndarray:
     """95%, from a result's `resampled` or the difference of two."""
     return np.quantile(resampled, [0.025, 0.975])
-
-
-def _positive(classes: list[str], wanted: str | None) -> int | None:
-    names = [name.casefold() for name in classes]
-    if wanted is None:
-        return None if len(names) > 2 else int(names[1] not in _NEGATIVE)
-    if len(names) > 2 or wanted.casefold() not in names:
-        raise UsageError(f"the positive class must be one of two; the table has {', '.join(classes)}")
-    return names.index(wanted.casefold())
 
 
 def _run(system: System, test: np.ndarray, outcome: Evaluation, result: Result) -> None:

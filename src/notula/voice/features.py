@@ -1,11 +1,13 @@
 """The measures of each 40 ms frame of a sound."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from notula.voice import noise, pitch, spectra
 from notula.voice.audio import FRAME, HOP, PAUSE_DB, RATE, Sound
+from notula.voice.voicing import Voicing, find_voice, widened
 
 STATIC = ("hnr", "nne", "gne", "energy", *(f"mfcc{n + 1}" for n in range(spectra.CEPSTRA)))
 NAMES = tuple(prefix + name for prefix in ("", "d_", "dd_") for name in STATIC)
@@ -27,22 +29,27 @@ class Frames:
         """The middle of each frame, in seconds."""
         return (np.arange(len(self.static)) * HOP + FRAME / 2) / RATE
 
-    @property
+    @cached_property
+    def voicing(self) -> Voicing:
+        return find_voice(self.static[:, ENERGY], self.periodicity, self.periods)
+
+    @cached_property
     def level(self) -> float:
         """The energy of the loud parts, in dB: the median of the frames within 20 dB of the third loudest."""
-        energy = np.sort(self.static[:, ENERGY])
+        energy = np.sort(self.static[~self.voicing.pauses, ENERGY])
         return float(np.median(energy[energy >= energy[-3:][0] - 20]))
 
     @property
     def sounding(self) -> np.ndarray:
-        """The indices of the frames that are not pauses."""
-        return np.flatnonzero(self.static[:, ENERGY] > self.level - PAUSE_DB)
+        """The indices of the frames that hold the voice, or a consonant beside it."""
+        audible = self.static[:, ENERGY] > self.level - PAUSE_DB
+        return np.flatnonzero(audible & (~self.voicing.pauses | self.voicing.consonants))
 
     @property
     def held(self) -> np.ndarray:
         """The same without onsets and endings, where even a healthy voice is rough; unless little else remains."""
-        weak = np.pad(self.static[:, ENERGY] < self.level - 15, _EDGE, constant_values=True)
-        held = np.flatnonzero(np.convolve(weak, np.ones(2 * _EDGE + 1), "valid") == 0)
+        weak = (self.static[:, ENERGY] < self.level - 15) | self.voicing.pauses
+        held = np.flatnonzero(~widened(np.pad(weak, 1, constant_values=True), _EDGE)[1:-1])
         return held if len(held) >= max(3, len(self.sounding) / 3) else self.sounding
 
     @property

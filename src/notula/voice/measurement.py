@@ -8,6 +8,7 @@ from notula.errors import InputError
 from notula.voice import quality
 from notula.voice.audio import FRAME, HOP, RATE, Sound
 from notula.voice.features import ENERGY, analyse, with_derivatives
+from notula.voice.voicing import runs
 
 # Sounds are compared in the same band, or the sampling rate would pass for a trait of the voice.
 # The second rate is for telephone recordings.
@@ -22,6 +23,8 @@ class Measurement:
     whole: np.ndarray  # (frames, 48) without pauses, the energy relative to the recording's own level
     held: np.ndarray  # the same without onsets and endings, and with extremes clipped
     profile: np.ndarray
+    snr: float  # the voice's level over the pauses' in dB, or NaN without a pause
+    core: slice  # the longest stretch of voice, in the samples of the trimmed sound
 
     def sequence(self, words: bool) -> np.ndarray:
         """The edges tell words apart, but in a vowel they only tell how the recording was cut."""
@@ -49,4 +52,7 @@ def measure(sound: Sound, rate: int, fewest_frames: int = FEWEST_FRAMES) -> Meas
     static[:, ENERGY] -= frames.level
     held = with_derivatives(static[frames.held])
     held = held.clip(*np.quantile(held, [0.1, 0.9], axis=0))  # one click would outweigh seconds of a Gaussian's vote
-    return Measurement(with_derivatives(static[sounding]), held, quality.profile(sound, frames))
+    first, stop = max(runs(np.isin(np.arange(len(static)), sounding)), key=np.ptp)
+    core = slice(first * HOP, (stop - 1) * HOP + FRAME)
+    profile = quality.profile(sound, frames)
+    return Measurement(with_derivatives(static[sounding]), held, profile, frames.voicing.snr, core)

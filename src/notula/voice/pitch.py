@@ -45,7 +45,7 @@ def _window_correlation() -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _vertex(left: float, middle: float, right: float) -> tuple[float, float]:
+def vertex(left: float, middle: float, right: float) -> tuple[float, float]:
     """The offset and height of the top of the parabola through three points."""
     bend = left - 2 * middle + right
     offset = min(max((left - right) / (2 * bend), -0.5), 0.5) if bend < 0 else 0.0
@@ -61,7 +61,7 @@ def _peaks(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for frame, row in enumerate(correlations):
         for lag in range(int(shortest) + 1, len(row) - 1):
             if row[lag - 1] < row[lag] >= row[lag + 1]:
-                offset, height = _vertex(row[lag - 1], row[lag], row[lag + 1])
+                offset, height = vertex(row[lag - 1], row[lag], row[lag + 1])
                 height = 1 / height if height > 1 else height  # a swelling sound overshoots the window's correction
                 step = min(int(12 * np.log2(lag / shortest)), _STEPS - 1)
                 if height > strengths[frame, step]:
@@ -70,7 +70,7 @@ def _peaks(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _likeness(samples: np.ndarray, first: int, second: int, length: int) -> float:
+def likeness(samples: np.ndarray, first: int, second: int, length: int) -> float:
     one, other = samples[first : first + length], samples[second : second + length]
     product, left, right = 0.0, 1e-30, 1e-30
     for n in range(length):
@@ -87,7 +87,7 @@ def cycles(samples: np.ndarray, periods: np.ndarray) -> np.ndarray:
     Each row holds a cycle's frame, its length in samples, its height, and its correlation with the next cycle.
     """
     rows = np.empty((len(samples) * 4 * HIGHEST // RATE + 1, 4))
-    likeness = np.empty(RATE // LOWEST)
+    matches = np.empty(RATE // LOWEST)
     count, start = 0, 0
     while True:
         frame = min(max(round((start - FRAME / 2) / HOP), 0), len(periods) - 1)
@@ -99,9 +99,9 @@ def cycles(samples: np.ndarray, periods: np.ndarray) -> np.ndarray:
         swing = np.abs(samples[start + length // 4 : start + length // 4 + length]).argmax()
         first = start + swing
         for lag in range(shortest, longest + 1):
-            likeness[lag - shortest] = _likeness(samples, first, first + lag, length)
-        best = 1 + likeness[1 : longest - shortest].argmax()
-        offset, height = _vertex(likeness[best - 1], likeness[best], likeness[best + 1])
+            matches[lag - shortest] = likeness(samples, first, first + lag, length)
+        best = 1 + matches[1 : longest - shortest].argmax()
+        offset, height = vertex(matches[best - 1], matches[best], matches[best + 1])
         cycle = samples[first : first + length]
         rows[count, 0], rows[count, 1] = frame, shortest + best + offset
         rows[count, 2], rows[count, 3] = cycle.max() - cycle.min(), height

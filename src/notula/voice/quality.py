@@ -1,41 +1,20 @@
-"""Measures of a whole recording: a few in clinical units for people, and a longer profile for the screener."""
+"""The profile of a recording: the measures of its held part that the screener weighs."""
 
 import numpy as np
 
-from notula.voice import pitch
+from notula.voice import harmonics, pitch
 from notula.voice.audio import RATE, Sound
-from notula.voice.features import ENERGY, STATIC, Frames, in_blocks
-from notula.voice.spectra import bin_of, hann, power_spectra
+from notula.voice.features import ENERGY, Frames, in_blocks
+from notula.voice.spectra import bin_of, hann, power_spectra, typical
 
-SUMMARY = (
-    "seconds",
-    "voiced_fraction",
-    "f0_hz",
-    "f0_sd_semitones",
-    "jitter",
-    "shimmer",
-    "cpp",
-    *(f"{name}_{statistic}" for statistic in ("mean", "sd") for name in STATIC),
-)
 _BAND_EDGES = (50, 250, 500, 800, 1200, 1800, 2500, 3500, 4400, 5500, 7200)  # Hz
+_BEFORE_BANDS, _FOR_A_BAND, _AFTER_BANDS = 32, 3, 6  # values in a profile, before those of the harmonics
+_WANDER, DRIFT = 10, -1  # places in a profile
+_LEAST_WANDER = 0.02  # semitones, added before taking the logarithm
+_FAINT_BAND = 1e-3  # of a frame's power; what a fainter band does is the doing of noise and codecs
 _MIDDLE_PITCH = 160  # Hz
 _WINDOW, _SIZE = 2000, 4096  # 80 ms, which parts the harmonics of a low voice
 _HISS = 1e-6  # of a frame's power; spread over the spectrum, it hides the rounding noise of a quiet recording
-
-
-def summary(sound: Sound, frames: Frames) -> np.ndarray:
-    """In the order of SUMMARY, with pauses left out. Pitch, jitter and shimmer are 0 where nothing is voiced."""
-    sounding = frames.sounding
-    voiced = sounding[frames.periodicity[sounding] > pitch.VOICED]
-    cycles = _cycles(sound, frames, voiced)
-    of_voice = np.zeros(4)
-    if len(cycles) > 1:
-        periods, sizes = frames.periods[voiced], cycles[:, 1:3]
-        of_voice[:2] = RATE / np.median(periods), 12 * np.log2(periods).std()
-        of_voice[2:] = np.abs(np.diff(sizes, axis=0)).mean(0) / sizes.mean(0)
-    static = frames.static[sounding]
-    extent = len(sound.samples) / RATE, len(voiced) / len(sounding)
-    return np.hstack([extent, of_voice, frames.cpp[sounding].mean(), static.mean(0), static.std(0)])
 
 
 def profile(sound: Sound, frames: Frames) -> np.ndarray:
@@ -48,13 +27,20 @@ def profile(sound: Sound, frames: Frames) -> np.ndarray:
     spectral = np.concatenate([_spectral(sound, block, frames.periods[block]) for block in in_blocks(held)])
     register = 12 * np.log2(RATE / np.median(frames.periods[held]) / _MIDDLE_PITCH)
     cycles = _of_cycles(_cycles(sound, frames, held))
-    return np.hstack([register, abs(register), _of_frames(frames, held), cycles, _typical(spectral)])
+    steadiness = harmonics.steadiness(sound, frames.periods, held)
+    of_frames = _of_frames(frames, held)
+    return np.hstack([register, abs(register), of_frames, cycles, typical(spectral), steadiness, _drift(spectral)])
 
 
-def _typical(values: np.ndarray) -> np.ndarray:
-    """The mean of each column without its highest and lowest tenth, so that a click or a splice does not count."""
-    cut = len(values) // 10
-    return np.sort(values, axis=0)[cut : len(values) - cut].mean(0)
+def pitch_and_wander(profile: np.ndarray) -> tuple[float, float]:
+    """The median pitch in hertz, and the pitch's median distance from it in semitones."""
+    return _MIDDLE_PITCH * 2 ** (profile[0] / 12), np.exp(profile[_WANDER]) - _LEAST_WANDER
+
+
+def _drift(spectral: np.ndarray) -> float:
+    """How much the power moves between the bands of the formants: little in a held vowel, and much in speech."""
+    shares = spectral[:, : _FOR_A_BAND * _band_count(8000) : _FOR_A_BAND]
+    return np.log(_spread(np.logaddexp(shares, np.log(_FAINT_BAND))).mean() + 0.01)
 
 
 def _spread(values: np.ndarray) -> np.ndarray:
@@ -62,8 +48,22 @@ def _spread(values: np.ndarray) -> np.ndarray:
 
 
 def profile_size(rate: int) -> int:
-    """38 values, and three for each band that a recording at this rate holds."""
-    return 38 + 3 * sum(edge < rate / 2 for edge in _BAND_EDGES[1:])
+    return voice_size(rate) + harmonics.COUNT + 1
+
+
+def voice_size(rate: int) -> int:
+    """How many values at the start of a profile describe the voice. The rest mostly describe the recording."""
+    return _BEFORE_BANDS + _FOR_A_BAND * _band_count(rate) + _AFTER_BANDS
+
+
+def without_upper_bands(profiles: np.ndarray, rate: int, lower_rate: int) -> np.ndarray:
+    """The columns of profiles at one rate that a profile at a lower rate has too."""
+    first, stop = (_BEFORE_BANDS + _FOR_A_BAND * _band_count(each) for each in (lower_rate, rate))
+    return np.delete(profiles, np.s_[first:stop], axis=-1)
+
+
+def _band_count(rate: int) -> int:
+    return sum(edge < rate / 2 for edge in _BAND_EDGES[1:])
 
 
 def _cycles(sound: Sound, frames: Frames, chosen: np.ndarray) -> np.ndarray:
@@ -77,14 +77,14 @@ def _of_frames(frames: Frames, held: np.ndarray) -> np.ndarray:
     clarity = np.column_stack([frames.cpp[held], -np.log(1.0001 - frames.periodicity[held])])
     semitones = -12 * np.log2(frames.periods[held])
     wander = np.abs(semitones - np.median(semitones))
-    changes = _typical(np.log(np.abs(np.diff(static, axis=0)) + 0.1))
+    changes = typical(np.log(np.abs(np.diff(static, axis=0)) + 0.1))
     spreads = np.log(_spread(static) + 0.1)
     return np.hstack(
         [
-            _typical(np.column_stack([static[:, :2], np.log(1.005 - static[:, 2]), clarity])),
+            typical(np.column_stack([static[:, :2], np.log(1.005 - static[:, 2]), clarity])),
             _spread(clarity),
             np.quantile(clarity[:, 1], 0.2),
-            np.log(np.quantile(wander, [0.5, 0.85]) + 0.02),
+            np.log(np.quantile(wander, [0.5, 0.85]) + _LEAST_WANDER),
             np.log(np.median(np.abs(np.diff(semitones))) + 0.005),
             [spreads[0], spreads[ENERGY], spreads[ENERGY + 1 :].mean(), changes[ENERGY], changes[ENERGY + 1 :].mean()],
         ]
@@ -100,7 +100,7 @@ def _of_cycles(cycles: np.ndarray) -> np.ndarray:
     others = (np.median(np.abs(change), axis=0) for change in (sizes[2:] - sizes[:-2], np.diff(sizes, 2, axis=0)))
     perturbations = np.log(np.vstack([np.quantile(steps, [0.5, 0.85], axis=0), *others]) + np.array([2e-4, 2e-3]))
     unlikeness = np.log(1.0001 - np.minimum(cycles[:, 3], 1))
-    return np.hstack([perturbations.ravel(), _typical(unlikeness), _spread(unlikeness), _flutter(cycles)])
+    return np.hstack([perturbations.ravel(), typical(unlikeness), _spread(unlikeness), _flutter(cycles)])
 
 
 def _flutter(cycles: np.ndarray) -> list[float]:
@@ -111,7 +111,7 @@ def _flutter(cycles: np.ndarray) -> list[float]:
     for width in np.minimum([2, 4, 8, 16], len(sums) // 4):
         means = (sums[width:] - sums[:-width]) / width
         bends.append(np.abs(means[2 * width :] - 2 * means[width:-width] + means[: -2 * width]))
-    return [np.log(_typical(bend) + 1e-3) for bend in bends]
+    return [np.log(typical(bend) + 1e-3) for bend in bends]
 
 
 def _spectral(sound: Sound, block: np.ndarray, periods: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """An evaluation as one HTML page that needs no other file."""
 
 from base64 import b64encode
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
@@ -56,7 +55,7 @@ def system_rows(evaluation: Evaluation) -> list[list[str]]:
 
 def _data(evaluation: Evaluation) -> list[str]:
     corpus = evaluation.corpus
-    counts = Counter(recording.label for recording in corpus.recordings)
+    counts = corpus.sizes
     classes = ", ".join(f"{label}: {counts[label]}" for label in corpus.classes)
     text = (
         f"{corpus.table.name} has {len(corpus.recordings)} recordings ({classes}) of {len(set(corpus.speakers))} "

@@ -33,6 +33,12 @@ def decibels(ratio: np.ndarray) -> np.ndarray:
     return 10 * np.log10(np.maximum(ratio, _NOTHING))
 
 
+def typical(values: np.ndarray) -> np.ndarray:
+    """The mean of each column without its highest and lowest tenth, so that a click or a splice does not count."""
+    cut = len(values) // 10
+    return np.sort(values, axis=0)[cut : len(values) - cut].mean(0)
+
+
 def mfcc(power: np.ndarray, top: float) -> np.ndarray:
     """Coefficients 1 to 12 of the mel spectrum up to `top` hertz. Coefficient 0, the level, is left out."""
     return fft.dct(decibels(power @ _mel_filters(power.shape[1], top)), norm="ortho")[:, 1 : CEPSTRA + 1]
