@@ -1,56 +1,60 @@
-"""What a part's name says about its sound and its transposition, in English, Italian, German or French."""
+"""What a part's name says: its instrument, the key that the instrument is built in, and the player's number."""
 
 import re
 import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
 
-Interval = tuple[int, int]  # degrees and semitones, from written to sounding pitch
+from notula.notation.instrument_list import AT_PITCH, DRUMS, INSTRUMENTS, PIANO, VOICE, Instrument
+from notula.notation.intervals import Interval
 
-PIANO, VOICE, DRUMS = 1, 53, 0
-# A pattern for the start of a word, the General MIDI program, and the usual transposition. The first match counts.
-_INSTRUMENTS: list[tuple[str, int, Interval]] = [
-    (r"picc|ottavino|kleine fl|petite fl", 73, (7, 12)),
-    (r"(english|engl\.?) ?h|cor(no)? ?(ingl|angl)", 70, (-4, -7)),
-    (r"bass ?[ck]lar|clar\w* bass", 72, (-8, -14)),
-    (r"(contra|kontra|contre) ?-?(fag|bassoon|basson)", 71, (-7, -12)),
-    (r"fag|bassoon|basson|bsn|fg\b", 71, (0, 0)),
-    (r"[ck]ontr[ae] ?-?b|double ?b|c\.? ?b\b|kb\b", 44, (-7, -12)),
-    (r"sop\w* sax", 65, (-1, -2)),
-    (r"alto? ?sax|sax\w* alt", 66, (-5, -9)),
-    (r"tenor ?sax|sax\w* ten", 67, (-8, -14)),
-    (r"bari\w* ?sax|sax\w* bar", 68, (-12, -21)),
-    (r"violon?c|v?\.?cell|vl?c\b", 43, (0, 0)),
-    (r"viol[ae]s?\b|bratsch|vl[ae]\b", 42, (0, 0)),
-    (r"viol|vl?n|vl\b|geige", 41, (0, 0)),
-    (r"recorder|blockfl", 75, (0, 0)),
-    (r"fl(ut|aut|ot|\b)", 74, (0, 0)),
-    (r"h?obo|ob\b|hautb", 69, (0, 0)),
-    (r"[ck]lar(?!in[oi]\b)|[ck][li]\b", 72, (-1, -2)),
-    (r"trombon|posaun|tbn|trb\b", 58, (0, 0)),
-    (r"tr[ou]mp|tromb[ae]|cornet|tpt|clarin", 57, (-1, -2)),
-    (r"horn|corn[oi]|cors?\b|hn\b", 61, (-4, -7)),
-    (r"tuba|tba\b", 59, (0, 0)),
-    (r"timp|pauk|timbal", 48, (0, 0)),
-    (r"drum|perc|schlagz|batteri|snare|cymbal|piatti|triang|tambur|gran cassa", DRUMS, (0, 0)),
-    (r"harpsi|cembal|clavec", 7, (0, 0)),
-    (r"harp|arpa|harfe", 47, (0, 0)),
-    (r"org", 20, (0, 0)),
-    (r"guit|chitar|gitar", 25, (0, 0)),  # its octave is in its clef
-    (r"pian|[ck]lavier|pno|pf", PIANO, (0, 0)),
-    (r"voi[cx]|voce|sing|gesang|cant|chant|sopr|mezzo|alt|ten|bari|bass\b|cho[ir]|coro", VOICE, (0, 0)),
-]
-_IN_A_KEY = (57, 61, 72)
-# What a written C sounds, going down.
-_KEYS: dict[str, Interval] = {
-    "c|do|ut": (0, 0),
-    "h": (-1, -1),
-    "bb?|b ?-?flat|si ?b(emol\\w*)?": (-1, -2),
-    "a|la": (-2, -3),
-    "g|sol": (-3, -5),
-    "f|fa": (-4, -7),
-    "eb|es|e ?-?flat|mi ?b(emol\\w*)?": (-5, -9),
-    "e|mi": (-5, -8),
-    "d|re": (-6, -10),
+__all__ = ["DRUMS", "PIANO", "VOICE", "Name", "identify", "is_instrument", "is_only_a_name", "plain_name", "read_name"]
+
+_FLAT = r"[ -]?(b|flat|bemol+e?)"
+# Each key with what it adds to a key signature. German B is B flat, and a flat sign is often lost in reading.
+_KEYS = {
+    rf"(d|re){_FLAT}|des": -5,
+    rf"(a|la){_FLAT}|as": -4,
+    rf"(e|mi){_FLAT}|es|eeb": -3,
+    rf"(b|si){_FLAT}|bbb|b": -2,
+    "f|fa": -1,
+    "c|do|ut": 0,
+    "g|sol": 1,
+    "d|re": 2,
+    "a|la": 3,
+    "e|mi": 4,
+    "h": 5,
 }
+_ANY_KEY = "|".join(_KEYS)
+# After "in", in brackets, or as the first or last word; but "B. Cl." is a bass clarinet.
+_KEY = re.compile(rf"(?:(?:\b(?:in|en) ?|\()(?P<inner>{_ANY_KEY})\b|(?:^| )(?P<bare>{_ANY_KEY})(?= |$))")
+# Upright strokes are all read alike.
+_NUMBER = re.compile(r"(?<![a-z])(?:([1-9])|(iv|[il|]{1,3})(?![a-z]))")
+_ORDINALS = {"first|prim[oa]|erste": 1, "second[oa]?|zweite": 2, "third|terz[oa]|dritte": 3}
+_FILLER = re.compile(
+    rf"{_ANY_KEY}|{'|'.join(_ORDINALS)}|[a-z]|[ivl]+|st|nd|rd|th|er|eme|[mrd]o|in|en|and|und|et|or|de|di|part|solo"
+    r"|flat|bemol+e?|french|horns?|principal|pral|repiano|treble|clef|tc|bc|set|kit|acoustic|electric|lead"
+    r"|anglais|ingles+e?|double|string|grande?|grosse|kleine|petite"
+)
+
+
+class Name(NamedTuple):
+    instrument: Instrument | None
+    key: int | None  # as the signature of that major key: -2 for B flat
+    numbers: frozenset[int]  # of the players
+
+    @property
+    def sound(self) -> str:
+        return self.instrument.sound if self.instrument else ""
+
+    def transposition(self, *, treble: bool = False) -> Interval:
+        """`treble` says that the part is written in the treble clef."""
+        if not self.instrument or (self.instrument.treble_only and not treble):
+            return AT_PITCH
+        lowest = self.instrument.lowest_key
+        if lowest is None or self.key is None:
+            return self.instrument.transposition
+        return Interval.of_fifths(self.key, lowest + (7 * self.key - lowest) % 12)
 
 
 def plain_name(name: str) -> str:
@@ -59,26 +63,46 @@ def plain_name(name: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _plain(name: str) -> str:
-    return plain_name(name).encode("ascii", "ignore").decode()
+@lru_cache(maxsize=1024)  # a score repeats its names on every line
+def read_name(name: str) -> Name:
+    plain = " ".join(plain_name(name).split())
+    # "A Clarinet" is in A, but "A Sax" is an alto: so the key is what is left beside the instrument.
+    for instrument in INSTRUMENTS:
+        if match := re.search(rf"(?<![a-z])({instrument.pattern})", plain):
+            return Name(instrument, _key(plain if instrument.treble_only else _without(match)), _numbers(plain))
+    return Name(None, None, _numbers(plain))
 
 
 def is_instrument(name: str) -> bool:
-    return any(re.search(rf"\b({pattern})", _plain(name)) for pattern, _, _ in _INSTRUMENTS)
+    return read_name(name).instrument is not None
 
 
-def identify(name: str, *, sung: bool = False) -> tuple[int, Interval]:
-    plain = _plain(name)
-    for pattern, program, usual in _INSTRUMENTS:
-        if re.search(rf"\b({pattern})", plain):
-            return program, _keyed(plain, program, usual) if program in _IN_A_KEY else usual
-    return VOICE if sung else PIANO, (0, 0)
+def is_only_a_name(text: str) -> bool:
+    """ "2nd Trumpet in Bb" is, and "Trumpet Voluntary" is not."""
+    words = re.findall(r"[a-z]+", plain_name(text))
+    return is_instrument(text) and all(_FILLER.fullmatch(word) or is_instrument(word) for word in words)
 
 
-def _keyed(name: str, program: int, usual: Interval) -> Interval:
-    for pattern, (degrees, semitones) in _KEYS.items():
-        if re.search(rf"(\b(in|en) ?|^|\()({pattern})(?![a-z])", name):
-            # Horns sound below what is written, in C by a whole octave; the small trumpets and clarinets above.
-            octaves = (0 if degrees else -1) if program == 61 else int(degrees < -3) - (usual[0] < -7)
-            return degrees + 7 * octaves, semitones + 12 * octaves
-    return usual
+def identify(name: str, *, sung: bool = False) -> tuple[int, tuple[int, int]]:
+    """The General MIDI program, and the degrees and semitones from written to sounding pitch."""
+    read = read_name(name)
+    program = read.instrument.program if read.instrument else VOICE if sung else PIANO
+    return program, read.transposition()
+
+
+def _without(match: re.Match[str]) -> str:
+    return f"{match.string[: match.start()]}_{match.string[match.end() :]}"
+
+
+def _key(plain: str) -> int | None:
+    if not (matches := list(_KEY.finditer(plain))):
+        return None
+    match = next((match for match in matches if match["inner"]), matches[0])
+    if match["bare"] == "e" and match.start():  # Italian for "and"
+        return None
+    return next(key for pattern, key in _KEYS.items() if re.fullmatch(pattern, match["inner"] or match["bare"]))
+
+
+def _numbers(plain: str) -> frozenset[int]:
+    figures = {int(digit) if digit else 4 if roman == "iv" else len(roman) for digit, roman in _NUMBER.findall(plain)}
+    return frozenset(figures | {number for words, number in _ORDINALS.items() if re.search(rf"\b({words})\b", plain)})

@@ -12,6 +12,7 @@ from notula.notation.signs import Sign
 from notula.notation.values import written_length
 
 __all__ = [
+    "FREE",
     "LETTERS",
     "Bar",
     "Chord",
@@ -30,6 +31,7 @@ __all__ = [
 ]
 
 _fraction = cache(Fraction)
+FREE = "free"  # marks a metre that only gives the length of one bar of unmetred music
 
 
 class Clef(NamedTuple):
@@ -48,7 +50,7 @@ class Clef(NamedTuple):
 class Metre(NamedTuple):
     beats: int
     unit: int
-    symbol: str | None = None  # "common" or "cut"
+    symbol: str | None = None  # "common", "cut" or FREE
 
     @property
     def length(self) -> Fraction:
@@ -135,6 +137,7 @@ class Part:
     program: int = 1  # General MIDI, from 1; 0 for drums
     transposition: tuple[int, int] = (0, 0)  # from written to sounding pitch: degrees, semitones
     tablature: dict[int, tuple[Pitch, ...]] = field(default_factory=dict)  # open strings from the lowest, by staff
+    sound: str = ""  # from MusicXML's list of standard sounds, if the instrument is known
 
     @property
     def sung(self) -> bool:

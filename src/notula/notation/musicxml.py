@@ -14,7 +14,7 @@ from notula import __version__
 from notula.notation.building import first_voice, home_staff
 from notula.notation.gaps import filled
 from notula.notation.heads import Drum
-from notula.notation.music import Bar, Chord, ClefChange, Measure, Part
+from notula.notation.music import FREE, Bar, Chord, ClefChange, Measure, Part
 from notula.notation.musicxml_directions import add_direction
 from notula.notation.musicxml_notes import Element, add, add_chord
 from notula.notation.score_data import ScoreData
@@ -98,7 +98,10 @@ def _list_part(listing: Element, number: int, part: Part) -> None:
     add(entry, "part-name", name)
     instruments = _drum_ids(part, number) or {Drum(): f"P{number}-I1"}
     for drum, instrument in instruments.items():
-        add(add(entry, "score-instrument", id=instrument), "instrument-name", printable(drum.name) or name)
+        described = add(entry, "score-instrument", id=instrument)
+        add(described, "instrument-name", printable(drum.name) or name)
+        if part.sound and part.program:
+            add(described, "instrument-sound", part.sound)
     melodic = (number - 1) % 15
     for drum, instrument in instruments.items():
         midi = add(entry, "midi-instrument", id=instrument)
@@ -136,7 +139,8 @@ def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[E
             add(attributes, "divisions", divisions := needed)
         if measure.key is not None:
             add(add(attributes, "key"), "fifths", measure.key)
-        if bar.metre != metre or bar.metre_printed:
+        still_free = metre is not None and metre.symbol == bar.metre.symbol == FREE
+        if (bar.metre != metre and not still_free) or bar.metre_printed:
             _time(attributes, bar)
             metre = bar.metre
         if index == 0 and part.staves > 1:
@@ -210,6 +214,9 @@ class _Timeline:
 
 
 def _time(attributes: Element, bar: Bar) -> None:
+    if bar.metre.symbol == FREE:
+        add(add(attributes, "time"), "senza-misura")
+        return
     time = add(attributes, "time", symbol=bar.metre.symbol)
     add(time, "beats", bar.metre.beats)
     add(time, "beat-type", bar.metre.unit)
@@ -266,7 +273,9 @@ def _right_barline(measure: Element, bar: Bar) -> None:
         if ending := bar.ending_stop:
             add(barline, "ending", number=_listed(ending.passes), type="stop" if ending.hooked else "discontinue")
         if bar.barline == "repeat_end":
-            add(barline, "repeat", direction="backward", times=bar.repeat_times)
+            # An ending for two passes sends the player back twice.
+            passes = len(ending.passes) if ending else 1
+            add(barline, "repeat", direction="backward", times=passes + 1 if passes > 1 else bar.repeat_times)
 
 
 def _listed(passes: tuple[int, ...]) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from notula.errors import UsageError
-from notula.notation.instruments import DRUMS, VOICE, identify, is_instrument, plain_name
+from notula.notation.instruments import DRUMS, VOICE, identify, is_instrument, plain_name, read_name
 from notula.notation.music import Clef
 
 _TREBLE, _LOW_TREBLE, _HIGH_TREBLE = Clef("G", 2), Clef("G", 2, -1), Clef("G", 2, 1)
@@ -18,6 +18,7 @@ class TargetInstrument(NamedTuple):
     clefs: tuple[Clef, ...]  # the usual one first
     lowest: int  # as MIDI keys, sounding
     highest: int
+    sound: str = ""
 
 
 class _Notation(NamedTuple):
@@ -48,20 +49,17 @@ _BY_PROGRAM = {
     74: _Notation(60, 96),  # flute
     75: _Notation(60, 98, (_TREBLE, _HIGH_TREBLE)),  # recorder
 }
+_BY_SOUND = {
+    "wind.reed.basset-horn": _Notation(48, 91),
+    "brass.alto-horn": _BRASS_BAND,
+    "brass.mellophone": _BRASS_BAND,
+    "brass.euphonium": _Notation(34, 72, (_BASS, _TENOR)),
+    "pluck.bass.electric": _Notation(40, 72, (_BASS,)),
+}
 # Names that a family's name would mislead about: a pattern, the program, the transposition and the notation.
 _SPECIAL: list[tuple[str, int, tuple[int, int], _Notation]] = [
-    (r"alto flute", 74, (-3, -5), _BY_PROGRAM[74]),
-    (r"bass flute", 74, (-7, -12), _BY_PROGRAM[74]),
-    (r"alto clarinet", 72, (-5, -9), _BY_PROGRAM[72]),
-    (r"contrabass clarinet", 72, (-15, -26), _BY_PROGRAM[72]),
-    (r"basset ?horn", 72, (-4, -7), _Notation(48, 91)),
-    (r"piccolo trumpet", 57, (6, 10), _BRASS_BAND),
-    (r"bass trumpet", 57, (-8, -14), _BRASS_BAND),
-    (r"flugel", 57, (-1, -2), _BRASS_BAND),
-    (r"(tenor|alto) ?horn", 61, (-5, -9), _BRASS_BAND),
-    (r"baritone horn|euphonium.*treble", 58, (-8, -14), _BRASS_BAND),
-    (r"euphonium", 58, (0, 0), _Notation(34, 72, (_BASS, _TENOR))),
-    (r"bass guitar|electric bass", 34, (-7, -12), _Notation(40, 72, (_BASS,))),
+    (r"euphonium.*treble", 59, (-8, -14), _BRASS_BAND),
+    (r"baritone horn", 58, (-8, -14), _BRASS_BAND),
     (r"^(concert( pitch)?|c( instruments?)?)$", 1, (0, 0), _ANY),
     (r"^(bb|b.flat)( instruments?)?$", 57, (-1, -2), _Notation(21, 108)),
     (r"^(eb|e.flat)( instruments?)?$", 66, (-5, -9), _Notation(21, 108)),
@@ -76,11 +74,12 @@ _SPECIAL: list[tuple[str, int, tuple[int, int], _Notation]] = [
 def find_instrument(name: str) -> TargetInstrument:
     name = " ".join(name.split())
     program, transposition = identify(name)
-    notation = _BY_PROGRAM.get(program, _ANY)
+    sound = read_name(name).sound
+    notation = _BY_SOUND.get(sound) or _BY_PROGRAM.get(program, _ANY)
     if special := next((entry for entry in _SPECIAL if re.search(entry[0], plain_name(name))), None):
         _, program, transposition, notation = special
     elif not is_instrument(name) or program == DRUMS:
         examples = "'Bb trumpet', 'clarinet in A', 'alto sax', 'horn in F', viola, cello or 'Eb instrument'"
         raise UsageError(f"{name!r} is not a known instrument; name one such as {examples}")
     lowest, highest = notation.lowest + transposition[1], notation.highest + transposition[1]
-    return TargetInstrument(name[0].upper() + name[1:], program, transposition, notation.clefs, lowest, highest)
+    return TargetInstrument(name[0].upper() + name[1:], program, transposition, notation.clefs, lowest, highest, sound)

@@ -17,13 +17,17 @@ from notula.reader.interpret.cache import BarCache
 from notula.reader.interpret.clefs import decide_clefs
 from notula.reader.interpret.form import SettledBar, number_bars
 from notula.reader.interpret.frame import Frame
+from notula.reader.interpret.frame_warnings import warn_of_frame
 from notula.reader.interpret.keys import decide_keys
 from notula.reader.interpret.measures import fill_parts
-from notula.reader.interpret.parts import line_up, name_parts
+from notula.reader.interpret.parts import line_up
+from notula.reader.interpret.pieces import divide_into_pieces
+from notula.reader.interpret.players import find_players
 from notula.reader.interpret.score import check_for_music, make_score
-from notula.reader.interpret.settings import with_set_parts, with_set_pieces
+from notula.reader.interpret.settings import part_settings, with_set_parts
 from notula.reader.interpret.timeline import list_bars
 from notula.reader.interpret.timing import time_bars
+from notula.reader.interpret.transpositions import name_parts
 from notula.reader.layout.bars import divide_into_bars
 from notula.reader.layout.chords import find_chords
 from notula.reader.layout.curves import find_curves
@@ -34,13 +38,15 @@ from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.marks import find_marks
 from notula.reader.layout.octave_lines import find_octave_lines
 from notula.reader.layout.page_warnings import warn_of_blank_page
+from notula.reader.layout.preamble import without_preamble
 from notula.reader.layout.recording import record_page
-from notula.reader.layout.systems import find_systems
+from notula.reader.layout.systems import System, find_systems
 from notula.reader.layout.tablature_under import find_frets, pair_tablature
 from notula.reader.layout.text.page_text import find_text
 from notula.reader.real_bars import has_music
 from notula.reader.recognise.files import DamagedPage, LoadedPage, PageSource, Source, list_pages, load_pages
 from notula.reader.recognise.recogniser import Recognised, Recogniser
+from notula.reader.recognise.staff_symbols import Staff
 from notula.reader.record import PageRecord
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
@@ -82,8 +88,7 @@ def lay_out(page: Recognised) -> PageRecord:
     ids, output = Ids(), page.output
     found: dict[LinkedSystem, Attachments] = {}
     paired = pair_tablature(page.staves)
-    doubles = [pair.tablature for pair in paired]
-    for system in find_handwritten_systems(page.staves) if page.handwritten else find_systems(page.staves, doubles):
+    for system in _systems(page, [pair.tablature for pair in paired]):
         chords = find_chords(system, ids)
         bars = divide_into_bars(system, chords, output, ids)
         if has_music(bars):
@@ -100,6 +105,13 @@ def lay_out(page: Recognised) -> PageRecord:
     return record_page(page, found, ids)
 
 
+def _systems(page: Recognised, left_out: list[Staff]) -> list[System]:
+    if page.handwritten:
+        return find_handwritten_systems(page.staves)
+    staves = [staff if staff in left_out else without_preamble(staff) for staff in page.staves]
+    return find_systems(staves, left_out, page.ink)
+
+
 def interpret(
     pages: list[PageRecord],
     sources: Sequence[Source] = (),
@@ -112,15 +124,19 @@ def interpret(
     bars = list(settle_bars(frame, cache))
     derived = derive_graph(pages)
     filled = fill_parts(frame, bars, derived.number)
-    return make_score(pages, bars, filled, derived.graph, sources, mung or {})
+    return make_score(pages, bars, filled, derived.graph, sources, mung or {}, warn_of_frame(frame, bars))
 
 
 def decide_frame(pages: list[PageRecord]) -> Frame:
-    lineup = line_up([system for page in pages for system in page.systems])
-    bars = with_set_pieces(list_bars(pages, lineup))
-    clefs = decide_clefs(bars, lineup)
+    pieces = divide_into_pieces(pages)
+    lineup = line_up(pieces)
+    players = find_players(lineup)
+    bars = list_bars(pages, pieces, lineup)
+    clefs = decide_clefs(bars, lineup, players)
     keys = decide_keys(bars, clefs)
-    return Frame(lineup, with_set_parts(name_parts(lineup), lineup), bars, clefs, keys)
+    parts, unsure_parts = name_parts(lineup, players, bars, keys)
+    unsure_parts = [part for part in unsure_parts if part not in part_settings(lineup)]
+    return Frame(lineup, with_set_parts(parts, lineup), bars, clefs, keys, unsure_parts)
 
 
 def settle_bars(frame: Frame, cache: BarCache | None) -> Iterator[SettledBar]:

@@ -249,6 +249,7 @@ class SeenMetre:
     id: Id
     readings: tuple[MetreReading, ...]
     glyphs: tuple[Glyph, ...] = ()
+    mixed: bool = False  # the staves clearly show different ones
 
 
 @dataclass(eq=False, slots=True)
@@ -279,7 +280,8 @@ class SeenBarRepeat(Seen):
 class SeenEnding(Seen):
     """The start of a first or second ending."""
 
-    number: int
+    number: int  # as the detector takes its first figure
+    passes: tuple[int, ...] = ()  # as its label reads, if that is legible: (1, 2) for "1, 2."
 
 
 @dataclass(eq=False, slots=True)
@@ -334,6 +336,7 @@ class SeenBar:
     ending: SeenEnding | None = None
     under_ending: bool = False  # an ending's bracket runs over it
     ending_hook: bool = False  # and turns down at its end
+    repeat_times: int | None = None  # as in "3x", which stands over it
     stray: float = 0.0  # the weight of signs that were seen and fit nowhere
     settings: BarSettings = field(default_factory=BarSettings)
 
@@ -385,6 +388,9 @@ class SeenSystem:
     title: SeenText | None = None
     composer: SeenText | None = None
     credits: list[SeenCredit] = field(default_factory=list)  # over it, or under the page's last
+    piece_number: SeenText | None = None  # that stands before it
+    bar_number: int | None = None  # that is printed over its start
+    close_call: bool = False  # it is unsure which staves belong to it
     starts_a_piece: bool | None = None  # if a person has said whether it does
 
     @property

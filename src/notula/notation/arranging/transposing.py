@@ -62,6 +62,7 @@ def for_instrument(score: AnyScore, instrument: TargetInstrument) -> AnyScore:
 def _rewritten(original: Part, name: str, instrument: TargetInstrument, warnings: list[ScoreWarning]) -> Part:
     part = copy_part(original)
     part.name, part.program, part.transposition = name, instrument.program, instrument.transposition
+    part.sound = instrument.sound
     _move_part(part, [Interval(*original.transposition).minus(instrument.transposition)] * len(part.measures))
     for staff in list(part.tablature):
         drop_frets(part, staff)

@@ -8,6 +8,7 @@ from notula.notation.building import writable_length
 from notula.notation.music import Bar, EndingStop
 from notula.reader.interpret.cache import BarCache, known_of
 from notula.reader.interpret.doubts import Verdict, judge
+from notula.reader.interpret.endings import find_endings, repeat_counts
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import SeenBar
@@ -22,14 +23,13 @@ def number_bars(
     printed: list[PrintedBar], timed_bars: Iterable[TimedBar], cache: BarCache | None = None
 ) -> Iterator[SettledBar]:
     previous: Bar | None = None
-    open_ending: tuple[int, ...] = ()
+    endings, counts = find_endings(printed), repeat_counts(printed)
+    starts = {ending.bars.start: ending.passes for ending in endings}
+    stops = {ending.bars[-1]: EndingStop(ending.passes, ending.hooked) for ending in endings}
     for index, timed in enumerate(timed_bars):
-        bar = _bar(timed, previous, _verdict(timed, cache))
-        bars = _written_out(bar)
-        if open_ending := bar.ending_start or open_ending:
-            after = printed[index + 1].seen if index + 1 < len(printed) else None
-            bars[-1].ending_stop = _ending_stop(open_ending, timed.seen, after)
-            open_ending = () if bars[-1].ending_stop else open_ending
+        bars = _written_out(_bar(timed, previous, _verdict(timed, cache)))
+        bars[0].ending_start = starts.get(index, ())
+        bars[-1].ending_stop, bars[-1].repeat_times = stops.get(index), counts.get(index)
         previous = bars[-1]
         yield SettledBar(timed, bars)
 
@@ -58,7 +58,6 @@ def _bar(timed: TimedBar, previous: Bar | None, verdict: Verdict) -> Bar:
         movement=printed.movement,
         repeat_start=printed.repeat_start,
         barline=seen.barline_style or "barline",
-        ending_start=_ending_start(seen, previous) if seen.settings.ending is None else seen.settings.ending,
         rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.rhythm.placed else 0,
         probability=verdict.probability,
         measures=verdict.measures,
@@ -79,21 +78,6 @@ def _length(timed: TimedBar) -> Fraction:
     length = writable_length(timed.rhythm.length)
     # If it may not be short, something was missed, and the next bar should still start on time.
     return length if timed.may_be_short else max(length, full)
-
-
-def _ending_start(seen: SeenBar, previous: Bar | None) -> tuple[int, ...]:
-    """Endings count upwards, which is surer than their small figures."""
-    number = seen.ending.number if seen.ending else 0
-    if (seen.ending or seen.under_ending) and previous and previous.ending_stop and previous.barline == "repeat_end":
-        number = max(number, previous.ending_stop.passes[-1] + 1)
-    return (number,) if number else ()
-
-
-def _ending_stop(passes: tuple[int, ...], seen: SeenBar, after: SeenBar | None) -> EndingStop | None:
-    """Nothing if the ending's bracket runs on."""
-    hooked = seen.ending_hook or seen.barline_style in ("repeat_end", "final_barline")
-    runs_on = after and after.under_ending and not after.ending and not hooked
-    return None if runs_on else EndingStop(passes, hooked)
 
 
 def _written_out(bar: Bar) -> list[Bar]:

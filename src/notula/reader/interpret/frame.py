@@ -15,6 +15,7 @@ class Frame:
     bars: list[PrintedBar]
     clefs: list[list[BarClefs]]  # by track and bar
     keys: list[list[int]]  # likewise
+    unsure_parts: list[int]  # whose transposition is a guess
 
     def clef_at(self, bar: int, staff: int, x: float) -> Clef:
         """On a staff of that bar's system."""

@@ -13,8 +13,12 @@ from notula.reader.record import Beams
 _SAMPLE, _SAMPLE_FROM = 10, 30  # bars with notes on which rival metres are tried, from so many
 _QUICK_SAMPLE = 4  # if most of these fit the printed metre, no rival is tried
 _RIVAL_LENGTHS = 3
+_FEWEST_PHRASES = 3
+_BY_CHANCE = 0.4  # the share of an unmetred piece's bars that may be of one length
+_MOSTLY = 0.75
 
 # Costs.
+_PLAIN_PHRASE = 1.5
 _FITS = 5.0  # a bar that costs less than this fits
 _WORST_BAR = 12.0  # one bad bar must not decide the metre
 _AGAINST_THE_PRINT = 14.0
@@ -28,10 +32,11 @@ class ChosenMetre(NamedTuple):
 
 
 def choose_metre(bars: list[BarTimer], previous: Metre | None) -> ChosenMetre:
-    with_notes = (bar for bar in bars[:_SAMPLE_FROM] if any(event.heads for event in bar.printed.seen.events))
-    sample, printed = list(with_notes)[:_SAMPLE], bars[0].printed.metres
+    sample, printed = _sample(bars), bars[0].printed.metres
     if printed:
         clearest = min(printed, key=printed.__getitem__)
+        if bars[0].printed.metre_is_clear:
+            return ChosenMetre(clearest, printed=True)
         fits = [bar.read(clearest.length, bound=_FITS).rhythm.cost < _FITS for bar in sample[:_QUICK_SAMPLE]]
         if 2 * sum(fits) > len(fits) or not fits:
             return ChosenMetre(clearest, printed=True)
@@ -41,6 +46,21 @@ def choose_metre(bars: list[BarTimer], previous: Metre | None) -> ChosenMetre:
         if (cost := prior + _sample_cost(sample, metre.length, least - prior)) < least:
             best, least = metre, cost
     return ChosenMetre(best, best in printed)
+
+
+def is_unmetred(bars: list[BarTimer]) -> bool:
+    """Whether no metre is printed, and the bars read well but agree on no length, as the phrases of a chant do."""
+    first = bars[0].printed
+    if first.metres or first.page.handwritten or len(sample := _sample(bars)) < _FEWEST_PHRASES:
+        return False
+    rhythms = [bar.read(None, bound=_WORST_BAR).rhythm for bar in sample]
+    lengths = Counter(rhythm.length for rhythm in rhythms)
+    plain = sum(rhythm.cost < _PLAIN_PHRASE and bool(rhythm.placed) for rhythm in rhythms)
+    return max(lengths.values()) <= _BY_CHANCE * len(sample) and plain >= _MOSTLY * len(sample)
+
+
+def _sample(bars: list[BarTimer]) -> list[BarTimer]:
+    return [bar for bar in bars[:_SAMPLE_FROM] if any(event.heads for event in bar.printed.seen.events)][:_SAMPLE]
 
 
 def _candidates(sample: list[BarTimer], printed: dict[Metre, float], previous: Metre | None) -> dict[Metre, float]:

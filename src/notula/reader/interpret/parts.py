@@ -1,31 +1,29 @@
-"""Which staff of each system belongs to which part.
+"""Which staff of each system belongs to which part."""
 
-A track is one staff of the finished score, followed from system to system. A system that leaves out resting staves
-shows only some of the tracks.
-"""
-
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
+from statistics import fmean
 
-import numpy as np
-
-from notula.notation.instruments import identify
-from notula.notation.music import Clef, Part
-from notula.reader.record import SeenStaff, SeenSystem
+from notula.notation.instruments import read_name
+from notula.reader.interpret.looks import Look, name_mismatch
+from notula.reader.interpret.pieces import Piece
+from notula.reader.interpret.tracks import follow_staves
+from notula.reader.record import SeenSystem
 
 _MOST_STAVES = 3  # of one player, as an organ has
-_NAME_LETTERS = 2  # by which "Violin" and "Vi." are alike
-# The costs of taking a staff for a track, if they differ in these.
-_OTHER_CLEF, _OTHER_BRACE, _OTHER_NAME = 1.5, 1.0, 1.0
-_OTHER_SIZE = 4.0  # for each staff space
-_LOWER = 0.001  # for each track; with nothing to go by, it is the upper one
+_ONE_STAFF_EACH = ("wind.", "brass.", "strings.")  # a brace over these joins players
+_TWO_HANDS = ("keyboard.", "pluck.harp")  # these need no brace
+_ORCHESTRA = 7  # tracks; among so many, a brace over two treble staves joins the violins or the horns
 
 
 @dataclass
 class Lineup:
     parts: list[int]  # each track's part
     tracks: dict[SeenSystem, list[int]]  # each staff's track
+    looks: list[Look]  # of each track
+    names: list[str]  # likewise: the first that is printed, or nothing
+    unsure: list[SeenSystem]  # where the staves could as well be other tracks
 
     @property
     def staff_counts(self) -> list[int]:
@@ -35,90 +33,53 @@ class Lineup:
     def staff_in_part(self, track: int) -> int:
         return track - self.parts.index(self.parts[track])
 
-
-class _UsualLooks:
-    """How each track looks in the systems that show them all."""
-
-    def __init__(self, fullest: list[SeenSystem]) -> None:
-        by_track = list(zip(*(system.staves for system in fullest), strict=True))
-        self.systems = len(fullest)
-        self.sizes = np.mean([[staff.space for staff in system.staves] for system in fullest], axis=0)
-        self.clefs = [Counter(_opening_clef(system, track) for system in fullest) for track in range(len(by_track))]
-        self.names = [{_initials(staff) for staff in staves if staff.name} for staves in by_track]
-        self.braced = np.mean([[staff.braced for staff in system.staves] for system in fullest], axis=0)
-        for track, (upper, lower) in enumerate(pairwise(self.names)):
-            if upper and lower and not upper & lower:  # a brace over two names joins players, not hands
-                self.braced[track] = 0
-
-    def mismatch(self, system: SeenSystem, number: int, track: int) -> float:
-        staff = system.staves[number]
-        clef = 1 - self.clefs[track][_opening_clef(system, number)] / self.systems
-        brace = sum(abs(system.staves[number - up].braced - self.braced[track - up]) for up in (0, 1))
-        name = bool(staff.name and self.names[track] and _initials(staff) not in self.names[track])
-        size = abs(staff.space - self.sizes[track])
-        return float(
-            _OTHER_CLEF * clef + _OTHER_BRACE * brace + _OTHER_NAME * name + _OTHER_SIZE * size + _LOWER * track
-        )
+    def tracks_of(self, part: int) -> list[int]:
+        return [track for track, own in enumerate(self.parts) if own == part]
 
 
-def line_up(systems: list[SeenSystem]) -> Lineup:
-    """The fullest systems show every part. The others are matched to them by clefs, braces, names and size."""
-    count = max(len(system.staves) for system in systems)
-    usual = _UsualLooks([system for system in systems if len(system.staves) == count])
-    tracks = {}
-    for system in systems:
-        staves = range(len(system.staves))
-        if len(staves) == count:
-            tracks[system] = list(staves)
-        else:
-            costs = [[usual.mismatch(system, staff, track) for track in range(count)] for staff in staves]
-            tracks[system] = _match_in_order(np.array(costs))
-    return Lineup(_parts_by_brace(usual.braced), tracks)
+def line_up(pieces: list[Piece]) -> Lineup:
+    looks, tracks, unsure = follow_staves(pieces)
+    names = [""] * len(looks)
+    braces: dict[tuple[int, int], list[float]] = defaultdict(list)
+    for system, own in tracks.items():
+        for track, staff in zip(own, system.staves, strict=True):
+            names[track] = names[track] or (staff.name.text if staff.name else "")
+        for pair, staff in zip(pairwise(own), system.staves, strict=False):
+            braces[pair].append(staff.braced)
+
+    joined = [_are_one_player(upper, looks, names, braces[upper, upper + 1]) for upper in range(len(looks) - 1)]
+    for pedals in range(2, len(looks)):
+        if joined[pedals - 2] and braces[pedals - 1, pedals] and _are_pedals(pedals, looks, names):
+            joined[pedals - 1] = True
+    return Lineup(_number_parts(joined), tracks, looks, names, unsure)
 
 
-def name_parts(lineup: Lineup) -> list[Part]:
-    """Each part under its first printed name, with the sound and transposition that the name implies."""
-    names: dict[int, str] = {}
-    lines: dict[int, int] = {}
-    sung: set[int] = set()
-    for system, tracks in lineup.tracks.items():
-        parts = [lineup.parts[track] for track in tracks]
-        for part, staff in zip(parts, system.staves, strict=True):
-            lines[part] = staff.lines
-            if staff.name:
-                names.setdefault(part, staff.name.text)
-        sung.update(parts[event.staff] for event in system.events if event.syllables)
-
-    named = []
-    for part, staves in enumerate(lineup.staff_counts):
-        name, alone = names.get(part, ""), staves == 1
-        program, transposition = identify(name, sung=alone and part in sung)
-        named.append(Part(name, staves, [], lines[part] if alone else 5, program, transposition))
-    return named
+def _are_one_player(upper: int, looks: list[Look], names: list[str], braces: list[float]) -> bool:
+    """Of this track and the next. `braces` has the chance of a brace for each system where they are neighbours."""
+    above, below = looks[upper : upper + 2]
+    sounds = [read_name(name).sound for name in names[upper : upper + 2]]
+    if not braces or name_mismatch(above, below) > 0 or any(sound.startswith(_ONE_STAFF_EACH) for sound in sounds):
+        return False
+    if names[upper] == names[upper + 1] and sounds[0].startswith(_TWO_HANDS) and len(looks) <= _MOST_STAVES:
+        return True
+    two_trebles = all(clef.sign == "G" for look in (above, below) for clef in look.clefs)
+    if two_trebles and len(looks) >= _ORCHESTRA and not any(sounds):
+        return False
+    return fmean(braces) >= 0.5
 
 
-def _parts_by_brace(braced: np.ndarray) -> list[int]:
-    groups = list(accumulate([0, *(int(chance < 0.5) for chance in braced[:-1])]))
+def _are_pedals(track: int, looks: list[Look], names: list[str]) -> bool:
+    """Whether a staff under a braced pair is an organist's third, which the brace mostly leaves out."""
+    manuals = {read_name(name).sound for name in names[track - 2 : track]} - {""}
+    if looks[track].clef_sign != "F" or looks[track].sung or manuals - {"keyboard.organ"}:
+        return False
+    if names[track]:
+        return names[track].casefold().startswith(("ped", "péd")) or read_name(names[track]).sound == "keyboard.organ"
+    return bool(manuals) or (track == len(looks) - 1 and all(look.sung for look in looks[: track - 2]))
+
+
+def _number_parts(joined: list[bool]) -> list[int]:
+    groups = list(accumulate([0, *(int(not own) for own in joined)]))
     # A brace over more staves than one player has joins instruments, not hands.
     starts_a_part = [upper != lower or groups.count(upper) > _MOST_STAVES for upper, lower in pairwise(groups)]
     return list(accumulate([0, *map(int, starts_a_part)]))
-
-
-def _initials(staff: SeenStaff) -> str:
-    return staff.name.text[:_NAME_LETTERS].casefold() if staff.name else ""
-
-
-def _opening_clef(system: SeenSystem, staff: int) -> Clef | None:
-    return next((clef.likeliest for clef in system.bars[0].clefs if clef.staff == staff), None)
-
-
-def _match_in_order(costs: np.ndarray) -> list[int]:
-    """The cheapest way to give each row a column, keeping their order."""
-    totals = costs.copy()
-    for row in range(1, len(costs)):
-        totals[row] += np.r_[np.inf, np.minimum.accumulate(totals[row - 1])[:-1]]
-    chosen, limit = [], costs.shape[1]
-    for row_totals in totals[::-1]:
-        limit = int(row_totals[:limit].argmin())
-        chosen.append(limit)
-    return chosen[::-1]

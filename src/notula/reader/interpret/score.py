@@ -11,6 +11,7 @@ from notula.notation.score import Score
 from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.measures import FilledParts
+from notula.reader.interpret.pieces import heading_of
 from notula.reader.real_bars import is_blank
 from notula.reader.recognise.files import Source, name_of, raise_damage
 from notula.reader.record import PageRecord
@@ -34,13 +35,14 @@ def make_score(
     graph: Graph,
     sources: Sequence[Source],
     mung: dict[int, Document],
+    frame_warnings: list[ScoreWarning],
 ) -> Score:
     first = next(system for page in pages for system in page.systems)
     file_name = next((source.stem for source in sources if isinstance(source, Path)), "")
     credits = _credits(pages)
     composers = (credit.text for credit in credits if credit.role == "composer")
     return Score(
-        title=first.title.text if first.title else file_name,
+        title=heading_of(first) or file_name,
         composer=first.composer.text if first.composer else next(composers, ""),
         credits=[credit for credit in credits if credit.role != "composer"],
         parts=filled.parts,
@@ -49,7 +51,7 @@ def make_score(
         skipped_pages=[page.page.number for page in pages if not page.systems],
         tablature_pages=[page.page.number for page in pages if _has_tablature(page)],
         mung=mung,
-        warnings=_warnings(pages),
+        warnings=_warnings(pages) + frame_warnings,
     )
 
 

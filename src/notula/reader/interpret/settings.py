@@ -1,12 +1,10 @@
-"""What a person has laid down about the parts and the pieces, which overrules what was made of the print."""
+"""What a person has laid down about the parts, which overrules what was made of the print."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from notula.notation.instruments import identify, is_instrument
+from notula.notation.instruments import identify, is_instrument, read_name
 from notula.notation.music import Part
 from notula.reader.interpret.parts import Lineup
-from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import PartSetting
 
 
@@ -30,15 +28,5 @@ def _set_part(part: Part, setting: PartSetting) -> Part:
     """A name that is no instrument's, such as a singer's role, leaves the sound as it was."""
     instrument = setting.instrument or setting.name
     program, transposition = identify(instrument) if is_instrument(instrument) else (part.program, part.transposition)
-    return replace(part, name=setting.name, program=program, transposition=setting.transposition or transposition)
-
-
-def with_set_pieces(bars: list[PrintedBar]) -> list[PrintedBar]:
-    settled = bars[:1]
-    for before, bar in pairwise(bars):
-        system = bar.system
-        if system is not before.system and system.starts_a_piece is not None:
-            heading = system.title.text if system.title else ""
-            bar = replace(bar, movement=heading if system.starts_a_piece else None)
-        settled.append(bar)
-    return settled
+    transposition, sound = setting.transposition or transposition, read_name(instrument).sound or part.sound
+    return replace(part, name=setting.name, program=program, transposition=transposition, sound=sound)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from notula.notation.music import Metre
 from notula.reader.interpret.parts import Lineup
+from notula.reader.interpret.pieces import Piece
 from notula.reader.real_bars import is_real
-from notula.reader.record import KeySign, PageRecord, SeenBar, SeenClef, SeenSystem
+from notula.reader.record import KeySign, PageRecord, SeenBar, SeenClef, SeenMetre, SeenSystem
 
-_INDENT = 3.0
+_CLEAR_LEAD = 4.5  # of a time signature's likeliest reading over the next
+_SURE_SIGN = 0.9
 
 
 class ClefPlace(NamedTuple):
@@ -32,12 +34,16 @@ class PrintedBar:
     opens: str | None = None  # "system" or "page"
     movement: str | None = None  # the heading, possibly empty, where a new piece begins
     repeat_start: bool = False
+    repeat_times: int | None = None
     clefs: dict[int, list[ClefPlace]] = field(default_factory=dict)
     keys: dict[int, list[tuple[KeySign, ...]]] = field(default_factory=dict)
     metres: dict[Metre, float] = field(default_factory=dict)  # with their costs
+    metre_is_clear: bool = False  # so plainly printed that the bars may not overrule it
+    mixed_metres: bool = False  # its staves show different ones
 
 
-def list_bars(pages: list[PageRecord], lineup: Lineup) -> list[PrintedBar]:
+def list_bars(pages: list[PageRecord], pieces: list[Piece], lineup: Lineup) -> list[PrintedBar]:
+    headings = {piece.systems[0]: piece.heading for piece in pieces}
     bars: list[PrintedBar] = []
     pending = None  # holds what stood outside any real bar
     for page in pages:
@@ -47,8 +53,8 @@ def list_bars(pages: list[PageRecord], lineup: Lineup) -> list[PrintedBar]:
                 bar.page, bar.system, bar.seen, bar.tracks = page, system, seen, lineup.tracks[system]
                 if seen is system.bars[0]:
                     bar.opens = "page" if system is page.systems[0] else "system"
-                    if bars and _begins_a_piece(system, bars[-1].seen):
-                        bar.movement = system.title.text if system.title else ""
+                    if bars and system in headings:
+                        bar.movement = headings[system]
                 real = is_real(seen, last_in_system=seen is system.bars[-1])
                 _gather_signatures(bar, real=real)
                 if real:
@@ -60,17 +66,18 @@ def list_bars(pages: list[PageRecord], lineup: Lineup) -> list[PrintedBar]:
 def _gather_signatures(bar: PrintedBar, *, real: bool) -> None:
     seen = bar.seen
     bar.repeat_start |= seen.repeat_start
+    bar.repeat_times = seen.repeat_times or bar.repeat_times
     for clef in seen.clefs:
         bar.clefs.setdefault(bar.tracks[clef.staff], []).append(ClefPlace(clef.x if real else -math.inf, clef))
     for staff in {sign.staff for sign in seen.key_signs}:
         signature = tuple(own.sign for own in seen.key_signs if own.staff == staff)
         bar.keys.setdefault(bar.tracks[staff], []).append(signature)
     if seen.metre:
-        bar.metres = dict(seen.metre.readings)
+        bar.metres, bar.mixed_metres = dict(seen.metre.readings), seen.metre.mixed
+        bar.metre_is_clear = _is_clear(seen.metre)
 
 
-def _begins_a_piece(system: SeenSystem, before: SeenBar) -> bool:
-    """A time signature after a final barline, or after any other strong one if there is an indent or a title."""
-    if not system.bars[0].metre or before.barline_style in (None, "barline"):
-        return False
-    return before.barline_style == "final_barline" or system.indent > _INDENT or bool(system.title)
+def _is_clear(metre: SeenMetre) -> bool:
+    rivals = (reading.cost for reading in metre.readings[1:])
+    sure = sum(glyph.probability > _SURE_SIGN for glyph in metre.glyphs)
+    return min(rivals, default=math.inf) > _CLEAR_LEAD and 2 * sure > len(metre.glyphs) and not metre.mixed

@@ -6,15 +6,17 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, zip_longest
 
-from notula.notation.music import Metre
+from notula.notation.building import writable_length
+from notula.notation.music import FREE, Metre
 from notula.reader.interpret.bar_timer import BarTimer
 from notula.reader.interpret.cache import BarCache
-from notula.reader.interpret.metre_choice import ChosenMetre, choose_metre
+from notula.reader.interpret.metre_choice import ChosenMetre, choose_metre, is_unmetred
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.metres import METRE_RARITY, UNUSUAL
 
 _STRAY_RUN = 4  # this many bars in a row of another length mean that a signature was missed
+_ROOM_FOR_A_METRE = 4.0  # staff spaces before a bar's first note
 _TUPLET_MEMORY = 2  # bars
 _LIKELY_LENGTHS = {metre.length for metre, rarity in METRE_RARITY.items() if rarity <= UNUSUAL}
 # Costs.
@@ -29,16 +31,36 @@ def time_bars(bars: list[PrintedBar], parts: list[int], cache: BarCache | None =
     `parts` gives each track's part.
     """
     timers = [BarTimer(bar, parts, _may_be_short(bars, i), cache) for i, bar in enumerate(bars)]
-    signatures = [i for i, bar in enumerate(bars) if i == 0 or bar.metres or bar.seen.settings.metre]
+    signatures = [i for i, bar in enumerate(bars) if i == 0 or _may_change_metre(bar)]
     metre = None
     for start, stop in pairwise([*signatures, len(bars)]):
         while start < stop:
             corrected = bars[start].seen.settings.metre
             section = timers[start:stop]
+            if not corrected and (metre is None or bars[start].movement is not None) and is_unmetred(section):
+                yield from map(_time_freely, section)
+                metre = None
+                break
             metre, printed = ChosenMetre(corrected, corrected != metre) if corrected else choose_metre(section, metre)
-            for timed in _until_the_metre_changes(section, metre, certain=bool(corrected)):
+            clear = printed and bars[start].metre_is_clear
+            for timed in _until_the_metre_changes(section, metre, certain=bool(corrected), clear=clear):
                 yield replace(timed, metre_printed=True) if printed else timed
                 start, printed = start + 1, False
+
+
+def _may_change_metre(bar: PrintedBar) -> bool:
+    return bool(bar.metres or bar.seen.settings.metre) or bar.movement is not None
+
+
+def _time_freely(bar: BarTimer) -> TimedBar:
+    """A bar of unmetred music is as long as its notes."""
+    rhythm, rests = bar.read(None)
+    bar.release()
+    whole_notes = writable_length(rhythm.length or Fraction(4)) / 4
+    unit = max(4, whole_notes.denominator)
+    return TimedBar(
+        bar.printed, Metre(int(whole_notes * unit), unit, FREE), False, rhythm, rests, True, False, bar.parts
+    )
 
 
 def _may_be_short(bars: list[PrintedBar], index: int) -> bool:
@@ -49,8 +71,11 @@ def _may_be_short(bars: list[PrintedBar], index: int) -> bool:
     return bool(opens or closes)
 
 
-def _until_the_metre_changes(bars: list[BarTimer], metre: Metre, *, certain: bool) -> Iterator[TimedBar]:
-    """Stops before a run of bars that agree on another length. Those are held back until it is known if they do."""
+def _until_the_metre_changes(bars: list[BarTimer], metre: Metre, *, certain: bool, clear: bool) -> Iterator[TimedBar]:
+    """Stops before a run of bars that agree on another length. Those are held back until it is known if they do.
+
+    After a clearly printed metre, such a run must start where a signature could stand unseen.
+    """
     strays: list[TimedBar] = []
     stray_lengths = Counter[Fraction]()
     recent_tuplets = deque[bool](maxlen=_TUPLET_MEMORY)
@@ -61,7 +86,7 @@ def _until_the_metre_changes(bars: list[BarTimer], metre: Metre, *, certain: boo
         length = _own_length(bar, timed)
         bar.release()
         astray = not certain and length != metre.length and length in _LIKELY_LENGTHS
-        if astray and has_fitted:
+        if astray and has_fitted and (strays or not clear or _has_room_for_a_metre(bar.printed)):
             strays.append(timed)
             stray_lengths[length] += 1
             if stray_lengths[length] >= _STRAY_RUN:
@@ -72,6 +97,13 @@ def _until_the_metre_changes(bars: list[BarTimer], metre: Metre, *, certain: boo
             stray_lengths.clear()
             has_fitted = has_fitted or not astray
     yield from strays
+
+
+def _has_room_for_a_metre(bar: PrintedBar) -> bool:
+    seen = bar.seen
+    first = min((event.x for event in seen.events if event.drop_cost > 0), default=seen.right)
+    signs = (sign.area.right for sign in (*seen.clefs, *seen.key_signs) if sign.area.right < first)
+    return bar.opens == "page" or first - max(signs, default=seen.left) > _ROOM_FOR_A_METRE
 
 
 def _time(bar: BarTimer, after: BarTimer | None, metre: Metre, *, amid_tuplets: bool) -> TimedBar:

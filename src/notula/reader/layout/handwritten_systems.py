@@ -20,7 +20,14 @@ _BARRED_TOGETHER = 0.7  # counts as this chance of a brace
 
 def find_handwritten_systems(staves: list[Staff]) -> list[System]:
     groups = [group for column in reading_order(staves) for group in _groups(column)]
+    if groups and len(groups[0]) == 1 and _opening(groups[0][0], CLEFS):
+        groups = [own for group in groups for own in _lines_of_a_part(group)]
     return [_with_implied_brace(system_of(group, _shifts)) for group in groups]
+
+
+def _lines_of_a_part(group: list[Staff]) -> list[list[Staff]]:
+    """After a first line that stands alone, a staff that joins in would need a clef."""
+    return [group] if any(_opening(staff, CLEFS) for staff in group) else [[staff] for staff in group]
 
 
 def _with_implied_brace(system: System) -> System:

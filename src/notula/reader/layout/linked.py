@@ -44,6 +44,7 @@ class LinkedSystem:
     def __init__(self, system: System, chords: Chords, bars: list[SeenBar]) -> None:
         self.staves, self.braced, self.symbols, self.bars = system.staves, system.braced, system.symbols, bars
         self.events = sorted((own for own in chords.events if own.event.presence > 0), key=lambda own: own.x)
+        self.close_call = system.close_call
         self.left = min(staff.left for staff in system.staves)
         self._xs = [own.x for own in self.events]
 
@@ -87,6 +88,10 @@ class Attachments:
     composer: SeenText | None = None
     credits: list[SeenCredit] = field(default_factory=list)
     unread_text: list[Area] = field(default_factory=list)
+    piece_number: SeenText | None = None
+    bar_number: int | None = None
+    ending_passes: dict[Id, tuple[int, ...]] = field(default_factory=dict)  # by bar
+    repeat_times: dict[Id, int] = field(default_factory=dict)
     letters: set[SystemSymbol] = field(default_factory=set)  # symbols that turned out to be part of some text
 
     def __add__(self, other: "Attachments") -> "Attachments":
@@ -107,5 +112,9 @@ class Attachments:
             composer=self.composer or other.composer,
             credits=self.credits + other.credits,
             unread_text=self.unread_text + other.unread_text,
+            piece_number=self.piece_number or other.piece_number,
+            bar_number=self.bar_number or other.bar_number,
+            ending_passes=self.ending_passes | other.ending_passes,
+            repeat_times=self.repeat_times | other.repeat_times,
             letters=self.letters | other.letters,
         )

@@ -62,9 +62,16 @@ def _record_system(system: LinkedSystem, found: Attachments, neighbours: list[St
         replace(bar, events=with_cue_notes([events[event] for event in bar.events]), directions=directions[bar])
         for bar in system.bars
     ]
+    bars = [_with_figures(bar, found) for bar in bars]
     left = system.staves[0].left
     indent = left - min(staff.left for staff in neighbours if staff.right > left)
-    return SeenSystem(ids.new(), staves, bars, found.slurs, indent, found.title, found.composer, found.credits)
+    headings = found.title, found.composer, found.credits, found.piece_number
+    return SeenSystem(ids.new(), staves, bars, found.slurs, indent, *headings, found.bar_number, system.close_call)
+
+
+def _with_figures(bar: SeenBar, found: Attachments) -> SeenBar:
+    ending = replace(bar.ending, passes=found.ending_passes.get(bar.id, ())) if bar.ending else None
+    return replace(bar, ending=ending, repeat_times=found.repeat_times.get(bar.id))
 
 
 def _record_staff(staff: StaffLine, kind: StaffKind, ids: Ids) -> SeenStaff:

@@ -42,6 +42,8 @@ _SURE_NOTE = 2.0  # log odds; a time signature stands before the first such note
 _METRE_GAP = 2.2  # between the digits of one signature
 _METRE_SUPPORT = 0.4  # the share of the staves that must show it
 _MOST_METRES = 6
+_SOME_STAVES = 0.7  # if no larger share of them shows a clear signature, the others keep their own
+_BEYOND_DOUBT = 0.1  # the cost of a staff's reading
 _LETTERS = {"time_common": Metre(4, 4, "common"), "time_cut": Metre(2, 2, "cut")}
 _IGNORED_LETTER, _IGNORED_DIGIT, _MISSING_DIGIT = 6.0, 4.0, 3.0  # costs
 
@@ -109,13 +111,22 @@ def read_metre(staves: list[list[SystemSymbol]], events: list[SeenEvent], ids: I
     if sum(map(_support, shown)) <= _METRE_SUPPORT * len(staves):
         return None
     totals: Counter[Metre] = Counter()
-    for run in shown:
-        totals.update(_metre_costs(run))
+    for own in (by_staff := [_metre_costs(run) for run in shown]):
+        totals.update(own)
     # The staves' errors are not independent, so their costs are not simply added.
     costs = {metre: total / math.sqrt(len(shown)) + METRE_RARITY.get(metre, 0) for metre, total in totals.items()}
     best = sorted(costs, key=costs.__getitem__)[:_MOST_METRES]
     readings = tuple(MetreReading(metre, costs[metre] - costs[best[0]]) for metre in best)
-    return SeenMetre(ids.new(), readings, tuple(ids.glyph(sign) for own in signs for sign in own))
+    glyphs = tuple(ids.glyph(sign) for own in signs for sign in own)
+    clear = [metre for metre in map(_clear_metre, by_staff) if metre]
+    on_some_staves = len(clear) == len(shown) <= _SOME_STAVES * len(staves)
+    return SeenMetre(ids.new(), readings, glyphs, mixed=len(set(clear)) > 1 or on_some_staves)
+
+
+def _clear_metre(costs: dict[Metre, float]) -> tuple[int, int] | None:
+    """What one staff shows beyond doubt. Common and cut time look too much alike to count."""
+    best = min(costs, key=costs.__getitem__)
+    return (best.beats, best.unit) if costs[best] < _BEYOND_DOUBT and not best.symbol else None
 
 
 def _total_probability(run: list[SystemSymbol]) -> float:

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from notula.notation.vocabulary import CLEFS
+from notula.reader.geometry import Point
 from notula.reader.layout.barlines import Barline, agreed_barlines
+from notula.reader.layout.margin import is_bracketed, line_between
 from notula.reader.layout.runs import by_x
 from notula.reader.layout.staves import (
     Shifts,
@@ -25,13 +29,31 @@ _START_REACH = 4.0  # from a staff's left end to the symbol that opens it
 _SIDE_BY_SIDE = 1.0  # staves that overlap by less than this stand beside one another
 _BRACE_BOOST = 0.7  # a power below 1, which makes up for taking the less sure of a brace's two ends
 
-# Barlines that line up speak for one system, and those that do not speak against it.
+_USUAL_LINES = 5
+_FAINTEST_BRACE = 0.1
+_CLEF_REACH = 6.0  # from a staff's left end
+_CLEF_HEIGHT = 3.0  # from the middle line
+_BEFORE_THE_CLEF = 2.0  # from a clef's middle to the line that opens its system
+_LIKELY_CLEF = 0.3
+
+# Two staves are one system if the weights of what speaks for and against it add up to more than nothing.
+# The chance that the detector gives to a joining line or brace has the weight 1.
+_APART = -0.45  # with nothing to go by
+_RULED, _UNRULED = 0.88, 0.6  # the share of a gap that a line covers, where the ink clearly has one and clearly none
+_INKED_LINE, _BARE_PAPER = 0.3, -0.45
+_BARLINE_ERROR = 0.4  # staff spaces
+_BEYOND_DOUBT = 0.75  # the ink need not be looked at
+# Many parts and lead sheets print a clef on their first line alone.
+_NO_LOWER_CLEF, _NO_CLEFS = -0.5, -0.75
+_IN_A_PART = -0.55  # more for two staves with no clefs, if every line of the page that has one stands alone
 _ALIGNED = 0.9  # staff spaces
 _ALIGNED_BY_CHANCE = 0.55  # a share of the barlines that says nothing either way
 _MOST_TELLING_BARLINES = 4
 _BARLINE_WEIGHT = 0.16
 _UNSEEN_START_WEIGHT = 0.1  # they count for more where a staff's start cannot be seen
-_JOINED, _JOINED_WITHOUT_BARLINES = 0.45, 0.5
+_OTHER_CLEFS = 0.25  # the lines of one part mostly open alike
+_SAME_SYSTEMS = 0.3  # for each system of a page, if all have as many staves and the same unlike clefs
+_CLOSE_CALL = 0.08
 
 
 @dataclass(eq=False)
@@ -39,6 +61,7 @@ class System:
     staves: list[SystemStaff]
     barlines: list[Barline]
     braced: list[float]  # for each staff, the chance that a brace joins it to the next
+    close_call: bool = False  # it is unsure which staves belong to it
 
     @cached_property
     def symbols(self) -> list[SystemSymbol]:
@@ -46,19 +69,61 @@ class System:
         return sorted((symbol for staff in self.staves for symbol in staff.symbols), key=by_x)
 
 
-def find_systems(staves: list[Staff], left_out: Sequence[Staff] = ()) -> list[System]:
-    """Staves that are left out still show which of their neighbours belong together."""
-    systems: list[System] = []
-    for column in reading_order(staves):
-        groups = [[column[0]]]
-        for upper, lower in pairwise(column):
-            if _are_joined(upper, lower):
-                groups[-1].append(lower)
-            else:
-                groups.append([lower])
-        kept = ([staff for staff in group if staff not in left_out] for group in groups)
-        systems += [system_of(group, printed_shifts) for group in kept if group]
+class _Opening(NamedTuple):
+    point: Point  # on the middle line, where a line would join the staff to others
+    clef: str | None  # its sign
+
+    @classmethod
+    def of(cls, staff: Staff) -> "_Opening":
+        """An edition may print the original clefs first, on scraps of staff that are joined to nothing."""
+        likely = [s for s in staff.symbols if s.probability > _LIKELY_CLEF and abs(s.height) < _CLEF_HEIGHT]
+        first_note = next((s.x for s in likely if s.kind == "head" and s.probability > 0.5), staff.right)
+        clefs = [s for s in likely if s.kind in CLEFS and s.x < max(first_note, staff.left + _CLEF_REACH)]
+        clef = max(clefs, key=lambda symbol: symbol.probability, default=None)
+        x = clef.x - _BEFORE_THE_CLEF if clef and clef.x > staff.left + _CLEF_REACH else staff.left
+        unmarked = None if staff.lines == _USUAL_LINES else "other"  # tablature and single lines need no clef
+        return cls(Point(x, staff.middle(x)), CLEFS[clef.kind][0] if clef else unmarked)
+
+
+def find_systems(staves: list[Staff], left_out: Sequence[Staff] = (), ink: np.ndarray | None = None) -> list[System]:
+    """Staves that are left out still show which of their neighbours belong together. `ink` is the upright page."""
+    columns = reading_order(staves)
+    openings = {staff: _Opening.of(staff) for staff in staves}
+    pairs = [pair for column in columns for pair in pairwise(column)]
+    weights = {upper: _weigh_joining(upper, lower, openings, ink) for upper, lower in pairs}
+    with_clefs = [weights[upper] for upper, lower in pairs if openings[lower].clef]
+    if any(opening.clef for opening in openings.values()) and max(with_clefs, default=0) <= 0:
+        for upper, lower in pairs:
+            weights[upper] += _IN_A_PART * (not openings[upper].clef and not openings[lower].clef)
+
+    systems = []
+    for column in columns:
+        gaps = [weights[staff] for staff in column[:-1]]
+        for start, stop in pairwise(_best_division(gaps, [openings[staff].clef for staff in column])):
+            if not (kept := [staff for staff in column[start:stop] if staff not in left_out]):
+                continue
+            system = system_of(kept, printed_shifts)
+            for number, (upper, lower) in enumerate(pairwise(kept)):
+                if ink is not None and system.braced[number] > _FAINTEST_BRACE:
+                    system.braced[number] *= not is_bracketed(openings[upper].point, openings[lower].point, ink)
+            system.close_call = any(abs(weight) < _CLOSE_CALL for weight in gaps[start:stop])
+            systems.append(system)
     return systems
+
+
+def _best_division(weights: list[float], clefs: list[str | None]) -> list[int]:
+    """The first staff of each system, and the number of staves. Where a page is regular, that mends a weak link."""
+    count = len(clefs)
+
+    def merit(starts: list[int]) -> float:
+        systems = [clefs[start:stop] for start, stop in pairwise(starts)]
+        regular = len(systems) > 1 and len(set(systems[0]) - {None}) > 1 and all(own == systems[0] for own in systems)
+        cut = sum(weights[start - 1] for start in starts[1:-1])
+        return _SAME_SYSTEMS * len(systems) * regular - cut
+
+    one_by_one = [0, *(gap + 1 for gap, weight in enumerate(weights) if weight <= 0), count]
+    even = (list(range(0, count + 1, size)) for size in range(2, count) if count % size == 0)
+    return max([one_by_one, *even], key=merit)
 
 
 def system_of(staves: list[Staff], shifts: Shifts) -> System:
@@ -111,13 +176,31 @@ def _reaching(attribute: str, above: Sequence[StaffSymbol], below: Sequence[Staf
     ]
 
 
-def _are_joined(upper: Staff, lower: Staff) -> bool:
-    drawn = drawn_together(upper, lower)
+def _weigh_joining(upper: Staff, lower: Staff, openings: dict[Staff, _Opening], ink: np.ndarray | None) -> float:
+    above, below = barlines_among(upper.symbols, upper), barlines_among(lower.symbols, lower)
+    pairs = [(a, b) for a in above for b in below if abs(offset_between(a, b, upper)) < _ALIGNED]
+    weight = _APART + drawn_together(upper, lower)
+
     # Every system ends at the margin, so only the inner barlines say anything.
-    above, below = barlines_among(upper.symbols, upper)[:-1], barlines_among(lower.symbols, lower)[:-1]
-    count = max(len(above), len(below))
-    if not count:
-        return drawn > _JOINED_WITHOUT_BARLINES
-    aligned = sum(any(abs(offset_between(a, b, upper)) < _ALIGNED for b in below) for a in above) / count
-    weight = _BARLINE_WEIGHT + _UNSEEN_START_WEIGHT * sum(not _start(staff) for staff in (upper, lower))
-    return drawn + (aligned - _ALIGNED_BY_CHANCE) * min(count, _MOST_TELLING_BARLINES) * weight > _JOINED
+    if (count := max(len(above), len(below)) - 1) > 0:
+        aligned = len({a for a, b in pairs if a is not above[-1] and b is not below[-1]}) / count
+        each = _BARLINE_WEIGHT + _UNSEEN_START_WEIGHT * sum(not _start(staff) for staff in (upper, lower))
+        weight += (aligned - _ALIGNED_BY_CHANCE) * min(count, _MOST_TELLING_BARLINES) * each
+
+    top, bottom = openings[upper], openings[lower]
+    if bottom.clef is None:
+        weight += _NO_LOWER_CLEF if top.clef else _NO_CLEFS
+    elif top.clef not in (None, bottom.clef):
+        weight += _OTHER_CLEFS
+    if ink is not None and abs(weight) < _BEYOND_DOUBT:
+        weight += _weigh_ink(top.point, bottom.point, pairs, ink)
+    return weight
+
+
+def _weigh_ink(above: Point, below: Point, barlines: list[tuple[StaffSymbol, StaffSymbol]], ink: np.ndarray) -> float:
+    if (opening := line_between(above, below, ink)) is None:
+        return 0.0
+    through = (line_between(Point(a.x, a.y), Point(b.x, b.y), ink, _BARLINE_ERROR) or 0.0 for a, b in barlines)
+    if opening > _RULED or any(line > _RULED for line in through):
+        return _INKED_LINE
+    return _BARE_PAPER * (opening < _UNRULED)

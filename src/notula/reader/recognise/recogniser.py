@@ -31,11 +31,12 @@ class Recognised:
     thumbnail: bytes = b""  # a JPEG
     handwritten: bool = False
     mung: Document | None = None  # the notation graph of a handwritten page
+    ink: np.ndarray | None = None  # the upright page, as the detector saw it
 
     @classmethod
     def of(cls, page: Page, found: PageSymbols) -> "Recognised":
         seen = found.output, found.staves, found.passed_over, found.is_cutting
-        return cls(page, found.image.transform, *seen, thumbnail=found.image.thumbnail())
+        return cls(page, found.image.transform, *seen, thumbnail=found.image.thumbnail(), ink=found.image.ink)
 
 
 # Takes a page's grey pixels, and gives nothing if they show no staves.

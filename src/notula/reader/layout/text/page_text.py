@@ -8,10 +8,11 @@ from notula.reader.layout.text.chord_symbols import find_chord_symbols
 from notula.reader.layout.text.closing_words import with_words_in_their_bars
 from notula.reader.layout.text.common import TextPage, by_nearest_system
 from notula.reader.layout.text.credits import credited
+from notula.reader.layout.text.figures import read_figures
 from notula.reader.layout.text.footer import read_footer
 from notula.reader.layout.text.headings import is_heading, read_headings
 from notula.reader.layout.text.lyrics import find_lyrics
-from notula.reader.layout.text.part_names import before_the_staves, read_part_names
+from notula.reader.layout.text.part_names import before_the_staves, read_name_at_the_top, read_part_names
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.text.characters import LATIN
@@ -57,8 +58,11 @@ def _read_the_rest(
     page: TextPage, system: LinkedSystem, patches: list[TextPatch], ids: Ids, *, first_page: bool, is_a_song: bool
 ) -> Attachments:
     names = before_the_staves(system, patches)
-    found = read_part_names(system, names, page.reader, ids)
     first, last = system is page.systems[0], system is page.systems[-1]
+    found = read_figures(system, patches, page.reader)
+    if first:
+        found += read_name_at_the_top(system, patches, page.reader, ids)
+    found += read_part_names(system, names, page.reader, ids)
     headings, footer = [], []
     for line in join_patches([patch for patch in patches if patch not in names], _WORD_GAP):
         if is_heading(system, line, page.reader, first_on_page=first):

@@ -1,6 +1,8 @@
-"""The names that stand before a system's staves."""
+"""The names that stand before a system's staves, or at the top of a player's own part."""
 
-from notula.notation.instruments import is_instrument
+import re
+
+from notula.notation.instruments import is_instrument, is_only_a_name, read_name
 from notula.reader.geometry import Area
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
@@ -13,6 +15,11 @@ _OVERLAP = 0.5  # of a name and its staff
 _BEYOND_THE_STAVES = 3.0  # up from the first middle line, or down from the last
 _WORD_GAP = 1.5  # in heights of the text
 _SHARED, _SHARED_SLACK = 1.6, 0.1  # a name is also that of a staff this many times as far as its nearest
+_OVER_THE_DIRECTIONS = 6.5  # above the middle line; a name that stands lower is a cue
+_WIDEST_NAME = 40.0
+_MOST_TRIED = 4
+_MOST_STAVES = 2
+_PIECE_NUMBER = re.compile(r"(?i)(n[or°º]?\.? ?)?\d{1,4}\.?")
 _SCRAPS = " [{(|<]"  # what a bracket is read as
 
 
@@ -24,19 +31,42 @@ def before_the_staves(system: LinkedSystem, patches: list[TextPatch]) -> list[Te
 
 def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: TextReader, ids: Ids) -> Attachments:
     names: dict[int, SeenText] = {}
+    number, is_one_player = None, len(system.staves) == 1 or (len(system.staves) == 2 and system.braced[0] > 0.5)
     for line in sorted(join_patches(patches, _WORD_GAP), key=lambda line: (line.y, line.left)):
         read = reader.read(line)
-        if read.probability <= LEGIBLE or not any(map(str.isalpha, read.text)):
+        if read.probability <= LEGIBLE:
             continue
         name = SeenText(*identify_line(line, read.probability, ids), read.text.strip(_SCRAPS))
+        if _PIECE_NUMBER.fullmatch(name.text) and system.bars[0].metre and is_one_player:
+            number = name
+        if not any(map(str.isalpha, read.text)):
+            continue
         distances = [abs(staff.middle(line.left) - line.y) for staff in system.staves]
         for staff, distance in enumerate(distances):
             if distance < _SHARED * min(distances) + _SHARED_SLACK:
                 names[staff] = _continued(names[staff], read.text, name.area, ids) if staff in names else name
-    if len(system.staves) == 1 or (len(system.staves) == 2 and system.braced[0] > 0.5):
+    if is_one_player:
         # For one player, a piece's number or "Trio" stands where a name would.
         names = {staff: name for staff, name in names.items() if is_instrument(name.text)}
-    return Attachments(names=names)
+    return Attachments(names=names, piece_number=number)
+
+
+def read_name_at_the_top(system: LinkedSystem, patches: list[TextPatch], reader: TextReader, ids: Ids) -> Attachments:
+    """For a page's first system, if it is one player's. The name mostly stands at the left, so that is tried first."""
+    top = system.staves[0]
+    above = [patch for patch in patches if top.middle(patch.left) - patch.y > _OVER_THE_DIRECTIONS]
+    lines = join_patches(above, _WORD_GAP)
+    centred = (line for line in lines if line.left < top.left + top.width / 2 < line.right)
+    title = max(centred, key=lambda line: line.height, default=None)  # which may well be "Bells"
+    lines = [line for line in lines if line is not title and line.width < _WIDEST_NAME]
+    for line in lines[:_MOST_TRIED] if len(system.staves) <= _MOST_STAVES else ():
+        read = reader.read(line)
+        text = read.text.strip(_SCRAPS)
+        fits = len(system.staves) == 1 or read_name(text).sound.startswith(("keyboard.", "pluck."))
+        if read.probability > LEGIBLE and is_only_a_name(text) and fits:
+            name = SeenText(*identify_line(line, read.probability, ids), text)
+            return Attachments(names=dict.fromkeys(range(len(system.staves)), name))
+    return Attachments()
 
 
 def _continued(name: SeenText, text: str, area: Area, ids: Ids) -> SeenText:
