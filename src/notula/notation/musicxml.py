@@ -16,6 +16,7 @@ from notula.notation.gaps import filled
 from notula.notation.heads import Drum
 from notula.notation.music import FREE, Bar, Chord, ClefChange, Measure, Part
 from notula.notation.musicxml_directions import add_direction
+from notula.notation.musicxml_form import with_plain_jump, with_repeat_starts
 from notula.notation.musicxml_notes import Element, add, add_chord
 from notula.notation.score_data import ScoreData
 
@@ -28,15 +29,16 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_musicxml(score: ScoreData, file: IO[bytes]) -> None:
+    parts, bars = with_plain_jump(score), with_repeat_starts(score.bars)
     with etree.xmlfile(file, encoding="UTF-8") as xml:
         xml.write_declaration()
         xml.write_doctype(_DOCTYPE)
         with xml.element("score-partwise", version="4.0"):
             xml.write("\n", *_header(score), pretty_print=True)
-            for number, part in enumerate(score.parts, 1):
+            for number, part in enumerate(parts, 1):
                 with xml.element("part", id=f"P{number}"):
                     xml.write("\n")
-                    for measure in _measures(part, score.bars, _drum_ids(part, number)):
+                    for measure in _measures(part, bars, _drum_ids(part, number)):
                         xml.write(measure, pretty_print=True)
                 xml.write("\n")
 

@@ -6,6 +6,7 @@ A place in the form is a barline, given by the index of the bar after it.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from notula.notation.jumps import Jump, jumps_in
 from notula.notation.music import Bar, Direction
@@ -31,17 +32,24 @@ class _Form:
     trios: set[int] = field(default_factory=set)
 
 
+class Return(NamedTuple):
+    """A D.C. or D.S."""
+
+    place: int
+    start: int  # that it leads back to
+    stop: int | None  # of a Fine, or where the coda is gone to
+    to_a_segno: bool
+    to_a_coda: bool
+
+
 def playing_order(score: ScoreData) -> list[int]:
     """Indices into `score.bars`, with repeats, endings, D.C., D.S., codas and Fine followed.
 
     A coda is printed after its jump. So after going back, playing always goes on behind the jump, and no bar is lost.
     """
-    form, pieces = _read_form(score), score.pieces
+    form = _read_form(score)
     order: list[int] = []
-    for number, piece in enumerate(pieces):
-        home = [piece]
-        if number and _returns_to_previous(form, pieces[number - 1], piece):
-            home.insert(0, pieces[number - 1])
+    for piece, home in _homes(form, score.pieces):
         forwards = list(play_out(score.bars, piece))
         last_turn = {index: turn for turn, index in enumerate(forwards)}
         for turn, index in enumerate(forwards):
@@ -49,6 +57,25 @@ def playing_order(score: ScoreData) -> list[int]:
             if index + 1 in form.returns and turn == last_turn[index]:
                 order += _replay(score.bars, form, home, index + 1)
     return order
+
+
+def find_returns(score: ScoreData) -> list[Return]:
+    """Each D.C. and D.S.; nothing at all if any lacks a sign that its words name."""
+    form, returns = _read_form(score), []
+    for piece, home in _homes(form, score.pieces):
+        for jump in sorted(place for place in form.returns if place - 1 in piece):
+            back, words = _return_at(jump, form, home), form.returns[jump]
+            if not back or (back.stop is None and (_NAMES_CODA.search(words) or _NAMES_FINE.search(words))):
+                return []
+            returns.append(back)
+    return returns
+
+
+def _homes(form: _Form, pieces: list[range]) -> Iterator[tuple[range, list[range]]]:
+    """Each piece, with those that its jumps may lead into."""
+    for number, piece in enumerate(pieces):
+        goes_back = number and _returns_to_previous(form, pieces[number - 1], piece)
+        yield piece, [pieces[number - 1], piece] if goes_back else [piece]
 
 
 def speaks_of_form(words: str) -> bool:
@@ -64,17 +91,23 @@ def _returns_to_previous(form: _Form, previous: range, piece: range) -> bool:
 
 def _replay(bars: list[Bar], form: _Form, home: list[range], jump: int) -> list[int]:
     """The bars that a D.C. or D.S. has played again."""
+    if not (back := _return_at(jump, form, home)):
+        return []
+    stop = back.stop or min(jump, next(piece.stop for piece in home if back.start in piece))
+    walk = play_out if _WITH_REPEATS.search(form.returns[jump]) else play_straight
+    return [index for piece in home for index in walk(bars, piece) if back.start <= index < stop]
+
+
+def _return_at(jump: int, form: _Form, home: list[range]) -> Return | None:
     words, start = form.returns[jump], home[0].start
-    if Jump.DAL_SEGNO in jumps_in(words):
+    if to_a_segno := Jump.DAL_SEGNO in jumps_in(words):
         # A segno in the jump's own bar is part of its words.
         segnos = [place for place in form.segnos if start <= place < jump - 1]
         if not segnos:
-            return []
+            return None
         start = max(segnos)
     stop = _end_of_replay(form, range(start + 1, jump), words, has_coda=jump < home[-1].stop)
-    stop = stop or min(jump, next(piece.stop for piece in home if start in piece))
-    walk = play_out if _WITH_REPEATS.search(words) else play_straight
-    return [index for piece in home for index in walk(bars, piece) if start <= index < stop]
+    return Return(jump, start, stop, to_a_segno, to_a_coda=stop in form.codas and jump < home[-1].stop)
 
 
 def _end_of_replay(form: _Form, between: range, words: str, *, has_coda: bool) -> int | None:
