@@ -200,3 +200,21 @@ def test_in_handwriting_a_change_of_clef_needs_another_to_bear_it_out():
     score = pipeline.interpret([replace(page, handwritten=True)])
     assert clefs(score) == [Clef("F", 4)]
     assert unsure(score) == ["on line 1 of page 1, what looks like a clef is not followed"]
+
+
+def test_a_flag_names_its_staff_and_its_cause():
+    page = named(record_of(ensemble(*[("G2", "", "cc")] * 4)), "Flute", "Oboe", "Violin", "Viola")
+    for event in page.systems[0].bars[0].events:
+        if event.staff == 1:
+            event.heads[0].risk = 0.4
+    (bar,) = pipeline.interpret([page]).doubtful_bars
+    assert (bar.doubts, bar.doubtful_staves) == (["staff 2 (Oboe): a note's pitch or accidental is unclear"], (2,))
+
+
+def test_slight_doubts_on_many_staves_flag_nothing():
+    page = record_of(ensemble(*[("G2", "", "cc")] * 8))
+    for event in page.systems[0].events:
+        event.heads[0].risk = 0.03
+    score = pipeline.interpret([page])
+    assert score.bars[0].probability < 0.85
+    assert not score.doubtful_bars

@@ -60,7 +60,8 @@ def _write_json(score: ScoreData, file: IO[bytes]) -> None:
             for b in score.bars
         ),
         "doubtful_bars": (
-            {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts} for b in score.doubtful_bars
+            {"bar": b.number, "page": b.page, "box": b.box, "reasons": b.doubts, "staves": b.doubtful_staves}
+            for b in score.doubtful_bars
         ),
         "warnings": (warning._asdict() for warning in score.warnings),
     }

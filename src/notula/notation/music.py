@@ -188,3 +188,4 @@ class Bar:
     probability: float = 1.0  # that every note in it is right
     measures: dict[str, float] = field(default_factory=dict, repr=False)  # what that probability comes from
     doubts: list[str] = field(default_factory=list)
+    doubtful_staves: tuple[int, ...] = ()  # of its system, from 1, if only these need checking

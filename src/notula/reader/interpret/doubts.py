@@ -5,6 +5,7 @@ The probability is a logistic model over a few measures of a bar, fitted by `not
 
 import json
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from importlib.resources import files
@@ -18,13 +19,13 @@ from notula.reader.record import EventSettings
 _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _NEXT_COLUMN = 1.5  # staff spaces
-_REASONS = {
+_GUESSWORK = 3.0  # the cost from which a rhythm is the likeliest cause of doubt
+_ENSEMBLE = 3  # parts; among so many, some doubt always adds up, so each is judged by itself
+_CHANGED, _GUESSED = "a note or rest was changed to make it add up", "its rhythm needed guessing"
+_UNCLEAR = {
     "pitch": "a note's pitch or accidental is unclear",
-    "worst_pitch": "a note's pitch or accidental is unclear",
     "value": "a note's or rest's length is unclear",
     "presence": "a note or rest is faint, or may have been missed",
-    "rhythm": "its rhythm needed guessing",
-    "changed": "a note or rest was changed to make it add up",
 }
 
 
@@ -32,6 +33,7 @@ class Verdict(NamedTuple):
     probability: float  # that all the bar's notes and rests are right
     doubts: list[str]  # the reasons to check it, if any
     measures: dict[str, float]  # what the probability comes from
+    staves: tuple[int, ...] = ()  # of its system, from 1, if only these need checking
 
 
 @cache
@@ -40,20 +42,65 @@ def _weights() -> dict[str, float]:
 
 
 def judge(bar: TimedBar) -> Verdict:
-    misfit = _misfit(bar)
-    measures = _measure(bar, misfit=misfit is not None)
+    measures = _measure(bar, misfit=_misfit(bar) is not None)
     if bar.seen.settings.checked:
         return Verdict(1.0, [], measures)
+    probability, doubt = _probability(measures), _doubt(bar, measures)
+    whole = Verdict(probability, [doubt] if doubt else [], measures)
+    parts = sorted({bar.parts[own.event.staff] for own in bar.rhythm.placed})
+    if not doubt or not parts or len(set(bar.parts)) == 1:
+        return whole
+
+    shares = {part: _share(bar, part, len(parts)) for part in parts}
+    own_measures = {part: _measure(share, misfit=_misfit(share) is not None) for part, share in shares.items()}
+    doubts = {part: own for part in parts if (own := _doubt(shares[part], own_measures[part]))}
+    if not doubts and len(parts) >= _ENSEMBLE and not _misfit(bar):
+        return whole._replace(doubts=[])
+    doubts = doubts or {min(parts, key=lambda part: _probability(own_measures[part])): doubt}
+    if len(doubts) == len(set(bar.parts)) and len(set(doubts.values())) == 1:
+        return whole
+    staves = tuple(staff + 1 for staff, part in enumerate(bar.parts) if part in doubts)
+    return Verdict(probability, [f"{_staves_of(bar, part)}: {own}" for part, own in doubts.items()], measures, staves)
+
+
+def _probability(measures: dict[str, float]) -> float:
     weights = _weights()
-    terms = {name: weights[name] * value for name, value in measures.items()}
-    probability = 1 / (1 + math.exp(weights["bias"] + sum(terms.values())))
-    doubt = misfit or _made_to_fit(bar)
-    if not doubt and probability < weights["threshold"]:
-        doubt = _REASONS["changed" if terms["changed"] else max(_REASONS, key=terms.__getitem__)]
-        doubt = _loose_end(bar.rhythm) or doubt
+    return 1 / (1 + math.exp(weights["bias"] + sum(weights[name] * value for name, value in measures.items())))
+
+
+def _doubt(bar: TimedBar, measures: dict[str, float]) -> str | None:
+    doubt = _misfit(bar) or _made_to_fit(bar)
+    if not doubt and _probability(measures) < _weights()["threshold"]:
+        doubt = _loose_end(bar.rhythm) or _likeliest_cause(bar, measures)
     if not doubt and bar.seen.settings.corrected:
         doubt = _hidden_strain(bar.rhythm.placed) or _hidden_gap(bar.rhythm)
-    return Verdict(probability, [doubt] if doubt else [], measures)
+    return doubt
+
+
+def _likeliest_cause(bar: TimedBar, measures: dict[str, float]) -> str:
+    """By the risks themselves. Their weights say how well each foretells an error, not what the error is."""
+    if measures["changed"]:
+        return _CHANGED
+    return _GUESSED if bar.rhythm.cost > _GUESSWORK else _UNCLEAR[max(_UNCLEAR, key=measures.__getitem__)]
+
+
+def _share(bar: TimedBar, part: int, playing: int) -> TimedBar:
+    """The bar as one part has it. What belongs to no staff is shared evenly among those that play."""
+    placed = [own for own in bar.rhythm.placed if bar.parts[own.event.staff] == part]
+    events = [event for event in bar.seen.events if bar.parts[event.staff] == part]
+    seen = replace(bar.seen, events=events, stray=bar.seen.stray / playing)
+    # If the bar is too long, that is the fault of the parts that run on.
+    length = min(bar.rhythm.length, max(bar.metre.length, *(own.onset + own.duration for own in placed)))
+    return replace(
+        bar, printed=replace(bar.printed, seen=seen), rhythm=Rhythm(bar.rhythm.cost / playing, length, placed)
+    )
+
+
+def _staves_of(bar: TimedBar, part: int) -> str:
+    first, count = bar.parts.index(part), bar.parts.count(part)
+    place = f"staff {first + 1}" if count == 1 else f"staves {first + 1} to {first + count}"
+    name = bar.printed.system.staves[first].name
+    return f"{place} ({name.text})" if name else place
 
 
 def _measure(bar: TimedBar, *, misfit: bool) -> dict[str, float]:
@@ -103,7 +150,7 @@ def _made_to_fit(bar: TimedBar) -> str | None:
     placed, timed = bar.rhythm.placed, bar.timed_events
     dropped = any(event.drop_cost > _PLAIN and event not in timed for event in bar.seen.events)
     if (dropped and not bar.seen.long_rest) or any(own.value.cost > _PLAIN for own in placed):
-        return _REASONS["changed"]
+        return _CHANGED
     vouched_for = [own.tuplet.marked or own.event.settings.tuplet for own in placed if own.tuplet]
     if vouched_for and not any(vouched_for) and not bar.amid_tuplets:
         return "a tuplet that is not marked was assumed"

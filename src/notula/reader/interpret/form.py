@@ -61,6 +61,7 @@ def _bar(timed: TimedBar, previous: Bar | None, verdict: Verdict) -> Bar:
         rest_bars=seen.rest_bars if seen.rest_bars > 1 and not timed.rhythm.placed else 0,
         probability=verdict.probability,
         measures=verdict.measures,
+        doubtful_staves=verdict.staves,
         doubts=verdict.doubts or _repeat_doubts(seen, length, in_piece),
     )
 
