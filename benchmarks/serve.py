@@ -131,6 +131,7 @@ def correct(options, work):
             "key": lambda note: {"fifths": rng.randint(-4, 4)},
             "clef": lambda note: {"staff": 0, "sign": "C", "line": 3},
             "metre": lambda note: {"beats": rng.choice([2, 3, 4]), "unit": 4},
+            "marks": lambda note: {"event": note["event"], "marks": [{"kind": "fermata"}]},
         }
         revision = 0
         for action, details in kinds.items():

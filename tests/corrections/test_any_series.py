@@ -6,8 +6,9 @@ from dataclasses import asdict
 from itertools import accumulate
 
 import pytest
-from editing import TWO_HANDS, musicxml, parse
-from musicxml_checks import uneven_bars
+from editing import TWO_HANDS, Editor, musicxml, parse
+from musicxml_checks import musescore_errors, schema_errors, uneven_bars
+from saved_readings import save_reading
 
 from notula.corrections.reading import CorrectedReading
 from notula.errors import CorrectionError
@@ -50,6 +51,7 @@ def random_correction(rng, own):
         "sign": {"staff": staff, "x": x} | dict(zip(("kind", "text"), rng.choice(SIGNS), strict=True)),
         "delete_sign": {"sign": rng.choice([sign.id for other in view.bars for sign in other.signs] or [0])},
         "heading": {"title": rng.choice(["", "<A>"]), "starts_a_piece": rng.random() < 0.5},
+        "staff": {"staff": staff, "track": rng.randrange(3), "joined": rng.choice([None, True, False])},
         "part": {"staff": staff, "name": rng.choice(["", "Clarinet in A", "Drums"])},
     }
     if bar.notes:
@@ -83,18 +85,40 @@ def on_a_note(rng, view, bar, length):
     }
 
 
+def make_a_series(rng, own):
+    def correct():
+        own.reading.correct(random_correction(rng, own))
+
+    for _ in range(60):
+        with suppress(CorrectionError):
+            rng.choice([own.reading.undo, own.reading.redo, *[correct] * 8])()
+
+
+@pytest.fixture(scope="module")
+def corrected_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("series")
+    paths = [folder / f"{seed}.musicxml" for seed in range(10, 16)]
+    for path in paths:
+        own = Editor(save_reading(folder, TWO_HANDS, pageWidth=1000))
+        make_a_series(random.Random(path.name), own)
+        whole_score(own.folder).write(path)
+    return paths
+
+
+def test_corrected_scores_keep_to_the_schema(corrected_files, shared):
+    assert schema_errors(corrected_files, shared) == {}
+
+
+def test_corrected_scores_open_in_musescore(corrected_files):
+    assert musescore_errors(corrected_files) == {}
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_random_corrections_show_what_is_written_and_can_all_be_undone(editor, tmp_path, seed):
     rng, own = random.Random(seed), editor(TWO_HANDS, pageWidth=1000, pageHeight=900)
     assert len(own.reading.pages) > 1
     original = musicxml(whole_score(own.folder))
-    for _ in range(60):
-        try:
-            rng.choice(
-                [own.reading.undo, own.reading.redo, *[lambda: own.reading.correct(random_correction(rng, own))] * 8]
-            )()
-        except CorrectionError:
-            continue
+    make_a_series(rng, own)
     score = whole_score(own.folder)  # loaded afresh, and assembled whole
     shown = [bar for system in range(len(own.reading.systems)) for bar in own.bars(system)]
     places = [0, *accumulate(bar.rest_bars or 1 for bar in shown)]
@@ -103,10 +127,8 @@ def test_random_corrections_show_what_is_written_and_can_all_be_undone(editor, t
         assert (bar.number, bar.doubts) == (score.bars[place].number, score.bars[place].doubts)
         if any(staff.repeats_bar for staff in bar.staves):
             continue
-        measure = score.parts[0].measures[place]
-        written = [
-            (str(h.pitch), float(c.onset), float(c.duration), h.tie_start) for c in measure.chords for h in c.heads
-        ]
+        chords = [chord for part in score.parts for chord in part.measures[place].chords]
+        written = [(str(h.pitch), float(c.onset), float(c.duration), h.tie_start) for c in chords for h in c.heads]
         assert set(written) == {(note.pitch, note.onset, note.duration, note.tied) for note in bar.notes if note.pitch}
     assert all(score.graph.symbols[note.symbol].kind == "head" for note in score.notes)
     score.write(tmp_path / "score.musicxml")

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import pytest
-from editing import FOUR, chords, musicxml
+from editing import FOUR, TWO_HANDS, chords, musicxml
 from engraved import TUNE, kern, pitches
 from lxml import etree
 
+from notula.corrections.folder import Contents, PagePlace
 from notula.errors import CorrectionError
 from notula.notation.playing.order import playing_order
 
@@ -152,3 +153,23 @@ def test_a_part_takes_the_last_name_that_it_was_given_on_any_line(editor):
     assert name(2, name="Flute") == ("Flute", 74, (0, 0))
     with pytest.raises(CorrectionError, match="not a known instrument"):
         name(0, name="", instrument="xyz")
+
+
+def test_two_hands_are_parted_and_joined(editor):
+    own = editor(TWO_HANDS)
+    upper = own.bars()[0].staves[0].id
+    assert [part.staves for part in own.in_bar("staff", staff=upper, joined=False).parts] == [1, 1]
+    assert [part.staves for part in own.in_bar("staff", staff=upper, joined=True).parts] == [2]
+
+
+def test_the_staff_of_a_short_system_is_given_to_another_part(editor):
+    own = editor(kern("**kern,**kern;*clefG2,*clefG2;*M4/4,*M4/4;=1,=1;1c,1e;=2,=2;1d,1f;=,="))
+    solo = editor(kern("=1;1g;=2;1a;=", opening="*clefG2")).reading.stored[1]
+    solo.record.page = solo.record.page._replace(number=2)
+    own.folder.save_page(solo)
+    own.folder.save(Contents(names=["a.pdf"], sheets=[PagePlace(0, 0, 1), PagePlace(0, 1, 2)]))
+    own.reading.catch_up()
+    for track in (1, 0):
+        score = own.in_bar("staff", system=1, staff=own.bars(1)[0].staves[0].id, track=track)
+        places = [(number, staff) for number, part in enumerate(score.parts, 1) for staff in range(1, part.staves + 1)]
+        assert {(note.part, note.staff) for note in score.notes[-2:]} == {places[track]}

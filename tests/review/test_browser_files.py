@@ -95,3 +95,37 @@ def test_a_saved_reading_that_comes_back_is_told_apart_and_found_by_its_scan(pag
     )
     bring(scan)
     expect(page).to_have_url(copy)
+
+
+def test_a_dropped_folder_is_read_and_then_renamed_and_found(page, server, photo, tmp_path):
+    (tmp_path / "book").mkdir()
+    for name in ("leaf 1.png", "leaf 2.png"):
+        photo.save(tmp_path / "book" / name)
+    (tmp_path / "book" / ".DS_Store").write_text("unseen")
+    (tmp_path / "book" / "notes.txt").write_text("not music")
+    page.goto(server[1])
+    dragged = {"items": [], "files": [str(tmp_path / "book")], "dragOperationsMask": 1}
+    drag = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        drag.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": dragged})
+    expect(page.locator("dialog")).to_contain_text("notes.txt")
+    press(page, "Enter")
+    expect(page.locator("#status")).to_have_text("2 pages")
+
+    page.goto(server[1])
+    page.get_by_role("button", name="Rename leaf 1.png").click()
+    page.get_by_label("Title").fill("Gymnopédie")
+    press(page, "Enter")
+    expect(page.get_by_role("link", name="Gymnopédie")).to_be_visible()
+    page.get_by_role("searchbox").fill("gymnopedie")
+    expect(page.locator("#scores li:visible")).to_have_count(1)
+    page.get_by_role("button", name="Pages Gymnopédie").click()
+    page.get_by_label("Keep page 1").uncheck()
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#scores li", has_text="pages changed")).to_contain_text("1 page")
+
+
+def test_a_file_with_no_music_opens_no_editor(page, bring):
+    bring({"white.png": encoded(Image.new("L", (600, 800), 255), "PNG")})
+    expect(page.get_by_role("link", name="Choose another file")).to_be_visible()
+    expect(page.locator("#tools")).to_be_hidden()

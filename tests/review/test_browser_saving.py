@@ -96,7 +96,7 @@ def test_the_list_tells_of_unsaved_corrections_and_removing_their_score_forgets_
     page.get_by_role("link", name="All scores").click()
     row = page.locator("#scores li", has=page.locator(f"[href='#{folder.path.name}']"))
     expect(row).to_contain_text("1 correction not saved")
-    row.get_by_role("button").click()
+    row.get_by_role("button", name="Remove").click()
     expect(page.locator("dialog")).to_be_visible()
     press(page, "Enter")
     expect(row).to_have_count(0)

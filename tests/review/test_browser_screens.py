@@ -40,3 +40,18 @@ def test_the_note_is_in_view_in_both_scan_and_reading_of_a_large_score(server, n
         expect(page.locator(".scan .mark")).to_be_in_viewport(ratio=0.9)
         expect(page.locator(".selected .notehead")).to_be_in_viewport(ratio=0.9)
     assert page.locator("#systems").bounding_box()["height"] > page.viewport_size["height"] / 2
+
+
+def test_a_pinch_enlarges_around_the_fingers(server, new_window):
+    folder = save_reading(server[0] / "scores", LONG)
+    page = new_window(f"{server[1]}#{folder.path.name}", **PHONE)
+    scan, touch = page.locator(".scan").nth(1), page.context.new_cdp_session(page)
+    before = scan.bounding_box()
+    x, y = 200, before["y"] + before["height"] / 2
+    for kind, reach in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", None)):
+        fingers = [{"x": x + side * reach, "y": y, "id": side + 1} for side in (-1, 1)] if reach else []
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    after = scan.bounding_box()
+    assert after["width"] == pytest.approx(2 * before["width"], rel=0.02)
+    assert (x - after["x"], y - after["y"]) == pytest.approx((2 * (x - before["x"]), 2 * (y - before["y"])), abs=4)
+    assert page.locator(".pane").nth(3).evaluate("(pane) => pane.scrollLeft") > 100  # the reading has followed

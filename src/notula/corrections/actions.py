@@ -247,6 +247,17 @@ class SetPart(InBar):
     )
 
 
+class SetStaff(InBar):
+    """What is null stays as it is."""
+
+    action: Literal["staff"]
+    staff: Id
+    track: int | None = Field(
+        None, ge=0, le=999, description="Which of the score's staves it is in this system, from 0."
+    )
+    joined: bool | None = Field(None, description="Whether it and the score's next staff are one part, all through.")
+
+
 NoteCorrection = MovePitch | SetAccidental | SetValue | SetTie | SetGrace | SetTuplet | SetVoice | SetHead
 NoteCount = AddHead | Delete | Add
 BarCorrection = (
@@ -254,4 +265,6 @@ BarCorrection = (
 )
 # These leave a bar that was accepted as it is.
 BesideTheNotes = SetSyllable | SetBeam | SetMarks | AddSign | AddSpan | DeleteSign | SetEnding | SetHeading | SetPart
-Correction = Annotated[NoteCorrection | NoteCount | BarCorrection | BesideTheNotes, Field(discriminator="action")]
+Correction = Annotated[
+    NoteCorrection | NoteCount | BarCorrection | SetStaff | BesideTheNotes, Field(discriminator="action")
+]

@@ -39,6 +39,7 @@ _ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
     "delete_sign": attached.delete_sign,
     "heading": frame.heading,
     "part": frame.part,
+    "staff": frame.staff,
 }
 
 

@@ -34,7 +34,7 @@ def with_ids(correction: CorrectionByPlace, systems: list[tuple[PageRecord, Seen
     if "event" in fields and "head" in fields:
         heads = _at(bar.events, fields["event"], "note or rest").heads
         fields["head"] = _at(heads, fields["head"], "notehead").id if heads else None
-    counted = dict.fromkeys(("event", "events", "after", "before"), ("note or rest", bar.events))
+    counted = dict.fromkeys(("event", "events", "after", "before", "to", "followers"), ("note or rest", bar.events))
     counted |= dict.fromkeys(("staff", "staves"), ("staff", system.staves))  # type: ignore[arg-type]
     for name, (noun, items) in counted.items():
         if isinstance(places := fields.get(name), list):

@@ -1,4 +1,4 @@
-"""Corrections to titles, to where a piece starts, and to what a part is."""
+"""Corrections to titles, to where a piece starts, and to the parts and their staves."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from notula.corrections import actions
 from notula.corrections.edit import Edit
 from notula.errors import CorrectionError
 from notula.notation.instruments import is_instrument
-from notula.reader.record import PartSetting, SeenText
+from notula.reader.record import BraceSetting, PartSetting, SeenText
 
 _STEPS_TO_A_HEADING = 12  # above the first staff's middle line
 _MOST_FIFTHS = 7  # by which a transposition moves a key
@@ -39,3 +39,15 @@ def part(edit: Edit, change: actions.SetPart) -> None:
     setting = PartSetting(" ".join(change.name.split()), instrument, change.transposition, edit.order)
     chosen = edit.system.staves[edit.staff(change.staff)]
     edit.system.staves = [replace(own, setting=setting) if own is chosen else own for own in edit.system.staves]
+
+
+def staff(edit: Edit, change: actions.SetStaff) -> None:
+    place, staves = edit.staff(change.staff), list(edit.system.staves)
+    if change.joined is not None:
+        staves[place] = replace(staves[place], brace=BraceSetting(change.joined, edit.order))
+    if change.track is not None:
+        for other, own in enumerate(staves):  # what was said before gives way where there is no room for both
+            if own.track is not None and (own.track - change.track) * (other - place) < (other - place) ** 2:
+                staves[other] = replace(own, track=None)
+        staves[place] = replace(staves[place], track=change.track)
+    edit.system.staves = staves

@@ -24,7 +24,7 @@ from notula.reader.interpret.parts import line_up
 from notula.reader.interpret.pieces import divide_into_pieces
 from notula.reader.interpret.players import find_players
 from notula.reader.interpret.score import check_for_music, make_score
-from notula.reader.interpret.settings import part_settings, with_set_parts
+from notula.reader.interpret.settings import part_settings, with_set_parts, with_set_staves
 from notula.reader.interpret.timeline import list_bars
 from notula.reader.interpret.timing import time_bars
 from notula.reader.interpret.transpositions import name_parts
@@ -129,7 +129,7 @@ def interpret(
 
 def decide_frame(pages: list[PageRecord]) -> Frame:
     pieces = divide_into_pieces(pages)
-    lineup = line_up(pieces)
+    lineup = with_set_staves(line_up(pieces))
     players = find_players(lineup)
     bars = list_bars(pages, pieces, lineup)
     clefs = decide_clefs(bars, lineup, players)

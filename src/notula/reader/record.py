@@ -314,6 +314,13 @@ class PartSetting:
     order: int  # of two settings for one part, the higher holds
 
 
+class BraceSetting(NamedTuple):
+    """Whether a staff and the next are one player's, as a person has said. It holds in every system."""
+
+    joined: bool
+    order: int  # as in a part's setting
+
+
 # The page
 
 
@@ -368,6 +375,8 @@ class SeenStaff:
     name: SeenText | None = None  # what stands before it
     tablature: "SeenStaff | None" = None  # under it, with the same music
     setting: PartSetting | None = None
+    brace: BraceSetting | None = None
+    track: int | None = None  # if a person has said which of the score's staves it is, from 0
 
     @property
     def strings(self) -> int:

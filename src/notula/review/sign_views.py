@@ -15,8 +15,10 @@ class SignView(BaseModel):
     staff: int
     column: float
     above: bool = True
-    event_id: Id | None = Field(None, description="Of a slur's end.")
-    metronome: tuple[str, int, int] | None = Field(None, description="Its beat's value and dots, and its number.")
+    event_id: Id | None = Field(default=None, description="Of a slur's end.")
+    metronome: tuple[str, int, int] | None = Field(
+        default=None, description="Its beat's value and dots, and its number."
+    )
 
 
 def view_signs(system: SeenSystem, bar: SeenBar) -> list[SignView]:

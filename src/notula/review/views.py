@@ -59,6 +59,7 @@ class NoteView(BaseModel):
 class StaffView(BaseModel):
     id: Id
     part: int
+    track: int = Field(description="Which of the score's staves it is.")
     y: float
     middle: list[tuple[float, float]] = Field(description="Points on its middle line, which may be bent or tilted.")
     space: float = Field(description="Between its lines.")
@@ -70,6 +71,7 @@ class StaffView(BaseModel):
 
 class PartView(BaseModel):
     name: str
+    staves: int
     set_instrument: str = ""
     set_transposition: tuple[int, int] | None = None
 
@@ -127,7 +129,7 @@ def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
     view.bars = [_bar(preview, passage, index) for index in preview.bars_of(system)]
     view.title, view.composer = (text.text if text else "" for text in (seen.title, seen.composer))
     view.starts_a_piece = preview.frame.bars[preview.bars_of(system).start].movement is not None
-    view.parts = [PartView(name=part.name) for part in preview.frame.parts]
+    view.parts = [PartView(name=part.name, staves=part.staves) for part in preview.frame.parts]
     for part, setting in part_settings(preview.frame.lineup).items():
         view.parts[part].set_instrument, view.parts[part].set_transposition = setting.instrument, setting.transposition
     score, own_page = excerpt(preview, system, passage)
@@ -175,6 +177,7 @@ def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> 
     return StaffView(
         id=staff.id,
         part=frame.lineup.parts[track],
+        track=track,
         y=staff.middle.y_at(printed.seen.area.centre.x),
         middle=[(x, staff.middle.y_at(x)) for x in np.linspace(printed.seen.left, printed.seen.right, _POINTS)],
         space=staff.space,

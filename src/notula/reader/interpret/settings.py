@@ -1,11 +1,40 @@
 """What a person has laid down about the parts, which overrules what was made of the print."""
 
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from notula.notation.instruments import identify, is_instrument, read_name
 from notula.notation.music import Part
 from notula.reader.interpret.parts import Lineup
-from notula.reader.record import PartSetting
+from notula.reader.record import PartSetting, SeenSystem
+
+
+def with_set_staves(lineup: Lineup) -> Lineup:
+    tracks = {system: _set_tracks(system, own, len(lineup.parts)) for system, own in lineup.tracks.items()}
+    joined = [upper == lower for upper, lower in pairwise(lineup.parts)]
+    braces = [
+        (staff.brace, track)
+        for system, own in tracks.items()
+        for track, staff in zip(own, system.staves, strict=True)
+        if staff.brace and track < len(joined)
+    ]
+    for brace, track in sorted(braces, key=lambda entry: entry[0].order):
+        joined[track] = brace.joined
+    parts = list(accumulate([0, *(int(not own) for own in joined)]))
+    unsure = [system for system in lineup.unsure if all(staff.track is None for staff in system.staves)]
+    return replace(lineup, tracks=tracks, parts=parts, unsure=unsure)
+
+
+def _set_tracks(system: SeenSystem, found: list[int], count: int) -> list[int]:
+    """The staves keep their order, so those around one that was set make way for it."""
+    tracks = list(found)
+    for place, staff in enumerate(system.staves):
+        if staff.track is not None:
+            wanted = min(max(staff.track, place), count - len(tracks) + place)
+            above = [min(track, wanted - place + i) for i, track in enumerate(tracks[:place])]
+            below = [max(track, wanted + i) for i, track in enumerate(tracks[place + 1 :], 1)]
+            tracks = [*above, wanted, *below]
+    return tracks
 
 
 def part_settings(lineup: Lineup) -> dict[int, PartSetting]:

@@ -88,7 +88,12 @@ class _Looker:
     def with_other_sizes(self, found: PageSymbols, own: StaffEstimate, estimates: list[StaffEstimate]) -> PageSymbols:
         smallest, largest = (share * found.image.transform.pixels_a_space for share in _READ_AT_ONCE)
         for other in estimates:
-            if other is own or not _lie_alike(other, own) or smallest < other.space < largest or self.is_too_large(other):
+            if (
+                other is own
+                or not _lie_alike(other, own)
+                or smallest < other.space < largest
+                or self.is_too_large(other)
+            ):
                 continue
             image = normalise(self.pixels, replace(other, angle=own.angle))
             second = self._look(image.upside_down() if found.upside_down else image)

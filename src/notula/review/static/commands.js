@@ -269,6 +269,13 @@ export const COMMANDS = {
     form: frame.restForm,
   },
   heading: { title: "Title, or a new piece", key: "I", label: "Title, piece", needs: "bar", form: frame.headingForm },
+  staff: {
+    title: "Which part the staff belongs to",
+    key: "Shift+S",
+    label: "Staff",
+    needs: "bar",
+    form: frame.staffForm,
+  },
   part: { title: "Part name and instrument", key: "Shift+I", label: "Part", needs: "bar", form: frame.partForm },
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },
   key: { title: "Key signature", key: "K", label: "Key", needs: "bar", form: forms.keyForm },

@@ -46,6 +46,7 @@ const WORDS = {
   long_rest: ({ bars }) => (bars ? `rest of ${bars} bars` : "no long rest"),
   bar_repeat: ({ repeats }) => (repeats ? "repeat the bar before" : "no bar repeat"),
   heading: ({ title, starts_a_piece: starts }) => (starts === false ? "no new piece" : `title “${title}”`),
+  staff: () => "which part the staff belongs to",
   part: ({ name }) => `part “${name}”`,
 };
 

@@ -134,3 +134,25 @@ export async function partForm(at) {
     transposition,
   });
 }
+
+// The staves keep their order, so this one can only be a staff of the score that leaves room for its neighbours.
+export async function staffForm(at) {
+  const { staves } = at.bar;
+  const { id, track, part } = staves[at.staff];
+  const tracks = store.views.get(at.system).parts.flatMap(({ name, staves: count }, number) =>
+    Array.from({ length: count }, (_, i) => ({
+      number,
+      name: `${name || `Part ${number + 1}`}${count > 1 ? `, staff ${i + 1}` : ""}`,
+    })),
+  );
+  const possible = tracks.slice(at.staff, tracks.length - staves.length + at.staff + 1).map(({ name }) => name);
+  const wasJoined = tracks[track + 1]?.number === part;
+  const answer = await ask("This staff", [
+    choice("On this line it is", "track", possible, track - at.staff),
+    tracks[track + 1] &&
+      field("One player has it and the next, as on a piano", "joined", { type: "checkbox", checked: wasJoined }),
+  ]);
+  if (!answer) return;
+  const joined = Boolean(answer.joined) === wasJoined ? null : !wasJoined;
+  await correct(at, { action: "staff", staff: id, track: Number(answer.track) + at.staff, joined });
+}

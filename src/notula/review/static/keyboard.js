@@ -8,6 +8,7 @@ const NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: 
 
 function nameOf(event) {
   const key = NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
+  if (event.getModifierState("AltGraph")) return key; // as many keyboards need for brackets
   // Which signs and figures need Shift depends on the keyboard.
   const shift = event.shiftKey && (event.key.length > 1 || /\p{L}/u.test(event.key));
   return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shift ? "Shift+" : ""}${key}`;

@@ -11,6 +11,7 @@ import { inTurn } from "./queue.js";
 import { recall } from "./remembered.js";
 import { refresh, store } from "./store.js";
 import "./tools.js";
+import "./unsaved.js";
 import "./warnings.js";
 
 export async function showScore(id) {

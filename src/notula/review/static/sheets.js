@@ -32,7 +32,11 @@ const named = (values) => values.map((value) => [value, withSigns(value)]);
 const paper = () => settings.arrangement.paper ?? (LETTER_COUNTRIES.test(navigator.language) ? "letter" : "a4");
 
 // What downloads are asked for with while this is shown.
-export const arrangement = () => ({ ...settings.arrangement, paper: paper() });
+export function arrangement() {
+  const { part, voices } = settings.arrangement;
+  const isAVoice = part && !store.survey.parts.some((name, i) => part === (name || `${i + 1}`));
+  return { ...settings.arrangement, voices: voices || isAVoice, paper: paper() };
+}
 
 function change(changes) {
   const entries = Object.entries({ ...settings.arrangement, ...changes });

@@ -11,7 +11,7 @@ const SHELVES = {
   Add: "addNote addRest addHead, addNoteBefore addRestBefore",
   Signs: "syllable chord, span marks dynamic words, unsign",
   Bar: "clef key metre, split join barline, ending leap longRest",
-  Score: "heading part, loopFrom loopTo",
+  Score: "heading part staff, loopFrom loopTo",
 };
 
 const shelves = new Map();
