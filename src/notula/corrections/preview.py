@@ -45,7 +45,7 @@ class Passage(NamedTuple):
 
 
 class Whole(NamedTuple):
-    score: Score  # without its graph
+    score: Score  # without its graph, and without the warnings of its frame
     places: list[BarPlace]  # for each of its bars
     revision: int
 
@@ -54,7 +54,7 @@ def _assemble(
     pages: list[PageRecord], frame: Frame, settled: list[SettledBar], places: list[BarPlace], name: str, revision: int
 ) -> Whole:
     filled = fill_parts(frame, settled, lambda page, symbol: symbol)
-    score = make_score(pages, settled, filled, Graph(), [Path(name)], {})
+    score = make_score(pages, settled, filled, Graph(), [Path(name)], {}, frame_warnings=[])
     return Whole(score, [place for place, own in zip(places, settled, strict=True) for _ in own.bars], revision)
 
 

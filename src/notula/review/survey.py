@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from notula.corrections.preview import Preview
+from notula.reader.interpret.frame_warnings import warn_of_frame
 from notula.review.library import SLICE_SECONDS
 from notula.review.page_warnings import WarningView
 from notula.review.summary import Summary, stamp_of
@@ -41,6 +42,7 @@ def survey_more(preview: Preview) -> Survey:
         doubts=[Doubt(system=s, bar=b, number=bar.number, reasons=bar.doubts) for bar, s, b in bars if bar.doubts],
     )
     if complete:
+        survey.warnings = [WarningView(**own._asdict()) for own in warn_of_frame(preview.frame, preview.settled)]
         stamp = stamp_of(reading.folder, len(reading.pages))
         summary = Summary(stamp=stamp, title=reading.title, to_check=len(survey.doubts), warnings=survey.warnings)
         summary.save(reading.folder)
