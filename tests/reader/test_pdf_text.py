@@ -77,6 +77,11 @@ def test_a_syllable_drawn_twice_is_read_once(tmp_path):
     assert sung(score) == ENGLISH.split()
 
 
+def test_chord_symbols_that_touch_are_parted(tmp_path):
+    score = notula.read(Lettered().along(5, "Gm7 _ D7/AEm7 _ _ _ Am7").pdf(tmp_path / "song.pdf"))
+    assert said(score, "chord_symbol") == ["Gm7", "D7/A", "Em7", "Am7"]
+
+
 def test_raised_figures_belong_to_their_chord_and_a_tempo_is_none(tmp_path):
     page = Lettered().along(5, "G _ D _ Em _ C")
     page.at(page.notes[2] + 24, 5.9, "7", 1.4).at(page.notes[0], 8, "A tempo")

@@ -194,15 +194,16 @@ def voice(edit: Edit, change: actions.SetVoice) -> None:
 def syllable(edit: Edit, change: actions.SetSyllable) -> None:
     edit.head(change.event, change.head)  # a rest is refused
     event = edit.event(change.event)
-    by_verse = {own.verse: own for own in event.syllables}
-    old = by_verse.pop(change.verse, None)
+    # A note that two voices share may have words on both sides. Those below are the ones that are changed.
+    old = min((own for own in event.syllables if own.verse == change.verse), key=lambda own: own.above, default=None)
+    syllables = [own for own in event.syllables if own is not old]
     if text := change.text.strip():
         if old is None:
             step = -_STEPS_TO_THE_LYRICS - _STEPS_TO_A_VERSE * change.verse
             old = SeenSyllable(*edit.new_symbol(event.staff, event.x, step), text, change.verse)
         held = (old.held if change.held is None else change.held) and not change.hyphen
-        by_verse[change.verse] = replace(old, probability=1.0, text=text, hyphen=change.hyphen, held=held)
-    event.syllables = tuple(by_verse[verse] for verse in sorted(by_verse))
+        syllables.append(replace(old, probability=1.0, text=text, hyphen=change.hyphen, held=held))
+    event.syllables = tuple(sorted(syllables, key=lambda own: own.verse))
 
 
 def add_head(edit: Edit, change: actions.AddHead) -> Focus:

@@ -48,7 +48,7 @@ class Directions:
             direction = Direction(_onset(seen, notes, bar, length), staves[seen.staff], seen.sign, seen.above)
             if self._keeps(direction, measure, closes=seen.closes):
                 measure.directions.append(direction)
-            if isinstance(seen.sign, ChordSymbol):
+            if isinstance(seen.sign, ChordSymbol) and seen.probability < 1:  # one that was typed means what it says
                 self._chord_symbols.append(PrintedChord(measure, direction, seen.rivals, key))
 
     def end_piece(self) -> None:

@@ -23,6 +23,7 @@ _FARTHEST = 16.0  # from the middle line; a grid may stand between
 _FARTHEST_INK = 10.0  # likewise, for a word that the detector did not see
 _ON_A_HEAD = 0.8  # up or down
 _SAME_ROW, _SAME_BASELINE = 1.2, 0.4
+_SAME_LINE = 0.75  # in heights of the text
 _INTO_THE_NAME = 1.2  # from its left edge to the note under it
 _RAISED_FIGURES = 1.5  # how far up and down a symbol's own letters reach
 _OVER_ITS_GRID = 4.5
@@ -203,14 +204,18 @@ def _is_under_its_staff(page: TextPage, patch: TextPatch) -> bool:
 def _has_support(page: TextPage, doubtful: _Found, sure: list[_Found]) -> bool:
     """Whether it stands as high over its staff as surer ones do."""
     word, name = doubtful
+    if len(name.text) == 1 and name.cost > _SURE:
+        return False
     if len(name.text) == 1 and _role(word) != "chord_name" and not (name.cost < _CLEAR and _is_detected(word)):
         return name.cost < _CLEAR and any(abs(own.word.y - word.y) < _SAME_BASELINE for own in sure)
     return any(abs(_height(page, own.word) - _height(page, word)) < _SAME_ROW for own in sure)
 
 
 def _overlap(first: TextPatch, second: TextPatch) -> bool:
+    if first.right < second.left or second.right < first.left:
+        return False
     shared = min(first.right, second.right) - max(first.left, second.left)
-    level = abs(first.y - second.y) < 0.75 * max(first.height, second.height)
+    level = abs(first.y - second.y) < _SAME_LINE * max(first.height, second.height)
     return level and shared > min(first.width, second.width) / 2
 
 
@@ -224,7 +229,8 @@ def _in_rows_of_chords(found: list[_Found], patches: list[TextPatch]) -> list[_F
 
     def is_among_chords(word: TextPatch) -> bool:
         chords = level(word, [own.word for own in found])
-        return chords > _LEAST_SHARE * (chords + level(word, sung))
+        lyrics = level(word, sung)
+        return chords > _LEAST_SHARE * (chords + lyrics) or (lyrics == 1 and _role(word) == "chord_name")
 
     return [own for own in found if is_among_chords(own.word)]
 

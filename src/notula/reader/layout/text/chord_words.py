@@ -38,8 +38,21 @@ def own_words(patches: list[TextPatch], blots: list[Area]) -> list[list[TextPatc
                 words[-1] = replace(words[-1], right=patch.right, characters=words[-1].characters + patch.characters)
             else:
                 words.append(patch)
-        phrases.append(words)
+        phrases.append([part for word in words for part in _halves(word)])
     return phrases
+
+
+def _halves(word: TextPatch) -> list[TextPatch]:
+    """The two chord symbols that touch in it, if it is such. Two bare letters are likelier an abbreviation."""
+    text, characters = word.own_text, word.characters
+    for cut in range(1, len(text)) if not text.isalpha() and text[0].isupper() and not namings_of(text) else ():
+        if text[cut].isupper() and "." not in text and namings_of(text[:cut]) and namings_of(text[cut:]):
+            x = (characters[cut - 1].x + characters[cut].x) / 2
+            return [
+                replace(word, right=x, characters=characters[:cut]),
+                replace(word, left=x, characters=characters[cut:]),
+            ]
+    return [word]
 
 
 def _with_drawn_signs(word: TextPatch, words: list[TextPatch], blots: list[Area]) -> TextPatch:

@@ -1,6 +1,6 @@
 """What the kinds of text have in common."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class TextPage:
     systems: list[LinkedSystem]
     reader: TextReader
     output: DetectorOutput
+    _measured: dict[tuple[float, float], list[tuple[float, bool, Place]]] = field(default_factory=dict)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -70,7 +71,9 @@ class TextPage:
 
     def _distances(self, x: float, y: float) -> list[tuple[float, bool, Place]]:
         """To each staff, with whether the point is above it."""
-        found = []
+        if (x, y) in self._measured:
+            return self._measured[x, y]
+        found = self._measured[x, y] = []
         for place, (left, right) in zip(self.places, self._spans, strict=True):
             height = place.line.middle(x) - y
             found.append((abs(height) + max(left - x - _NAME_ROOM, x - right, 0), height > 0, place))

@@ -178,7 +178,7 @@ class _Finder:
         if _is_prose(verse, text) or (":" in text[:_LONGEST_LABEL] and credited(text)):
             return False
         fills_the_line = len(verse.syllables) >= max(_FEWEST_UNMARKED, _LEAST_SUNG * len(verse.notes))
-        if verse.row.role == "lyric" and not above and (self.in_a_song or fills_the_line or "-" in text):
+        if verse.row.role == "lyric" and not above and (self.in_a_song or fills_the_line or text.count("-") > 1):
             is_expected = verse.has_hyphens or self.in_a_song
             return is_expected or verse.misfit <= _WORST_FIT
         if is_instruction(text) and not verse.has_hyphens:

@@ -48,13 +48,15 @@ class Blots:
     def is_framed(self, text: Area) -> bool:
         """Whether a box or a ring is drawn around it, as around a rehearsal letter."""
         labels, areas = self._pieces
+        x, y = text.centre
         around = {
-            label: area for label, area in areas.items() if holds(area, *text.centre) and area.height < _LARGEST_FRAME
+            label: area for label, area in areas.items() if area.left < x < area.right and area.top < y < area.bottom
         }
         return any(
             max(_holes(labels[_window(area)] == label), default=0) > _FRAME_SHARE * area.width * area.height
+            and any(_is_content(other, area) for other in areas.values())
             for label, area in around.items()
-            if any(_is_content(other, area) for other in areas.values())
+            if text.width < area.width and area.height < _LARGEST_FRAME
         )
 
     @cached_property

@@ -101,7 +101,7 @@ def read_chord_name(word: TextPatch, reader: TextReader) -> ChordName | None:
     if is_no_chord(text) or namings_of(text):
         return ChordName((ChordReading(NO_CHORD if is_no_chord(text) else text, 0.0),), 0.0)
     # Fonts for chord symbols keep their flats and their "maj" under all kinds of characters.
-    if text and not (_ROOT.match(text) and (UNKNOWN in text or not text.isascii())):
+    if text and (text.isascii() or not may_be_a_name(text)):
         return None
 
     own = folded(_own_frames(word, reader), _OWN_MEANINGS, _OWN_LOOK_ALIKES)
@@ -117,12 +117,13 @@ def read_chord_name(word: TextPatch, reader: TextReader) -> ChordName | None:
     least = float(costs[order[0]])
     readings = (ChordReading(texts[index], round(float(costs[index]) - least, 2)) for index in order)
     name = ChordName(tuple(reading for reading in readings if reading.cost < _WORST_RIVAL), least)
-    return name if least < _WORST_READING or may_be_a_name(text) else None
+    return name if least < _WORST_READING or UNKNOWN in text else None
 
 
 def may_be_a_name(own_text: str) -> bool:
-    """Whether what the PDF does name is a chord symbol by itself."""
-    return bool(namings_of(own_text.replace(UNKNOWN, "")))
+    """Whether a PDF's word is a chord symbol, but for the characters that no chord symbol has."""
+    ordinary = "".join(filter(str.isascii, plain(own_text)))
+    return bool(namings_of(own_text)) or (bool(_ROOT.match(own_text)) and bool(namings_of(ordinary)))
 
 
 def _candidates(own: list[str], prose: list[str]) -> list[str]:

@@ -112,7 +112,7 @@ class TextReader:
 
     def _filled_in(self, word: TextPatch) -> list[Character]:
         """With the letters that its PDF does not name recognised, and such signs left out."""
-        if UNKNOWN not in word.own_text or not any(map(str.isalpha, word.own_text)):
+        if UNKNOWN not in word.own_text or not LATIN.count(word.own_text):
             return [own for own in word.characters if own.text != UNKNOWN]
         chances, xs, alphabet = self.chances(TextLine([word]), LATIN)
         chances[:, [not letter.isascii() and letter.isalpha() for letter in alphabet]] *= _UNNAMED_ACCENT
@@ -120,12 +120,15 @@ class TextReader:
         changes = SequenceMatcher(None, word.own_text, "".join(own.text for own in seen)).get_opcodes()
         characters: list[Character] = []
         for _, start, stop, seen_start, seen_stop in changes:
-            if UNKNOWN in word.own_text[start:stop] and seen_stop > seen_start:
-                characters += [
-                    own for own in seen[seen_start:seen_stop] if own.text.isalpha() or own.text in word.own_text
-                ]
-            else:
-                characters += [own for own in word.characters[start:stop] if own.text != UNKNOWN]
+            letters = [own for own in seen[seen_start:seen_stop] if own.text.isalpha()]
+            accented = ReadText([own for own in letters if not own.text.isascii()] or letters)
+            for own in word.characters[start:stop]:
+                if own.text != UNKNOWN:
+                    characters.append(own)
+                elif stop - start == 1 and accented.characters == letters:  # perhaps a ligature
+                    characters += letters
+                elif letter := accented.nearest(own.x, word.height):
+                    characters.append(letter)
         return characters
 
     def recognise_word(self, word: TextPatch) -> ReadText:
