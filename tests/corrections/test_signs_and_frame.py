@@ -72,6 +72,13 @@ def test_a_chord_symbol_is_typed_as_people_write_it(editor, typed, parts):
     )
 
 
+def test_a_typed_b_stays_b_beside_an_h(editor):
+    own = editor(FOUR)
+    sign(own, "chord_symbol", "Hm")
+    score = sign(own, "chord_symbol", "B", bar=1)
+    assert found(score, "//harmony/root/*/text()") == ["B", "B"]
+
+
 @pytest.mark.parametrize(("kind", "text"), [("chord_symbol", "Hello"), ("dynamic", "<b>"), ("words", " ")])
 def test_text_that_is_not_of_its_kind_is_refused(editor, kind, text):
     with pytest.raises(CorrectionError):

@@ -82,6 +82,11 @@ def test_chord_symbols_that_touch_are_parted(tmp_path):
     assert said(score, "chord_symbol") == ["Gm7", "D7/A", "Em7", "Am7"]
 
 
+def test_a_flat_that_the_pdf_does_not_name_is_recognised_once(tmp_path):
+    path = remapped(Lettered().along(5, "Gm7 _ Bbm7 _ Eb7 _ Ab").pdf(tmp_path / "song.pdf"), {"b": "\ue000"})
+    assert said(notula.read(path), "chord_symbol") == ["Gm7", "Bbm7", "Eb7", "Ab"]
+
+
 def test_raised_figures_belong_to_their_chord_and_a_tempo_is_none(tmp_path):
     page = Lettered().along(5, "G _ D _ Em _ C")
     page.at(page.notes[2] + 24, 5.9, "7", 1.4).at(page.notes[0], 8, "A tempo")

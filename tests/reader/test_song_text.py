@@ -51,6 +51,14 @@ def test_headings_verses_and_rights_are_kept_and_not_sung(tmp_path, as_pdf):
     assert found.findtext(".//miscellaneous-field[@name='verses']") == "\n".join(verse)
 
 
+def test_a_name_level_with_the_title_is_no_part_of_it(tmp_path):
+    page = Lettered().along(-6, WORDS)
+    middle = (page.left + page.right) / 2
+    page.at(middle, 12, "Morning Song", 4).at(middle + 470, 12, "Words by Ann Lee")
+    score = notula.read(page.pdf(tmp_path / "song.pdf"))
+    assert (score.title, score.credits) == ("Morning Song", [("lyricist", "Ann Lee")])
+
+
 def test_prose_right_under_a_song_is_no_verse(tmp_path):
     page = Lettered().along(-6, WORDS)
     page.at(

@@ -112,7 +112,7 @@ def convert(traineddata: bytes) -> onnx.ModelProto:
 
 def _labels(listing: bytes, codes: _Stream) -> dict[int, str]:
     """A Korean syllable is three outputs in a row, of which the last may stand for no consonant."""
-    labels = {}
+    labels: dict[int, str] = {}
     lines = listing.decode().split("\n")[1:]
     for line in lines[: codes.take("I")[0]]:
         character = line.split(" ")[0]

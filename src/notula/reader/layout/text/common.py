@@ -59,6 +59,9 @@ class TextPage:
         return [Area(*map(sum, zip(grid, _AROUND_A_GRID, strict=True))) for grid in self.blots.grids]
 
     def is_on_a_grid(self, patch: TextPatch) -> bool:
+        return any(holds(area, patch.centre, patch.y) for area in self.blots.grids)
+
+    def is_by_a_grid(self, patch: TextPatch) -> bool:
         return any(holds(area, patch.centre, patch.y) for area in self.around_grids)
 
     def nearest_staff(self, x: float, y: float) -> Place:

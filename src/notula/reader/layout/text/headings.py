@@ -1,6 +1,7 @@
 """The title, the subtitle and the credits over a piece."""
 
 import re
+from itertools import pairwise
 
 from notula.notation.credits import Role
 from notula.reader.layout.ids import Ids
@@ -44,6 +45,8 @@ def is_heading(system: LinkedSystem, line: TextLine, reader: TextReader, *, firs
         return False
     if _off_centre(system, line) < _CENTRED and height > _LOWEST_TITLE and line.height > _SMALLEST_LOW_TITLE:
         return True
+    if first_on_page and height > _LOWEST_CREDIT and credited(reader.read(line).text):
+        return True
     like_a_credit = first_on_page and height > _LOWEST_CREDIT and abs(line.right - top.right) < _FLUSH_RIGHT
     return like_a_credit and not is_instruction(reader.read(line).text)
 
@@ -52,7 +55,9 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
     """A credit that names its role may stand anywhere. The others go by their places."""
     top = system.staves[0]
     patches = sorted((patch for line in headings for patch in line.patches), key=lambda patch: patch.left)
-    lines = sorted(join_patches(patches, _TITLE_GAP), key=lambda line: -line.height)[:_MOST_LINES]
+    lines = sorted(
+        (part for line in join_patches(patches, _TITLE_GAP) for part in _by_size(line)), key=lambda line: -line.height
+    )[:_MOST_LINES]
     reads = {line: reader.read(line) for line in lines}
     texts = {line: read.text for line, read in reads.items() if _is_legible(line, read)}
 
@@ -78,8 +83,19 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
         title=SeenText(*identify_line(title, reads[title].probability, ids), texts[title]) if title else None,
         composer=next((SeenText(own.id, own.area, own.probability, own.text) for own in composers), None),
         credits=credits,
-        unread_text=[line.area for line in largest if _off_centre(system, line) < _NEAR_THE_MIDDLE],
+        unread_text=[line.area for line in largest if not title and _off_centre(system, line) < _NEAR_THE_MIDDLE],
     )
+
+
+def _by_size(line: TextLine) -> list[TextLine]:
+    """A name or a number may stand level with the title, well apart and in another size."""
+    parts = [line.patches[:1]]
+    for before, patch in pairwise(line.patches):
+        smaller, larger = sorted((before.height, patch.height))
+        if larger > _FAR_LARGER * smaller and patch.left - before.right > larger:
+            parts.append([])
+        parts[-1].append(patch)
+    return [TextLine(part) for part in parts]
 
 
 def _title(system: LinkedSystem, lines: list[TextLine], texts: dict[TextLine, str]) -> TextLine | None:

@@ -2,27 +2,33 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
 
+from notula.notation.chord_spelling import Naming, namings_of
 from notula.reader.geometry import Area
-from notula.reader.layout.chords import LinkedEvent
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import Place, TextPage, symbols_within
 from notula.reader.layout.text.credits import credited
 from notula.reader.layout.text.sung_words import divide_into_words
-from notula.reader.layout.text.syllables import SingableNote, Sung, Word, breaks, share_out
+from notula.reader.layout.text.syllables import share_out
 from notula.reader.layout.text.terms import is_instruction
+from notula.reader.layout.text.verse_fit import (
+    FEWEST_UNMARKED,
+    GOOD_FIT,
+    WORST_FIT,
+    Verse,
+    is_prose,
+    note_costs,
+    singable,
+)
 from notula.reader.layout.text.verses import completed, find_rows
 from notula.reader.recognise.text.blots import holds
 from notula.reader.recognise.text.lines import Style, TextLine, TextPatch
 from notula.reader.recognise.text.reader import in_reading_order
 from notula.reader.recognise.text.scripts import coverage
-from notula.reader.record import Beams, SeenSyllable
+from notula.reader.record import SeenSyllable
 
 _MOST_NOTES = 200  # on one staff; more is noise
-_SAME_COLUMN = 1.3  # for the notes of two voices
 _LEGIBLE = 0.7  # the mean probability of a verse's letters, times the share of it that they cover
 _HALF_A_LETTER = 0.5
 _LETTER_REACH = 1.1  # up and down, in heights of the row
@@ -32,52 +38,13 @@ _FARTHEST_FIRST_VERSE, _FARTHEST_NEXT_VERSE = 11.0, 6.0
 _LINE_SPACING = 2.8  # at most, in heights of the text
 _NEARER_THE_NEXT = 0.75  # a row this much nearer to the next system is likelier that one's
 
-# The costs of a note with no syllable, and of one with a syllable.
-_SILENT, _SILENT_IN_A_MELISMA = 2.2, 0.2
-_SUNG_UNDER_A_SLUR, _SUNG_WHEN_TIED = 0.7, 2.5
 
 # A line is prose if more than this share of its letters finds no note, or is figures.
 _MOST_LOST, _MOST_FIGURES = 0.3, 0.08
-_FEWEST_HYPHENS = 0.1  # for each word; with fewer, a doubtful verse must fit its notes well
-_WORST_FIT, _GOOD_FIT = 0.6, 0.35  # misfits for each syllable
-_CLEARLY_BETTER = 0.25  # likewise
-_OFF_ITS_NOTE = 0.9  # a syllable this far from its note is a misfit
-_FEWEST_UNMARKED = 3  # syllables in a row that nothing but its fit marks as lyrics
-_LEAST_SUNG = 0.35  # and their share of its staff's notes
+_CLEARLY_BETTER = 0.25  # misfits for each syllable, by which a row must suit another staff more
+_LEAST_SUNG = 0.35  # the share of a staff's notes with a syllable, for a row that nothing else marks as lyrics
 _VERSE_NUMBER = re.compile(r"\b\d\d?[.)]|^\d\d?(?![A-Za-z])")
 _LONGEST_LABEL = 20  # characters of a credit before its colon
-_MOST_CROWDED_NOTES = 1.25  # for each syllable
-_BLANK = 2.2  # between the letters on either side, in heights of the text; prose has no wider ones
-_EVENLY_SET = 0.8  # the share of such blanks in a line of prose
-
-
-class _Verse(NamedTuple):
-    row: TextLine  # as it was found
-    line: TextLine  # and completed
-    words: list[Word]
-    notes: list[LinkedEvent]
-    syllables: list[Sung]
-
-    @property
-    def lost(self) -> float:
-        """The share of its characters that find no note."""
-        placed = sum(len(syllable.text) for syllable in self.syllables)
-        return max(0, 1 - placed / sum(len(word.characters) for word in self.words))
-
-    @property
-    def has_hyphens(self) -> bool:
-        return sum(word.hyphen or word.held for word in self.words) >= _FEWEST_HYPHENS * len(self.words)
-
-    @property
-    def misfit(self) -> float:
-        """What is amiss for each syllable. A footnote or an imprint takes no notice of the notes."""
-        if not self.syllables:
-            return float("inf")
-        crowded = sum(len(breaks(syllable.text)) for syllable in self.syllables)
-        unasked = sum(syllable.divided for syllable in self.syllables)
-        astray = sum(syllable.miss > _OFF_ITS_NOTE for syllable in self.syllables)
-        silent = sum(syllable.silent_before for syllable in self.syllables[1:])
-        return (crowded + unasked + astray + silent) / len(self.syllables) + 2 * self.lost
 
 
 @dataclass
@@ -129,9 +96,9 @@ class _Finder:
             self._lines[tuple(row.patches)] = completed(row, self.page, place.line)
         return self._lines[tuple(row.patches)]
 
-    def verses(self, place: Place, *, above: bool) -> list[_Verse]:
+    def verses(self, place: Place, *, above: bool) -> list[Verse]:
         """The nearest first."""
-        verses: list[_Verse] = []
+        verses: list[Verse] = []
         farthest = _FARTHEST_FIRST_VERSE
         for row in find_rows(self.page, place, self.lyrics.patches, above=above):
             drop = abs(place.height(row.patches[0]))
@@ -150,7 +117,7 @@ class _Finder:
                 self.in_a_song, farthest = True, drop + _FARTHEST_NEXT_VERSE
         return verses
 
-    def fit(self, row: TextLine, place: Place, *, upper_voice: bool = True) -> _Verse | None:
+    def fit(self, row: TextLine, place: Place, *, upper_voice: bool = True) -> Verse | None:
         """Nothing if the row cannot be read."""
         line, reader = self._line_of(row, place), self.page.reader
         text = reader.read(line)
@@ -158,9 +125,9 @@ class _Finder:
             return None
         words = divide_into_words(text, line, reader.image.ink, margin=place.line.right)
         events = [own for own in place.system.events if own.event.staff == place.staff]
-        notes = _singable(events, upper_voice=upper_voice)[:_MOST_NOTES]
-        costs = _note_costs(notes, place.system, self.spans[place.system])
-        return _Verse(row, line, words, notes, share_out(words, costs, exact=line.is_own_text))
+        notes = singable(events, upper_voice=upper_voice)[:_MOST_NOTES]
+        costs = note_costs(notes, place.system, self.spans[place.system])
+        return Verse(row, line, words, notes, share_out(words, costs, exact=line.is_own_text))
 
     def _is_worth_reading(self, row: TextLine, *, above: bool) -> bool:
         if row.is_own_text or row.role == "lyric":
@@ -168,37 +135,39 @@ class _Finder:
         # A second language in italics looks like words for the player.
         return not above and (self.page.reader.script.is_square or self.in_a_song)
 
-    def _is_sung(self, verse: _Verse, place: Place, *, above: bool, follows: bool) -> bool:
+    def _is_sung(self, verse: Verse, place: Place, *, above: bool, follows: bool) -> bool:
         text = self.page.reader.read(verse.line).text
         figures = sum(map(str.isdigit, _VERSE_NUMBER.sub("", text)))
         if not verse.syllables or verse.lost > _MOST_LOST or figures > _MOST_FIGURES * len(text):
             return False
         if not above and self._is_the_next_staffs(verse, place, follows=follows):
             return False
-        if _is_prose(verse, text) or (":" in text[:_LONGEST_LABEL] and credited(text)):
+        if is_prose(verse, text) or (":" in text[:_LONGEST_LABEL] and credited(text)):
             return False
-        fills_the_line = len(verse.syllables) >= max(_FEWEST_UNMARKED, _LEAST_SUNG * len(verse.notes))
+        if _are_chord_names(text.split()):  # such as a table for the capo
+            return False
+        fills_the_line = len(verse.syllables) >= max(FEWEST_UNMARKED, _LEAST_SUNG * len(verse.notes))
         if verse.row.role == "lyric" and not above and (self.in_a_song or fills_the_line or text.count("-") > 1):
             is_expected = verse.has_hyphens or self.in_a_song
-            return is_expected or verse.misfit <= _WORST_FIT
+            return is_expected or verse.misfit <= WORST_FIT
         if is_instruction(text) and not verse.has_hyphens:
             return False
-        like_the_others = self._is_in_a_sung_font(verse) and (not above or len(verse.syllables) >= _FEWEST_UNMARKED)
-        worst = _WORST_FIT if verse.has_hyphens or follows else _GOOD_FIT
+        like_the_others = self._is_in_a_sung_font(verse) and (not above or len(verse.syllables) >= FEWEST_UNMARKED)
+        worst = WORST_FIT if verse.has_hyphens or follows else GOOD_FIT
         return (fills_the_line or like_the_others) and verse.misfit <= worst
 
-    def _is_in_a_sung_font(self, verse: _Verse) -> bool:
+    def _is_in_a_sung_font(self, verse: Verse) -> bool:
         return verse.row.is_own_text and verse.row.patches[0].style in self._styles
 
-    def _is_the_next_staffs(self, verse: _Verse, place: Place, *, follows: bool) -> bool:
+    def _is_the_next_staffs(self, verse: Verse, place: Place, *, follows: bool) -> bool:
         first = verse.row.patches[0]
         lower = self.page.staff_beside(first.centre, first.y, above=True)
         if lower is None or lower.height(first) > -_NEARER_THE_NEXT * place.height(first):
             return False
-        other = None if follows and verse.misfit <= _WORST_FIT else self.fit(verse.row, lower)
+        other = None if follows and verse.misfit <= WORST_FIT else self.fit(verse.row, lower)
         if other and other.misfit < verse.misfit - _CLEARLY_BETTER:
             return True
-        return lower.system is not place.system and not follows and verse.misfit > _GOOD_FIT
+        return lower.system is not place.system and not follows and verse.misfit > GOOD_FIT
 
     def _is_unread(self, row: TextLine, place: Place) -> bool:
         """Whether it is a verse that cannot be read. Its letters must then not be taken for anything else."""
@@ -231,22 +200,16 @@ class _Finder:
                 self.lyrics.found[system].letters |= symbols_within(system, left, right, patch.y, reach)
 
 
-def _follows(first: _Verse, second: _Verse) -> bool:
+def _are_chord_names(words: list[str]) -> bool:
+    return 2 * sum(Naming.ENGLISH in namings_of(word) for word in words) > max(len(words), FEWEST_UNMARKED)
+
+
+def _follows(first: Verse, second: Verse) -> bool:
     """Whether they are lines of one block."""
     return abs(second.line.y - first.line.y_at(second.line.area.centre.x)) < _LINE_SPACING * second.line.height
 
 
-def _is_prose(verse: _Verse, text: str) -> bool:
-    """Lyrics are set as evenly as prose only where they crowd each other, and then each note has a syllable."""
-    gaps = [after.characters[0].x - word.characters[-1].x for word, after in pairwise(verse.words)]
-    blanks = sum(gap < _BLANK * verse.line.height for gap in gaps)
-    is_even = len(gaps) >= _FEWEST_UNMARKED and blanks > _EVENLY_SET * len(gaps)
-    notes = verse.syllables[-1].note - verse.syllables[0].note + 1
-    ignores_the_notes = verse.misfit > _WORST_FIT or notes > _MOST_CROWDED_NOTES * len(verse.syllables)
-    return is_even and ignores_the_notes and text.count("-") < _FEWEST_HYPHENS * len(verse.words)
-
-
-def _attach(verse: _Verse, number: int, ids: Ids, *, above: bool) -> Attachments:
+def _attach(verse: Verse, number: int, ids: Ids, *, above: bool) -> Attachments:
     found, line = Attachments(), verse.line
     for sung in verse.syllables:
         y, text = line.y_at(sung.left), in_reading_order(sung.text)
@@ -254,30 +217,3 @@ def _attach(verse: _Verse, number: int, ids: Ids, *, above: bool) -> Attachments
         syllable = SeenSyllable(ids.new(), area, sung.probability, text, number, sung.hyphen, sung.held, above)
         found.syllables.append((verse.notes[sung.note].event, syllable))
     return found
-
-
-def _singable(events: list[LinkedEvent], *, upper_voice: bool) -> list[LinkedEvent]:
-    """One note for each column: that of the voice asked for, where there are two."""
-    notes: list[LinkedEvent] = []
-    for own in (own for own in events if own.event.heads and own.event.smallness < 0):
-        last = notes[-1].event if notes else None
-        if last and own.event.x - last.x < _SAME_COLUMN and own.event.stem != last.stem:
-            upper, lower = sorted((notes[-1], own), key=lambda note: note.event.top)
-            notes[-1] = upper if upper_voice else lower
-        else:
-            notes.append(own)
-    return notes
-
-
-def _note_costs(notes: list[LinkedEvent], system: LinkedSystem, spans: Attachments) -> list[SingableNote]:
-    beamed = {event for bar in system.bars for event in Beams(bar.events).before}
-    costs, open_slurs = [], 0
-    for note in notes:
-        event = note.event
-        tied = all(spans.tie_in.get(head.id, head.tie_in) > 0.5 for head in event.heads)
-        silence = _SILENT_IN_A_MELISMA if tied or open_slurs or event in beamed else _SILENT
-        speech = _SUNG_WHEN_TIED if tied else _SUNG_UNDER_A_SLUR if open_slurs else 0.0
-        costs.append(SingableNote(note.x, silence, speech))
-        change = sum((slur.first == event.id) - (slur.last == event.id) for slur in spans.slurs)
-        open_slurs = max(0, open_slurs + change)
-    return costs

@@ -144,7 +144,7 @@ class TextReader:
             chances[:, [bool(_RARE_LETTERS.match(letter)) for letter in alphabet]] *= _RARE
         characters = composed(likeliest(chances, xs, alphabet))
         if script != LATIN:  # Tesseract's networks may see something in the paper at either end
-            characters = [own for own in characters if own.x > line.left - _BEFORE_THE_LINE]
+            characters = [own for own in characters if own.x > line.left - _BEFORE_THE_LINE and own.text not in "{|}"]
             characters = [own for own in characters if own.x < line.right or own.probability > _SURE_LINE]
         return ReadText(characters, script)
 
