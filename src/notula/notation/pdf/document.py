@@ -1,7 +1,7 @@
 """A score as a PDF of vector pages. Each piece starts a page, under its title."""
 
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Iterator, Mapping
+from typing import IO, BinaryIO, cast
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf
 
@@ -50,7 +50,7 @@ def write_pdf(score: ScoreData, file: IO[bytes], paper: Paper = "a4") -> list[Sc
         resources.XObject = Dictionary({name: _sign(pdf, drawing) for name, drawing in painter.signs.items()})
         facts = {"/Title": score.title, "/Author": score.composer, "/Creator": f"Notula {__version__}"}
         pdf.docinfo.update({name: printable(text) for name, text in facts.items() if text})
-        pdf.save(file, deterministic_id=True)
+        pdf.save(cast(BinaryIO, file), deterministic_id=True)
     if missing := " ".join(sorted(painter.fonts.missing)[:_MOST_LETTERS_NAMED]):
         message = f"no installed font has letters such as {missing}, so they are printed as boxes; install one that has"
         return [ScoreWarning("arranging", message)]
@@ -68,7 +68,7 @@ def engraved_pages(score: ScoreData, paper: Paper, *, for_browser: bool = False)
         yield from _engrave(piece, paper, medium)
 
 
-def _engrave(piece: ScoreData, paper: Paper, medium: dict[str, object]) -> Iterator[str]:
+def _engrave(piece: ScoreData, paper: Paper, medium: Mapping[str, object]) -> Iterator[str]:
     """A system that is too tall is engraved on a larger page, which is then printed smaller."""
     width, height = (millimetres * _UNITS_IN_A_MILLIMETRE for millimetres in PAPERS[paper])
     zoom = max(1.0, sum(map(_room, piece.parts)) / (height - 2 * _MARGIN - _HEADING_ROOM))
