@@ -43,6 +43,7 @@ def test_the_piece_decides_what_b_and_do_mean():
     assert settled(["B7", "Em", "B"], key=1) == ["B7", "Em", "B"]
     assert settled(["F", "B", "C7", "B", "F", "B"], key=-1) == ["F", "Bb", "C7", "Bb", "F", "Bb"]
     assert settled(["Bb", "B7", "Bb"], key=-2) == ["Bb", "B7", "Bb"]
+    assert settled(["D", "B7", "Em", "A7"] * 4, key=-1) == ["D", "B7", "Em", "A7"] * 4  # the key was misread
     assert settled(["Do", "Sol"], key=0) == ["C", "G"]
     assert settled(["Do", "G"], key=0) == ["Do", "G"]
 

@@ -3,13 +3,14 @@
 from collections import Counter
 from typing import NamedTuple
 
-from notula.notation.chord_spelling import ChordReading, Naming, in_english
-from notula.notation.harmony import Harmony, chord_tones
+from notula.notation.chord_spelling import ChordReading, Naming, in_english, namings_of
+from notula.notation.harmony import Harmony, chord_tones, plain
 from notula.notation.music import Direction, Measure
 from notula.notation.signs import ChordSymbol
 
 # Costs are negative log odds, like those of the readings.
 _UNUSUAL_NAMING = 3.0  # for a piece
+_ANOTHER_KEY = 6.0  # for a piece whose symbols are in another key than its notes
 _NO_SUCH_NAME = 8.0  # for a symbol that means nothing in the piece's naming
 _GERMAN_B_FLAT = 4.0  # for a "Bb" where B alone would mean that
 _FOREIGN_ROOT, _FOREIGN_TONE = 1.2, 0.3  # that is neither in the key nor among the notes
@@ -41,15 +42,41 @@ def settle_chord_symbols(piece: list[PrintedChord]) -> None:
         return
     notes = [_notes_under(chord) for chord in piece]
     counts = Counter(chord.text for chord in piece)
-    meanings = {naming: [_meaning(*own, naming, counts) for own in zip(piece, notes, strict=True)] for naming in Naming}
+    meanings = {}
+    for naming in _possible_namings(piece):
+        own_notes = zip(_in_the_chords_key(piece, naming), notes, strict=True)
+        meanings[naming] = [_meaning(chord, under, naming, counts) for chord, under in own_notes]
 
     def cost(naming: Naming) -> float:
         return sum(meaning.cost for meaning in meanings[naming]) + _UNUSUAL_NAMING * (naming is not Naming.ENGLISH)
 
-    for chord, (_, sign) in zip(piece, meanings[min(Naming, key=cost)], strict=True):
+    for chord, (_, sign) in zip(piece, meanings[min(meanings, key=cost)], strict=True):
         directions = chord.measure.directions
         if sign:
             directions[directions.index(chord.direction)] = chord.direction._replace(sign=sign)
+
+
+def _possible_namings(piece: list[PrintedChord]) -> list[Naming]:
+    """German needs a sign: a name that only it has, or else a flat key with no Bb and no sharp among its roots."""
+    texts = {chord.text for chord in piece}
+    has_german = any(namings_of(text) == [Naming.GERMAN] for text in texts)
+    has_flat = any(plain(text).startswith("Bb") for text in texts)
+    has_sharp = any(plain(text)[1:2] == "#" for text in texts)
+    may_be_german = has_german or (all(chord.key < 0 for chord in piece) and not has_flat and not has_sharp)
+    return [naming for naming in Naming if may_be_german or naming is not Naming.GERMAN]
+
+
+def _in_the_chords_key(piece: list[PrintedChord], naming: Naming) -> list[PrintedChord]:
+    """If the symbols are plainly in another key, the signature was misread or they are for a capo."""
+    signs = (ChordSymbol.parse(in_english(chord.text, naming) or "") for chord in piece)
+    counts = Counter((sign.harmony, chord.key) for sign, chord in zip(signs, piece, strict=True) if sign)
+
+    def cost(shift: int) -> float:
+        misfits = (count * _misfit(harmony, key + shift, []) for (harmony, key), count in counts.items())
+        return sum(misfits) + _ANOTHER_KEY * bool(shift)
+
+    shift = min(range(12), key=cost)
+    return [chord._replace(key=chord.key + shift) for chord in piece]
 
 
 def _notes_under(chord: PrintedChord) -> list[int]:

@@ -101,7 +101,7 @@ def _inked_symbols(page: TextPage, patches: list[TextPatch]) -> list[FoundChord]
     """What looks like lyrics is passed over, unless it stands at the height of the symbols that are found."""
     own = [patch for patch in patches if patch.characters]
     detected = [patch for patch in patches if not patch.characters]
-    lyrics = [patch for patch in detected if role_of(patch) == "lyric" and is_under_its_staff(page, patch)]
+    lyrics = [patch for patch in detected if role_of(patch) == "lyric" and not _is_over_a_system(page, patch)]
     inked = [
         word
         for word in inked_words(page.blots.letters, page.output)

@@ -44,7 +44,8 @@ def find_chord_symbols(
     attachments = {system: Attachments() for system in page.systems}
     near = [patch for patch in patches if may_be_one(page, patch)]
     found = search(page, near)
-    found = [own for own in found if not page.blots.is_framed(own.word.area) and not page.is_on_a_grid(own.word)]
+    found = [own for own in found if not page.blots.is_framed(own.word.area)]
+    found = [own for own in found if len(own.name.text) > 2 or not page.is_on_a_grid(own.word)]  # it may touch its grid
     found = _in_one_naming(_without_rehearsal_letters(_in_rows_of_chords(found, near)))
     sure = [own for own in found if own.name.cost < SURE]
     if sum(weight_of(own.word, own.name.text) for own in sure) < _LEAST_WEIGHT:
