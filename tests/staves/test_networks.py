@@ -4,12 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from engraved import kern
 from PIL import Image
 from torch.nn import functional as F
 
 from notula.errors import InputError, UsageError
 from notula.staves import ctc
 from notula.staves.alphabet import TRAITS, UNSAID, Alphabet
+from notula.staves.encodings import write
 from notula.staves.images import open_image
 from notula.staves.inference import read_files
 from notula.staves.labels import load_examples
@@ -116,6 +118,14 @@ def test_the_kept_transformer_reads_whatever_else_is_in_the_batch(dataset):
         errors.add(example.tokens, reading)
     assert errors.rates()["SER"] < 3
     assert list(read_files(network, [examples[1].image])) == [readings[1]]
+
+
+def test_the_kept_transformer_reads_the_pitches_under_a_soprano_clef(printed, tmp_path):
+    music = kern("=1;4g;8b-;8cc;=2;4.dd;8b-;=3;4ee-;4cc;=4;4b-;4r;==", opening="*clefC1;*k[b-e-];*M2/4")
+    line = printed(music)[0][0]
+    Image.fromarray(line.image(128, np.random.default_rng(1), edges=False, worn=False)).save(tmp_path / "a.png")
+    readings = read_files(load_model(KEPT)[0], [tmp_path / "a.png"], encoding="semantic")
+    assert list(readings) == [write(line.line, "semantic")]
 
 
 def test_fine_tuning_keeps_what_was_learnt_and_adds_new_tokens(dataset, tmp_path):
