@@ -8,7 +8,7 @@ import numpy as np
 
 from notula.notation.harmony import SPELLINGS
 from notula.reader.layout.text.terms import TERMS
-from notula.reader.recognise.text.chord_names import BAND, HEIGHT
+from notula.reader.recognise.text.chord_names import ALPHABET, BAND, HEIGHT
 from notula.training.synthesis.drawing.degrade import degrade
 from notula.training.synthesis.drawing.draw import SUPERSAMPLE
 from notula.training.synthesis.drawing.outlines import Font, Outline, installed
@@ -35,6 +35,7 @@ _COMMON = (
     "dim7",
     "m6",
 )
+_KINDS = [kind for kind in SPELLINGS if set(kind) <= set(ALPHABET)]  # capitals, as in MIN7, are read as small letters
 _EXTRAS = (
     *("b5", "#5", "b9", "b9", "#9", "#11", "b13", "sus", "sus4"),
     *("add9", "add2", "add4", "/9", "-5", "+5", "-9", "no3"),
@@ -80,7 +81,7 @@ class _Setter:
         return self._pick(list("ABCDEFG")) + self._pick(["", "", "", "b", "b", "#"])
 
     def symbol(self) -> str:
-        root, kind = self._pitch(), self._pick(_COMMON if self.rng.random() < 0.6 else list(SPELLINGS))
+        root, kind = self._pitch(), self._pick(_COMMON if self.rng.random() < 0.6 else _KINDS)
         extras = "".join(self._pick(_EXTRAS) for _ in range(self.rng.choice([0, 0, 0, 0, 1, 1, 2]))) if kind else ""
         bass = "/" + self._pitch() if self.rng.random() < 0.15 else ""
         self._letter(root[0], 1, 0)
