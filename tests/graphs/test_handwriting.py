@@ -89,19 +89,6 @@ def test_bars_ruled_down_a_page_do_not_make_its_lines_a_system():
     assert len(notula.read(image_of(made_up_page(staves=3)[0]), handwritten=True).parts) == 1
 
 
-def test_a_mostly_doubtful_page_suggests_the_option(notula_command, tmp_path):
-    page = made_up_page(bars=6)[0]
-    rng = np.random.default_rng(0)  # bars that do not add up
-    page.nodes = [
-        node
-        for node in page.nodes
-        if node.kind != "barline" and (node.kind != "measureSeparator" or rng.random() < 0.45)
-    ]
-    Image.fromarray(image_of(page)).save(tmp_path / "page.png")
-    assert notula_command("read", "page.png").stderr.rstrip().endswith("try --handwritten")
-    assert "--handwritten" not in notula_command("read", "page.png", "--handwritten", "--force").stderr
-
-
 def test_each_option_wants_its_own_kind_of_model(notula_command, tmp_path):
     Image.fromarray(image_of(made_up_page()[0])).save(tmp_path / "page.png")
     run = notula_command("read", "page.png", "--model", WEIGHTS / "handwritten.onnx")

@@ -71,8 +71,14 @@ def test_unmetred_music_is_not_padded():
     score = from_symbols(kern(phrases, "==", opening="*clefG2;*k[]"))
     assert [bar.length for bar in score.bars] == [5, 11, 7, 14]
     assert not score.doubtful_bars
+    assert unsure(score) == ["on line 1 of page 1, no metre was found, so the music is written without one"]
     text = musicxml_text(score)
     assert (text.count("<senza-misura"), text.count("<time"), text.count("<rest")) == (1, 1, 0)
+
+
+def test_missed_barlines_do_not_make_music_unmetred():
+    bars = ";".join(f"={bar};{'4g;' * notes}2a" for bar, notes in enumerate((2, 6, 10, 14), 1))
+    assert from_symbols(kern(bars, "==", opening="*clefG2;*k[]")).doubtful_bars
 
 
 def test_a_page_without_its_metre_still_gets_one():
@@ -214,7 +220,7 @@ def test_a_flag_names_its_staff_and_its_cause():
 def test_slight_doubts_on_many_staves_flag_nothing():
     page = record_of(ensemble(*[("G2", "", "cc")] * 8))
     for event in page.systems[0].events:
-        event.heads[0].risk = 0.03
+        event.heads[0].risk = 0.04
     score = pipeline.interpret([page])
     assert score.bars[0].probability < 0.85
     assert not score.doubtful_bars

@@ -11,7 +11,6 @@ from notula.notation.warning import ScoreWarning
 
 _MOST_NUMBERS = 20  # in one list of bars or pages
 _MOST_MESSAGES = 10  # for one input and kind of warning; of the rest, only the pages are given
-_ADVICE = "if it is handwriting, try --handwritten"
 
 
 @dataclass
@@ -73,7 +72,7 @@ class Report:
         }
         remarks += [f"{count} {words}" for words, count in counts.items() if count]
         if self.hard_pages:
-            remarks.append(f"{counted(self.hard_pages, 'page')} mostly doubtful: {_ADVICE}")
+            remarks.append(f"{counted(self.hard_pages, 'page')} mostly doubtful")
         say("; ".join(remarks))
 
 
@@ -92,7 +91,7 @@ def _remarks(facts: Facts) -> list[str]:
     if tablature := [page for page in facts.tablature_pages if page not in warned_of]:
         remarks.append(f"passed over the tablature on {_pages(tablature)}")
     if facts.hard_pages:
-        remarks.append(f"{_pages(facts.hard_pages)} mostly doubtful: {_ADVICE}")
+        remarks.append(f"{_pages(facts.hard_pages)} mostly doubtful")
     return remarks
 
 

@@ -8,6 +8,7 @@ Kind = Literal[
     "unread_music",  # music was seen on the page, and is not in the score
     "unread_text",  # words were seen that cannot be read
     "small_print",  # the print is too small to be read reliably
+    "handwriting",  # the page looks handwritten, and was read as print
     "unsure_frame",  # the parts, a key, a metre, the form or the count of bars may be wrong
     "arranging",  # transposing or printing could not keep something, such as frets
 ]

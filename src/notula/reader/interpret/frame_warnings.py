@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from notula.notation.music import Part
+from notula.notation.music import FREE, Part
 from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.bar_numbers import miscounts
 from notula.reader.interpret.clefs import ignored_clefs
@@ -12,10 +12,12 @@ from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.keys import odd_signatures, unexplained_changes
 from notula.reader.interpret.players import strays_from_its_range
+from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import SeenSystem
 
 _MOST_PLACES = 3  # that one message names
+_STRAINED = 4.0  # the cost of a bar that was only made to fit
 _FEWEST_MISFITS, _MISFIT_SHARE = 4, 0.4  # of the bars under one metre
 
 
@@ -41,6 +43,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
     ]
     if settled:
         warnings += _warn("the metre may be wrong, since many bars do not fit it", _ill_fitting_metres(settled))
+        warnings += _warn("no metre was found, so the music is written without one", _unmetred_and_unsung(settled))
         for own, printed, counted in miscounts(settled):
             what = f"by the printed bar numbers there are {printed} bars, not {counted}, before the next number"
             warnings += _warn(what, [own.timed.printed])
@@ -81,9 +84,21 @@ def _listed(items: list[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
 
 
+def _unmetred_and_unsung(settled: list[SettledBar]) -> list[PrintedBar]:
+    """Chant has words. In other music, uneven bars may well be misread."""
+    free = [own.timed for own in settled if own.timed.metre.symbol == FREE]
+    sung = any(event.syllables for timed in free for event in timed.seen.events)
+    return [] if sung else [timed.printed for timed in free[:1]]
+
+
 def _ill_fitting_metres(settled: list[SettledBar]) -> Iterator[PrintedBar]:
     for _, run in groupby((own.timed for own in settled), lambda timed: timed.metre):
         bars = [timed for timed in run if timed.rhythm.placed and not timed.seen.settings.checked]
-        misfits = sum(timed.rhythm.length != timed.metre.length and not timed.may_be_short for timed in bars)
+        guessed = bool(bars) and not bars[0].printed.metre_is_clear and not bars[0].printed.page.handwritten
+        misfits = sum(_is_too_long_or_short(timed) or (guessed and timed.rhythm.cost > _STRAINED) for timed in bars)
         if misfits >= max(_FEWEST_MISFITS, _MISFIT_SHARE * len(bars)):
             yield bars[0].printed
+
+
+def _is_too_long_or_short(timed: TimedBar) -> bool:
+    return timed.rhythm.length != timed.metre.length and not timed.may_be_short

@@ -15,6 +15,7 @@ _QUICK_SAMPLE = 4  # if most of these fit the printed metre, no rival is tried
 _RIVAL_LENGTHS = 3
 _FEWEST_PHRASES = 3
 _BY_CHANCE = 0.4  # the share of an unmetred piece's bars that may be of one length
+_USUAL_LENGTHS = (3, 4)  # quarter notes
 _MOSTLY = 0.75
 
 # Costs.
@@ -55,6 +56,8 @@ def is_unmetred(bars: list[BarTimer]) -> bool:
         return False
     rhythms = [bar.read(None, bound=_WORST_BAR).rhythm for bar in sample]
     lengths = Counter(rhythm.length for rhythm in rhythms)
+    if any(all(length % usual == 0 for length in lengths) for usual in _USUAL_LENGTHS):  # barlines were missed
+        return False
     plain = sum(rhythm.cost < _PLAIN_PHRASE and bool(rhythm.placed) for rhythm in rhythms)
     return max(lengths.values()) <= _BY_CHANCE * len(sample) and plain >= _MOSTLY * len(sample)
 

@@ -37,7 +37,7 @@ def time_bars(bars: list[PrintedBar], parts: list[int], cache: BarCache | None =
         while start < stop:
             corrected = bars[start].seen.settings.metre
             section = timers[start:stop]
-            if not corrected and (metre is None or bars[start].movement is not None) and is_unmetred(section):
+            if not corrected and _is_a_whole_piece(bars, start, stop) and is_unmetred(section):
                 yield from map(_time_freely, section)
                 metre = None
                 break
@@ -50,6 +50,10 @@ def time_bars(bars: list[PrintedBar], parts: list[int], cache: BarCache | None =
 
 def _may_change_metre(bar: PrintedBar) -> bool:
     return bool(bar.metres or bar.seen.settings.metre) or bar.movement is not None
+
+
+def _is_a_whole_piece(bars: list[PrintedBar], start: int, stop: int) -> bool:
+    return all(index in (0, len(bars)) or bars[index].movement is not None for index in (start, stop))
 
 
 def _time_freely(bar: BarTimer) -> TimedBar:

@@ -6,6 +6,7 @@ from statistics import median
 from notula.notation.graph import Page
 from notula.notation.warning import ScoreWarning
 from notula.reader.layout.linked import Attachments, LinkedSystem
+from notula.reader.layout.penmanship import looks_handwritten
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.real_bars import is_blank
 from notula.reader.recognise.detections import CELL
@@ -37,6 +38,9 @@ def warn_of_page(page: Recognised, systems: dict[LinkedSystem, Attachments], rec
         size = f"its staff lines are {space:.1f} pixels apart, and 6 are needed"
         message = f"the print on page {number} is too small to read well: {size}"
         warnings.append(ScoreWarning("small_print", message, number))
+    if systems and not page.handwritten and page.ink is not None and looks_handwritten(page.staves, page.ink):
+        message = f"page {number} looks handwritten; if it is, try --handwritten"
+        warnings.append(ScoreWarning("handwriting", message, number))
     return warnings or ([] if systems else [warn_of_blank_page(page.page)])
 
 
