@@ -1,5 +1,6 @@
 """Pick out a page's chord symbols, and give each its staff."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
@@ -70,18 +71,30 @@ def find_chord_symbols(
 
 def _in_rows_of_chords(found: list[FoundChord], patches: list[TextPatch]) -> list[FoundChord]:
     """Without the A, the Am and the la of a line of lyrics."""
-    others = [patch for patch in patches if not any(overlap(patch, own.word) for own in found)]
-    sung = [patch for patch in others if role_of(patch) == "lyric" and patch.own_text != "-"]
-
-    def level(word: TextPatch, words: list[TextPatch]) -> int:
-        return sum(abs(other.y - word.y) < word.height / 2 for other in words)
+    found = sorted(found, key=lambda own: own.word.y)
+    words = [own.word for own in found]
+    sung = sorted(
+        (
+            patch
+            for patch in patches
+            if role_of(patch) == "lyric" and patch.own_text != "-"
+            if not any(overlap(patch, word) for word in _level_with(patch, words, patch.height))
+        ),
+        key=lambda patch: patch.y,
+    )
 
     def is_among_chords(word: TextPatch) -> bool:
-        chords = level(word, [own.word for own in found])
-        lyrics = level(word, sung)
+        chords = len(_level_with(word, words, word.height / 2))
+        lyrics = len(_level_with(word, sung, word.height / 2))
         return chords > _LEAST_SHARE * (chords + lyrics) or (lyrics == 1 and role_of(word) == "chord_name")
 
     return [own for own in found if is_among_chords(own.word)]
+
+
+def _level_with(word: TextPatch, others: list[TextPatch], reach: float) -> list[TextPatch]:
+    """`others` are given from the top."""
+    start, stop = (bisect_left(others, y, key=lambda other: other.y) for y in (word.y - reach, word.y + reach))
+    return others[start:stop]
 
 
 def _without_rehearsal_letters(found: list[FoundChord]) -> list[FoundChord]:
