@@ -50,7 +50,7 @@ def random_correction(rng, own):
         "bar_repeat": {"staff": staff, "repeats": rng.random() < 0.5},
         "sign": {"staff": staff, "x": x} | dict(zip(("kind", "text"), rng.choice(SIGNS), strict=True)),
         "delete_sign": {"sign": rng.choice([sign.id for other in view.bars for sign in other.signs] or [0])},
-        "heading": {"title": rng.choice(["", "<A>"]), "starts_a_piece": rng.random() < 0.5},
+        "heading": {"title": rng.choice(["", "<A>"]), "credits": {"rights": "&"}, "starts_a_piece": rng.random() < 0.5},
         "staff": {"staff": staff, "track": rng.randrange(3), "joined": rng.choice([None, True, False])},
         "part": {"staff": staff, "name": rng.choice(["", "Clarinet in A", "Drums"])},
     }

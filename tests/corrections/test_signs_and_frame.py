@@ -101,7 +101,7 @@ def test_dynamics_tempo_and_marks_leave_an_accepted_bar_accepted(editor):
 
 def test_endings_and_jumps_change_the_playing_order(editor):
     own = editor(kern("=1;1c;=2;1d;=3;1e;=4;1f;=="))
-    own.in_bar("barline", 1, style="repeat_end")
+    assert list(playing_order(own.in_bar("barline", 1, style="repeat_end", times=3))) == [0, 1] * 3 + [2, 3]
     own.in_bar("ending", 1, passes=[1, 2], hook=True)
     assert list(playing_order(own.in_bar("ending", 2, passes=[3]))) == [0, 1, 0, 1, 0, 2, 3]
     own.in_bar("barline", 1, style="barline")
@@ -141,8 +141,10 @@ def test_a_fret_needs_tablature_and_shows_there(editor):
 
 def test_a_title_and_where_a_piece_starts(editor):
     own = editor(TUNE, pageWidth=900)
-    score = own.in_bar("heading", title="Air <1>", composer="Anon.")
+    score = own.in_bar("heading", title="Air <1>", credits={"composer": "Anon.", "lyricist": "Burns"})
     assert (score.title, score.composer) == ("Air <1>", "Anon.")
+    assert score.credits == [("lyricist", "Burns")]
+    assert not own.in_bar("heading", credits={"lyricist": ""}).credits
     score = own.in_bar("heading", system=1, title="Jig", starts_a_piece=True)
     assert [piece.title for piece in score.movements] == ["Air <1>", "Jig"]
     assert len(own.in_bar("heading", system=1, starts_a_piece=False).movements) == 1

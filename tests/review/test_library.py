@@ -64,3 +64,16 @@ def test_a_damaged_score_can_be_read_again_and_removed(client, workspace, scan, 
 def test_a_saved_reading_has_no_scan_to_read_again(client, workspace):
     name = save_reading(workspace.scores, TUNE).path.name
     assert "does not hold its scan" in client.post(f"/api/scores/{name}/again").json()["detail"]
+
+
+def test_a_job_and_the_list_have_the_warnings_of_the_whole_score(client, workspace):
+    uneven = kern(
+        "".join(f"={bar};{';'.join(['4c'] * (2 + bar % 3))};" for bar in range(1, 16)), opening="*clefG2;*M3/4"
+    )
+    name = save_reading(workspace.scores, uneven).path.name
+    assert [warning["kind"] for warning in listed(client, name)["warnings"]] == ["unsure_frame"]
+    saved = client.get(f"/api/scores/{name}/download?format=notula").content
+    job = client.post("/api/jobs", files={"file": ("a.notula", saved)}).headers["location"]
+    while (progress := client.get(job).json())["state"] == "reading":
+        time.sleep(0.05)
+    assert "metre may be wrong" in progress["warnings"][0]["message"]

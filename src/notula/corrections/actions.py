@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from notula.notation.credits import Role
 from notula.notation.marks import Mark
 from notula.notation.vocabulary import ACCIDENTALS, HEAD_SHAPES, VALUES
 
@@ -136,6 +137,7 @@ class SetBarline(InBar):
     action: Literal["barline"]
     style: Literal["barline", "double_barline", "final_barline", "repeat_end"]
     repeat_start: bool = False
+    times: int | None = Field(None, ge=2, le=99, description="How often the passage is played; null leaves that.")
 
 
 class SetClef(InBar):
@@ -231,7 +233,7 @@ class SetHeading(InBar):
 
     action: Literal["heading"]
     title: Text | None = None
-    composer: Text | None = None
+    credits: dict[Role, Text] = Field({}, description="Each takes the place of the page's others in that role.")
     starts_a_piece: bool | None = None
 
 

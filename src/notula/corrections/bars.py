@@ -97,6 +97,7 @@ def barline(edit: Edit, change: actions.SetBarline) -> None:
     bar = edit.bar
     bar.barline = replace(bar.barline, style=change.style) if bar.barline else _new_barline(edit, change.style)
     bar.repeat_start = change.repeat_start
+    bar.repeat_times = change.times or bar.repeat_times
 
 
 def clef(edit: Edit, change: actions.SetClef) -> None:

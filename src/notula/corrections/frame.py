@@ -5,8 +5,9 @@ from dataclasses import replace
 from notula.corrections import actions
 from notula.corrections.edit import Edit
 from notula.errors import CorrectionError
+from notula.notation.credits import Role
 from notula.notation.instruments import is_instrument
-from notula.reader.record import BraceSetting, PartSetting, SeenText
+from notula.reader.record import BraceSetting, PartSetting, SeenCredit, SeenText
 
 _STEPS_TO_A_HEADING = 12  # above the first staff's middle line
 _MOST_FIFTHS = 7  # by which a transposition moves a key
@@ -16,10 +17,21 @@ def heading(edit: Edit, change: actions.SetHeading) -> None:
     system = edit.system
     if change.title is not None:
         system.title = _text(edit, system.title, change.title)
-    if change.composer is not None:
-        system.composer = _text(edit, system.composer, change.composer)
+    for role, typed in change.credits.items():
+        _credit(edit, role, typed)
     if change.starts_a_piece is not None:
         system.starts_a_piece = change.starts_a_piece
+
+
+def _credit(edit: Edit, role: Role, typed: str) -> None:
+    """The page's own may stand under another of its systems."""
+    edit.page.systems = [own if own is edit.system else replace(own) for own in edit.page.systems]
+    for system in edit.page.systems:
+        system.credits = [own for own in system.credits if own.role != role]
+    if role == "composer":
+        edit.system.composer = _text(edit, edit.system.composer, typed)
+    elif text := _text(edit, None, typed):
+        edit.system.credits.append(SeenCredit(text.id, text.area, text.probability, text.text, role))
 
 
 def _text(edit: Edit, old: SeenText | None, typed: str) -> SeenText | None:

@@ -28,6 +28,8 @@ class Suggestion(BaseModel):
 def suggest(printed: PrintedBar, bar: Bar, all_chords: Chords) -> list[Suggestion]:
     chords = {event: all_chords[event] for event in printed.seen.events if event in all_chords}
     options = [*other_rhythms(printed, chords, bar), *other_pitches(printed, chords)]
+    if bar.doubtful_staves:
+        options = [option for option in options if option.event.staff + 1 in bar.doubtful_staves]
     best = sorted(_spread(options), key=lambda option: option.cost)[:_MOST]
     best = [option for option in best if option.cost < _UNLIKELIEST]
     suggestions = []

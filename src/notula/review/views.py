@@ -11,13 +11,15 @@ from notula.corrections.notes import TIED
 from notula.corrections.preview import Passage, Preview
 from notula.corrections.suggestions import Suggestion, suggest
 from notula.notation.building import VOICES_ON_A_STAFF
+from notula.notation.credits import Role
 from notula.notation.heads import Fret, Sound
 from notula.notation.marks import Mark
 from notula.notation.music import Chord, Clef, Metre
 from notula.notation.musicxml import write_musicxml
 from notula.reader.geometry import Area
+from notula.reader.interpret.pieces import heading_of
 from notula.reader.interpret.settings import part_settings
-from notula.reader.record import Id, Seen, SeenEvent
+from notula.reader.record import Id, PageRecord, Seen, SeenEvent, SeenSystem
 from notula.review.excerpt import excerpt
 from notula.review.sign_views import SignView, view_signs
 
@@ -86,12 +88,14 @@ class BarView(BaseModel):
     metre: Metre
     barline: str
     repeat_start: bool
+    repeat_times: int | None
     ending: tuple[int, ...] = Field(description="The passes of the ending that starts here.")
     under_ending: bool
     ending_hook: bool
     rest_bars: int
     checked: bool
     doubts: list[str]
+    doubtful_staves: list[int] = Field(description="Places in `staves`, if only these need checking.")
     suggestions: list[Suggestion]
     staves: list[StaffView]
     notes: list[NoteView]
@@ -104,7 +108,7 @@ class SystemView(BaseModel):
     revision: int
     bars: list[BarView]
     title: str = ""
-    composer: str = ""
+    credits: dict[Role, str] = Field(default={}, description="Of its page.")
     starts_a_piece: bool = False
     parts: list[PartView] = []
     svg: str = ""
@@ -127,7 +131,7 @@ def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
         return view, Engraving()
     passage = preview.passage(system)
     view.bars = [_bar(preview, passage, index) for index in preview.bars_of(system)]
-    view.title, view.composer = (text.text if text else "" for text in (seen.title, seen.composer))
+    view.title, view.credits = heading_of(seen), _credits(page, seen)
     view.starts_a_piece = preview.frame.bars[preview.bars_of(system).start].movement is not None
     view.parts = [PartView(name=part.name, staves=part.staves) for part in preview.frame.parts]
     for part, setting in part_settings(preview.frame.lineup).items():
@@ -136,6 +140,15 @@ def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
     write_musicxml(score, buffer := BytesIO())
     crop = reading.stored[page.page.number].crops[page.systems.index(seen)]
     return view, Engraving(buffer.getvalue().decode(), own_page, crop.width)
+
+
+def _credits(page: PageRecord, system: SeenSystem) -> dict[Role, str]:
+    texts: dict[Role, list[str]] = {}
+    for credit in (credit for own in page.systems for credit in own.credits):
+        texts.setdefault(credit.role, []).append(credit.text)
+    if system.composer:
+        texts["composer"] = [system.composer.text]
+    return {role: " ".join(own) for role, own in texts.items()}
 
 
 def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
@@ -155,12 +168,14 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
         metre=bar.metre,
         barline=seen.barline_style or "barline",
         repeat_start=seen.repeat_start,
+        repeat_times=preview.settled[index].bars[-1].repeat_times,
         ending=bar.ending_start,
         under_ending=seen.under_ending,
         ending_hook=seen.ending_hook,
         rest_bars=bar.rest_bars,
         checked=seen.settings.checked,
         doubts=bar.doubts,
+        doubtful_staves=[staff - 1 for staff in bar.doubtful_staves],
         suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
         staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
         notes=notes,

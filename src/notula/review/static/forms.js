@@ -95,12 +95,20 @@ export async function barlineForm(at) {
   const answer = await ask(`Barlines of bar ${bar.number}`, [
     choice("At its end", "style", Object.values(BARLINES), Object.keys(BARLINES).indexOf(bar.barline)),
     field("A repeat starts here", "repeat", { type: "checkbox", checked: bar.repeat_start }),
+    field("If one ends here, times played", "times", {
+      type: "number",
+      min: 2,
+      max: 99,
+      value: bar.repeat_times,
+      placeholder: 2,
+    }),
   ]);
   if (answer)
     await correct(at, {
       action: "barline",
       style: Object.keys(BARLINES)[answer.style],
       repeat_start: Boolean(answer.repeat),
+      times: Number(answer.times) || (bar.repeat_times && 2),
     });
 }
 

@@ -27,6 +27,13 @@ const TRANSPOSITIONS = {
   "In E♭, a minor third higher": [2, 3],
   "An octave higher": [7, 12],
 };
+const CREDITS = {
+  composer: "Composer",
+  subtitle: "Subtitle",
+  lyricist: "Words by",
+  arranger: "Arranger",
+  rights: "Rights",
+};
 const TEXT = { type: "text", class: "wide", maxlength: 200, autocomplete: "off" };
 
 // The selected bar comes last, so that the selection stays.
@@ -104,15 +111,26 @@ export async function restForm(at) {
 
 // On the first line it is the score's; on any other it is the heading of a piece that starts there.
 export async function headingForm(at) {
-  const { title, composer, starts_a_piece: starts } = store.views.get(at.system);
+  const { title, credits, starts_a_piece: starts } = store.views.get(at.system);
   const name = field("Title", "title", { ...TEXT, value: title });
+  if (at.system) return pieceForm(at, name, starts);
+  const answer = await ask("Title and credits", [
+    name,
+    ...Object.entries(CREDITS).map(([role, label]) => field(label, role, { ...TEXT, value: credits[role] })),
+    credits.verses && field("Keep the verses that are printed as text", "verses", { type: "checkbox", checked: true }),
+  ]);
+  if (!answer) return;
+  const changed = Object.keys(CREDITS).filter((role) => answer[role] !== (credits[role] ?? ""));
+  const typed = Object.fromEntries(changed.map((role) => [role, answer[role]]));
+  if (credits.verses && !answer.verses) typed.verses = "";
+  await correct(at, { action: "heading", title: answer.title, credits: typed });
+}
+
+async function pieceForm(at, name, starts) {
   const box = field("A new piece starts with this line", "starts", { type: "checkbox", checked: starts });
   name.addEventListener("input", () => (box.control.checked = true));
-  const rows = at.system ? [name, box] : [name, field("Composer", "composer", { ...TEXT, value: composer })];
-  const answer = await ask(at.system ? "Piece" : "Title and composer", rows);
-  if (!answer) return;
-  const details = at.system ? { starts_a_piece: Boolean(answer.starts) } : { composer: answer.composer };
-  await correct(at, { action: "heading", title: answer.title, ...details });
+  const answer = await ask("Piece", [name, box]);
+  if (answer) await correct(at, { action: "heading", title: answer.title, starts_a_piece: Boolean(answer.starts) });
 }
 
 export async function partForm(at) {

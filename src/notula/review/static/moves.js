@@ -19,7 +19,8 @@ export async function goTo(system, place) {
   if (!bar) return;
   const first = bar.suggestions[0]?.correction;
   const suspect = first && namedBy(bar, first);
-  select(system, bar, suspect ?? stops(bar, 0)[0]);
+  const staff = bar.doubtful_staves[0] ?? 0;
+  select(system, bar, suspect ?? stops(bar, staff)[0], staff);
 }
 
 async function nextBar(way) {
@@ -81,14 +82,16 @@ function barsNumbered(wanted) {
   return numbers.filter(([number], i) => number === wanted || (number < wanted && numbers[i + 1]?.[0] > wanted));
 }
 
-// To a page, or to the bar of that number on it.
-export async function toPlace({ page, bar }) {
+// To a page, or to the line or the bar of that number on it.
+export async function toPlace({ page, bar, line = 1 }) {
   const { systems } = store.layout;
   const first = systems.findIndex((own) => own.page === page);
   if (first < 0) return notify(`There is no music on page ${page}.`);
   if (bar != null) await surveyed();
   const found = barsNumbered(bar).find(([, system]) => systems[system].page === page);
-  await (found ? goTo(found[1], found[2]) : toSystem(first));
+  await (found
+    ? goTo(found[1], found[2])
+    : toSystem(systems[first + line - 1]?.page === page ? first + line - 1 : first));
   focusMusic();
 }
 

@@ -23,6 +23,19 @@ function rectangle([left, top, right, bottom], name, margin = 1.5) {
   });
 }
 
+function staffArea({ area: [left, , right], staves }, staff) {
+  const { y, space } = staves[staff];
+  return [left, y - 2 * space, right, y + 2 * space];
+}
+
+function tintEngraved(measure, staves) {
+  const lines = staves.flatMap((staff) => [...staff.querySelectorAll(":scope > path")]).map((line) => line.getBBox());
+  if (!lines.length) return;
+  const tint = rectangle([lines[0].x, lines[0].y, lines[0].x + lines[0].width, lines.at(-1).y], "doubtful", 270);
+  tint.style.stroke = "none";
+  measure.prepend(tint);
+}
+
 export class System {
   constructor(index, { page, crop: [left, top, right, bottom] }) {
     Object.assign(this, { index, page, left, top, width: right - left, height: bottom - top });
@@ -126,12 +139,12 @@ export class System {
     const measures = this.engraving.querySelectorAll("g.measure");
     view.bars.forEach((bar, i) => {
       if (!bar.doubts.length) return;
-      this.tints.append(rectangle(bar.area, "doubtful"));
-      const lines = [...(measures[i]?.querySelectorAll("g.staff > path") ?? [])].map((line) => line.getBBox());
-      if (!lines.length) return;
-      const tint = rectangle([lines[0].x, lines[0].y, lines[0].x + lines[0].width, lines.at(-1).y], "doubtful", 270);
-      tint.style.stroke = "none";
-      measures[i].prepend(tint);
+      const staves = [...(measures[i]?.querySelectorAll("g.staff") ?? [])];
+      const tintScan = (staff) => this.tints.append(rectangle(staffArea(bar, staff), "doubtful"));
+      if (bar.doubtful_staves.length) bar.doubtful_staves.forEach(tintScan);
+      else this.tints.append(rectangle(bar.area, "doubtful"));
+      for (const own of bar.doubtful_staves.length ? bar.doubtful_staves.map((staff) => [staves[staff]]) : [staves])
+        tintEngraved(measures[i], own.filter(Boolean));
     });
     this.mark();
   }
@@ -151,8 +164,7 @@ export class System {
     this.engraving.querySelector(".selected")?.classList.remove("selected");
     this.marks.replaceChildren();
     if (system !== this.index) return;
-    const y = bar.staves[staff].y;
-    this.marks.append(rectangle(note ? bar.area : [bar.area[0], y - 2, bar.area[2], y + 2], "current"));
+    this.marks.append(rectangle(note ? bar.area : staffArea(bar, staff), "current"));
     if (!note) return;
     this.marks.append(svg("circle", { class: "mark", cx: note.x, cy: note.y, r: 1.25 }));
     this.engraved(note)?.classList.add("selected");
