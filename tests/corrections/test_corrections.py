@@ -210,3 +210,17 @@ def test_corrections_are_stored_by_id_however_they_were_asked_for(editor):
     note = bar.notes[1]
     place = {"page": 1, "bar": bar.id, "event": note.event_id, "head": note.head_id}
     assert stored == {"action": "add_head", "step": None} | place
+
+
+def test_a_long_score_keeps_its_lineup_over_a_note_and_not_over_a_staff(editor, monkeypatch):
+    monkeypatch.setattr("notula.corrections.preview._LONG", 0)
+    own = editor(TWO_HANDS)
+    upper, looks = own.bars()[0].staves[0].id, own.preview.frame.lineup.looks
+    own.correct("pitch", event=0, steps=1)
+    shown = own.bars()
+    assert own.preview.frame.lineup.looks is looks
+    assert own.preview.advance(60)
+    assert own.preview.frame.lineup.looks is not looks
+    assert (own.bars(), own.preview.reframings) == (shown, 0)
+    own.in_bar("staff", staff=upper, joined=False)
+    assert [staff.part for staff in own.bars()[0].staves] == [0, 1]

@@ -226,7 +226,7 @@ def test_undo_asks_before_it_takes_another_windows_correction(windows):
 def test_keys_in_an_open_menu_stay_in_it(page, show, menu):
     folder = show(SCALE)
     pick(page, 0)
-    expect(page.locator("#parts input")).to_have_count(1)
+    expect(page.locator("#parts .voice")).to_have_count(1)
     page.get_by_text(menu, exact=True).click()
     press(page, "ArrowDown a Delete")
     expect(page.locator(".menu[open]").locator("button, input").first).to_be_focused()

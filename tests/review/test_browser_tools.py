@@ -100,7 +100,7 @@ def test_a_mistake_that_recurs_is_mended_everywhere_at_once(page, show):
 
 
 def test_a_warning_about_the_frame_leads_to_its_tool_and_goes_once_it_is_settled(page, show):
-    show(kern("".join(f"={bar};{';'.join(['4c'] * (2 + bar % 3))};" for bar in range(1, 16)), opening="*clefG2;*M3/4"))
+    show(kern("".join(f"={bar};{';'.join(['4c'] * (2 + bar % 2))};" for bar in range(1, 16)), opening="*clefG2;*M3/4"))
     expect(page.locator("#warnings")).to_contain_text("metre may be wrong")
     page.get_by_role("button", name="Correct", exact=True).click()
     expect(page.locator("dialog")).to_contain_text("Time signature from bar 1")

@@ -68,7 +68,7 @@ def test_a_saved_reading_has_no_scan_to_read_again(client, workspace):
 
 def test_a_job_and_the_list_have_the_warnings_of_the_whole_score(client, workspace):
     uneven = kern(
-        "".join(f"={bar};{';'.join(['4c'] * (2 + bar % 3))};" for bar in range(1, 16)), opening="*clefG2;*M3/4"
+        "".join(f"={bar};{';'.join(['4c'] * (2 + bar % 2))};" for bar in range(1, 16)), opening="*clefG2;*M3/4"
     )
     name = save_reading(workspace.scores, uneven).path.name
     assert [warning["kind"] for warning in listed(client, name)["warnings"]] == ["unsure_frame"]

@@ -2,6 +2,9 @@
 
 Clefs and keys are decided afresh over the whole piece. The timing of each bar is remembered until the bar is
 replaced, and notes are spelled for one system at a time. So the result is what the whole score would give.
+
+Lining up a long score's staves takes too long for a correction to wait, and one note hardly ever changes it. So the
+last lineup serves until the whole score is next gone through.
 """
 
 import gc
@@ -12,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from notula.corrections.lineups import carried_over
 from notula.corrections.reading import CorrectedReading
 from notula.notation.graph import Graph
 from notula.notation.music import Bar, Part
@@ -27,6 +31,7 @@ from notula.reader.interpret.voices import Chords
 from notula.reader.record import CERTAIN, PageRecord
 
 _LONGEST_REPEAT = 4  # bars
+_LONG = 400  # bars
 _FREEZE_EVERY = 10  # pages
 
 
@@ -64,11 +69,31 @@ class Preview:
         self._cache: BarCache = WeakKeyDictionary()
         self._made_from: tuple[int, int] | None = None
         self._frozen_pages = 0
+        self._is_lined_up = True  # afresh, and not by carrying over the last lineup
+        self.reframings = 0  # how often that has turned out otherwise, so that what was shown was out of date
 
     def _renew(self) -> None:
         if (state := (self.reading.history.revision, len(self.reading.pages))) == self._made_from:
             return
-        self.frame = pipeline.decide_frame(list(self.reading.pages.values()))
+        is_long = self._made_from and len(self.frame.bars) > _LONG
+        carried = carried_over(self.frame, list(self.reading.pages.values())) if is_long else None
+        self._is_lined_up = not carried
+        self._start(pipeline.decide_frame(list(self.reading.pages.values()), carried), state)
+
+    def _line_up_afresh(self) -> None:
+        if self._is_lined_up or not self._made_from:
+            return
+        exact, self._is_lined_up = pipeline.decide_frame(list(self.reading.pages.values())), True
+        if (exact.lineup.tracks, exact.parts, exact.clefs) != (
+            self.frame.lineup.tracks,
+            self.frame.parts,
+            self.frame.clefs,
+        ):
+            self.reframings += 1
+        self._start(exact, self._made_from)
+
+    def _start(self, frame: Frame, state: tuple[int, int]) -> None:
+        self.frame = frame
         self.settled: list[SettledBar] = []
         self._settling = pipeline.settle_bars(self.frame, self._cache)
         systems = enumerate(system for _, system in self.reading.systems)
@@ -82,6 +107,7 @@ class Preview:
     def advance(self, seconds: float) -> bool:
         """Settle more bars, for about this long. Returns whether all are done."""
         self._renew()
+        self._line_up_afresh()
         deadline = time.monotonic() + seconds
         for bar in self._settling:
             self.settled.append(bar)

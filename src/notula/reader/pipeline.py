@@ -20,7 +20,7 @@ from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.frame_warnings import warn_of_frame
 from notula.reader.interpret.keys import decide_keys
 from notula.reader.interpret.measures import fill_parts
-from notula.reader.interpret.parts import line_up
+from notula.reader.interpret.parts import Lineup, line_up
 from notula.reader.interpret.pieces import divide_into_pieces
 from notula.reader.interpret.players import find_players
 from notula.reader.interpret.score import check_for_music, make_score
@@ -127,9 +127,10 @@ def interpret(
     return make_score(pages, bars, filled, derived.graph, sources, mung or {}, warn_of_frame(frame, bars))
 
 
-def decide_frame(pages: list[PageRecord]) -> Frame:
+def decide_frame(pages: list[PageRecord], lineup: Lineup | None = None) -> Frame:
+    """A caller who has the `lineup` of these systems saves most of the time."""
     pieces = divide_into_pieces(pages)
-    lineup = with_set_staves(line_up(pieces))
+    lineup = lineup or with_set_staves(line_up(pieces))
     players = find_players(lineup)
     bars = list_bars(pages, pieces, lineup)
     clefs = decide_clefs(bars, lineup, players)

@@ -19,6 +19,7 @@ class Doubt(BaseModel):
 class Survey(BaseModel):
     revision: int
     complete: bool = Field(description="If not, ask again for more.")
+    reframings: int = Field(default=0, description="When it changes, systems fetched before are out of date.")
     parts: list[str] = []
     pieces: list[tuple[str, int]] = Field(default=[], description="Each one's heading and first system.")
     numbers: list[tuple[int, int, int]] = Field(default=[], description="Each bar's number, system and place there.")
@@ -36,6 +37,7 @@ def survey_more(preview: Preview) -> Survey:
     survey = Survey(
         revision=reading.history.revision,
         complete=complete,
+        reframings=preview.reframings,
         parts=[part.name for part in preview.frame.parts],
         pieces=[(reading.title, 0), *later_pieces],
         numbers=[(bar.number, system, place) for bar, system, place in bars],

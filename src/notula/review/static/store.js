@@ -73,7 +73,12 @@ let surveying = null;
 async function surveyMore() {
   const asked = version();
   const survey = await call("GET", `/${store.id}/survey`);
+  const isReframed = survey.reframings > store.survey.reframings;
   if (asked === version()) store.survey = survey.complete ? survey : { ...survey, warnings: store.survey.warnings };
+  if (isReframed) {
+    loads.clear();
+    tell("layout");
+  }
   tell("survey");
 }
 
