@@ -96,7 +96,7 @@ def _ill_fitting_metres(settled: list[SettledBar]) -> Iterator[PrintedBar]:
         bars = [timed for timed in run if timed.rhythm.placed and not timed.seen.settings.checked]
         guessed = bool(bars) and not bars[0].printed.metre_is_clear and not bars[0].printed.page.handwritten
         misfits = sum(_is_too_long_or_short(timed) or (guessed and timed.rhythm.cost > _STRAINED) for timed in bars)
-        if misfits >= max(_FEWEST_MISFITS, _MISFIT_SHARE * len(bars)):
+        if misfits >= max(_FEWEST_MISFITS, _MISFIT_SHARE * len(bars)) and not bars[0].seen.settings.metre:
             yield bars[0].printed
 
 
