@@ -18,7 +18,6 @@ _COUNT_HEIGHT = (2.0, 6.0)  # above the middle line
 _FAINTEST_COUNT = 0.4
 _COUNT_GAP = 2.4
 _MOST_DIGITS = 3
-_LONGEST_REST = 199  # bars
 
 
 def _number(digits: list[SystemSymbol]) -> int:
@@ -70,7 +69,7 @@ def read_long_rest(
     if any(event.heads and event.presence > 0 for event in events):
         counts = []
     signs = [symbol for symbol in symbols if symbol.kind == "multi_rest" and symbol.probability > 0.5]
-    counted = min(_number(counts[-1][:_MOST_DIGITS]), _LONGEST_REST) if counts else 0
+    counted = _number(counts[-1][:_MOST_DIGITS]) if counts else 0
     if not counted and not signs:
         return None
     printed = [*signs, *(digit for count in counts for digit in count)]
