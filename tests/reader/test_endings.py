@@ -42,6 +42,11 @@ def test_an_ending_without_its_repeat_is_left_out_and_warned_of():
     assert [warning.kind for warning in score.warnings] == ["unsure_frame"]
 
 
+def test_a_repeat_that_never_ends_is_warned_of():
+    assert len(read(("", "", "", ""), repeat_start=[1]).warnings) == 1
+    assert not read(REPEAT, repeat_start=[1]).warnings
+
+
 def test_brackets_around_a_repeat_sign_are_endings_without_their_figures():
     score = read(REPEAT, under_ending=[1, 2, 3])
     assert starts(score) == {1: (1,), 3: (2,)}

@@ -102,6 +102,15 @@ def test_staves_that_could_be_either_part_are_warned_of():
     assert message.startswith("on line 1 of page 2, some parts rest")
 
 
+def test_a_key_may_be_announced_for_a_staff_that_then_rests():
+    first = named(record_of(ensemble(("G2", "b-", "cc"), ("F4", "b-", "C"), end="=")), "Flute", "Cello")
+    opening, *_, closing = first.systems[0].bars
+    assert not closing.events
+    closing.key_signs += opening.key_signs
+    score = pipeline.interpret([first, named(record_of(ensemble(("F4", "b-", "C")), 2), "Vc.")])
+    assert keys(score, 0) == keys(score, 1) == [-1]
+
+
 def test_a_staff_without_a_name_goes_by_its_range():
     first = record_of(ensemble(("G2", "", "gg"), ("G2", "", "e"), ("F4", "", "C"), end="="))
     second = record_of(ensemble(("G2", "", "d"), ("F4", "", "C")), 2)

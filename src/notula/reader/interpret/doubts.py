@@ -20,7 +20,7 @@ _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _NEXT_COLUMN = 1.5  # staff spaces
 _GUESSWORK = 3.0  # the cost from which a rhythm is the likeliest cause of doubt
-_ENSEMBLE = 3  # parts; among so many, some doubt always adds up, so each is judged by itself
+_ENSEMBLE = 5  # parts; among so many, some doubt always adds up, so each is judged by itself
 _CHANGED, _GUESSED = "a note or rest was changed to make it add up", "its rhythm needed guessing"
 _UNCLEAR = {
     "pitch": "a note's pitch or accidental is unclear",

@@ -4,7 +4,7 @@ Boxed letters and bar numbers look like an ending's corner, and its own figure i
 for only where they can be: up to a repeat sign, and straight after it.
 """
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from notula.reader.interpret.timeline import PrintedBar
@@ -54,6 +54,22 @@ def stray_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
     """The bars where an ending plainly starts, though no repeat sign goes with it."""
     taken = {index for ending in find_endings(printed) for index in ending.bars}
     return [bar for i, bar in enumerate(printed) if i not in taken and _is_plain(bar.seen) and _label(bar.seen)]
+
+
+def unclosed_repeats(printed: list[PrintedBar]) -> list[PrintedBar]:
+    """The bars where a repeat starts, if another starts or the piece ends before any sign leads back."""
+    unclosed, opened = [], None
+    for bar, after in zip_longest(printed, printed[1:]):
+        opened = bar if bar.repeat_start else opened
+        ends = (
+            (after.repeat_start or after.movement is not None) if after else bar.seen.barline_style == "final_barline"
+        )
+        if bar.seen.barline_style == "repeat_end":
+            opened = None
+        elif opened and ends:
+            unclosed.append(opened)
+            opened = None
+    return unclosed
 
 
 def repeat_counts(printed: list[PrintedBar]) -> dict[int, int]:

@@ -7,7 +7,7 @@ from notula.notation.music import FREE, Part
 from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.bar_numbers import miscounts
 from notula.reader.interpret.clefs import ignored_clefs
-from notula.reader.interpret.endings import stray_endings
+from notula.reader.interpret.endings import stray_endings, unclosed_repeats
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.keys import odd_signatures, unexplained_changes
@@ -38,6 +38,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
             "the key signature may be misread, or is not a usual one", odd_signatures(bars, frame.clefs, frame.keys)
         ),
         *_warn("an ending is left out, since no repeat sign was found for it", stray_endings(bars)),
+        *_warn("a repeat starts, and no sign was found that ends it", unclosed_repeats(bars)),
         *_warn("the staves have different metres, and all are written in one", (b for b in bars if b.mixed_metres)),
         *_warn_of_parts(frame),
     ]

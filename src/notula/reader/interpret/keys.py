@@ -101,7 +101,7 @@ def odd_signatures(bars: list[PrintedBar], clefs: list[list[BarClefs]], keys: li
     """For each stretch in one key whose signatures mostly do not fit that key, its first bar."""
     for track, own in enumerate(keys):
         for key, stretch in groupby(range(len(bars)), own.__getitem__):
-            signed = [i for i in stretch if track in bars[i].keys]
+            signed = [i for i in stretch if track in bars[i].keys and track in bars[i].tracks]
             if any(bars[i].seen.settings.keys for i in signed):
                 continue
             signatures = []

@@ -69,7 +69,11 @@ def _checked(entry: _Entry, ensemble: list[_Entry]) -> tuple[Interval, bool]:
     if _is_in_c(ensemble):
         if not entry.transposition.fifths:  # those that are written whole octaves off stay so
             return entry.transposition, True
-        return AT_PITCH, any(own.key for own in ensemble)  # a transposed score may also go without signatures
+        if any(own.key for own in ensemble):
+            return AT_PITCH, True
+        # A transposed score may also go without signatures, and then names the key of each such instrument.
+        all_named = all(own.player.key is not None for own in ensemble if own.transposition.fifths)
+        return entry.transposition if all_named else AT_PITCH, False
     concert = _concert_key(ensemble)
     if concert is None or entry.key is None or _may_lack_a_signature(entry):
         return entry.transposition, True

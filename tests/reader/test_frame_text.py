@@ -1,0 +1,24 @@
+"""The words and figures that tell of the frame, read from pixels."""
+
+from engraved import kern
+from lettered import SPACE, Lettered
+
+import notula
+
+
+def test_a_name_at_the_top_left_sets_the_instrument():
+    page = Lettered()
+    (part,) = notula.read(page.at(page.left + 9 * SPACE, 12, "Tenor Saxophone").picture()).parts
+    assert (part.name, part.sound, part.transposition) == ("Tenor Saxophone", "wind.reed.saxophone.tenor", (-8, -14))
+
+
+def test_a_title_is_not_taken_for_the_instrument():
+    page = Lettered()
+    score = notula.read(page.at((page.left + page.right) / 2, 11, "Bells", 3.5).picture())
+    assert (score.title, score.parts[0].transposition) == ("Bells", (0, 0))
+
+
+def test_a_count_over_a_repeat_sign():
+    page = Lettered(kern("=1;2g;2a;=2;2b;2g;=3;2a;2g;=4;2a;2g;=:|!"))
+    score = notula.read(page.at(page.right - 5 * SPACE, 4.5, "3 times").picture())
+    assert score.bars[-1].repeat_times == 3
