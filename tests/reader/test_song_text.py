@@ -67,6 +67,11 @@ def test_prose_right_under_a_song_is_no_verse(tmp_path):
     assert sung(notula.read(page.pdf(tmp_path / "song.pdf")), 2) == []
 
 
+def test_a_verse_number_that_is_read_as_a_letter_is_left_out():
+    page = Lettered().along(-6, WORDS)
+    assert sung(notula.read(page.at(page.notes[0] - 75, -6, "z.").picture())) == WORDS.split()
+
+
 def test_credits_name_their_roles():
     assert credited("Words and Music by Ann Lee") == [("composer", "Ann Lee"), ("lyricist", "Ann Lee")]
     assert credited("T: Paul Gerhardt") == [("lyricist", "Paul Gerhardt")]

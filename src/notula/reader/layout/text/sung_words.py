@@ -17,6 +17,7 @@ _DASHES = "-_\N{EN DASH}—~="
 _PUNCTUATION = ",;:.!?"
 _CLOSING_MARKS = re.compile(r"[,;:!?»”\u3001\u3002\uff0c\uff01\uff1f]+|\.")
 _VERSE_NUMBER = re.compile(r"\d+[.,)]?")
+_MISREAD_VERSE_NUMBER = re.compile(r"(?i)[b-df-hj-np-tv-xz]\.")  # or the "v." before one
 
 # Between the centres of two letters, in heights of the line.
 _WIDEST_IN_A_WORD = 1.9
@@ -47,6 +48,8 @@ class _Run:
 def divide_into_words(text: ReadText, line: TextLine, ink: np.ndarray, margin: float) -> list[Word]:
     """`margin` is where the staff ends, and a last melisma line with it."""
     runs = _runs(text.characters, line)
+    if not line.is_own_text:
+        runs = [run for run in runs if not _MISREAD_VERSE_NUMBER.fullmatch(run.text)]
     words: list[Word] = []
     for run, after in zip_longest(runs, runs[1:], fillvalue=_Run()):
         if run.text == "." and words and after.starts_small:  # older hyphens sit on the baseline
