@@ -108,3 +108,10 @@ def test_suggestions_never_read_the_same(editor):
     own = editor(kern("=1;1c;=2;1c;=3;8c;8c;4c;4c;4c;8c;=4;1c;=5;1c;=="))
     labels = [suggestion.label for suggestion in own.bars()[2].suggestions]
     assert len(set(labels)) == len(labels) == 3
+
+
+def test_a_deleted_head_is_still_known_by_its_place(editor):
+    own = editor(FOUR)
+    note = own.bars()[0].notes[0]
+    own.correct("delete", event=0)
+    assert own.bars()[0].unused_heads == [(note.x, note.y, 0, note.step)]

@@ -233,7 +233,7 @@ class SetHeading(InBar):
 
     action: Literal["heading"]
     title: Text | None = None
-    credits: dict[Role, Text] = Field({}, description="Each takes the place of the page's others in that role.")
+    credits: dict[Role, Text] = Field(default={}, description="Each takes the place of the page's others in that role.")
     starts_a_piece: bool | None = None
 
 

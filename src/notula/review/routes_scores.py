@@ -67,7 +67,7 @@ class Change(Standing):
     title: str
     focus: FocusPlaces = Field(description="The system, bar, event and head concerned.")
     view: SystemView
-    corrections: list[Correction] = Field(description="Those that were undone or redone.")
+    corrections: list[Correction] = Field(description="Those that were made, undone or redone.")
 
 
 class Recurrences(BaseModel):
@@ -123,10 +123,10 @@ def score_routes(library: Library) -> APIRouter:
                 raise Refusal(409, "the score was changed in another window")
             focus = _focus_places(reading, act(reading))
             standing = _standing(reading.history) | {"title": reading.title}
-            stepped = {CorrectedReading.undo: reading.next_request, CorrectedReading.redo: reading.last_request}
+            concerned = reading.next_request if act is CorrectedReading.undo else reading.last_request
             view, music = view_system(preview, focus.system)
         view.svg = engraved(*music)
-        return Change.model_validate(standing | {"focus": focus, "view": view, "corrections": stepped.get(act, [])})
+        return Change.model_validate(standing | {"focus": focus, "view": view, "corrections": concerned})
 
     @router.get("/{score}")
     def layout(score: str) -> Layout:

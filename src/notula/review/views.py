@@ -19,6 +19,7 @@ from notula.notation.musicxml import write_musicxml
 from notula.reader.geometry import Area
 from notula.reader.interpret.pieces import heading_of
 from notula.reader.interpret.settings import part_settings
+from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import Id, PageRecord, Seen, SeenEvent, SeenSystem
 from notula.review.excerpt import excerpt
 from notula.review.sign_views import SignView, view_signs
@@ -53,7 +54,7 @@ class NoteView(BaseModel):
     pitch: str | None = None
     accidental: str | None = None
     tied: bool = False
-    tie_waits: bool = Field(False, description="A tie was asked for, and the next note has another pitch.")
+    tie_waits: bool = Field(default=False, description="A tie was asked for, and the next note has another pitch.")
     sound: Sound | None = None
     shape: str = "normal"
 
@@ -100,6 +101,9 @@ class BarView(BaseModel):
     staves: list[StaffView]
     notes: list[NoteView]
     signs: list[SignView]
+    unused_heads: list[tuple[float, float, int, int]] = Field(
+        description="Those that were seen, and then passed over or deleted: x, y, staff and step."
+    )
 
 
 class SystemView(BaseModel):
@@ -179,10 +183,20 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
         suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
         staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
         notes=notes,
+        unused_heads=_unused_heads(preview, printed, notes),
         signs=view_signs(printed.system, seen),
     )
     view.stamp = _stamp(view, [event.id for event in seen.events])
     return view
+
+
+def _unused_heads(preview: Preview, printed: PrintedBar, notes: list[NoteView]) -> list[tuple[float, float, int, int]]:
+    as_read = preview.reading.stored[printed.page.page.number].record.systems[
+        printed.page.systems.index(printed.system)
+    ]
+    used, bar = {note.head_id for note in notes}, printed.seen
+    heads = (head for event in as_read.events if bar.left <= event.x <= bar.right for head in event.heads)
+    return [(*head.area.centre, head.staff, head.step) for head in heads if head.id not in used]
 
 
 def _staff(preview: Preview, index: int, number: int, notes: list[NoteView]) -> StaffView:

@@ -8,6 +8,7 @@ import { current } from "./store.js";
 export const VALUES = ["breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th"];
 const written = (note) => (8 / 2 ** VALUES.indexOf(note.value)) * (2 - 0.5 ** note.dots);
 const SECOND_ASIDE = 1.6; // staff spaces; the heads of a second stand on both sides of their stem
+const LAST_STEP_ON_THE_STAFF = 5;
 const near = (a, b) => Math.abs(a - b) < 1e-6;
 
 export const onNote = ({ note }, action, details = {}) => ({
@@ -132,11 +133,18 @@ function chordAt(notes, x, y) {
   return inLine && notes.every((note) => sounding.has(note.voice)) ? nearest : null;
 }
 
+// Ledger lines may lie wider apart than the staff's, so out there a head that the reader has seen knows better.
+function stepAt(bar, staff, x, y) {
+  const { middle, space } = bar.staves[staff];
+  const step = Math.round((2 * (between(middle, x) - y)) / space);
+  const isHere = (head) => head[2] === staff && Math.abs(head[0] - x) < 0.7 && Math.abs(head[1] - y) < 0.4;
+  return (Math.abs(step) > LAST_STEP_ON_THE_STAFF && bar.unused_heads.find(isHere)?.[3]) || step;
+}
+
 // At a place on the scan. A new chord takes the value of the note before it.
 export function addNoteAt(at, x, y) {
   const { bar, staff } = at;
-  const { middle, space } = bar.staves[staff];
-  const step = Math.round((2 * (between(middle, x) - y)) / space);
+  const step = stepAt(bar, staff, x, y);
   const own = bar.notes.filter((note) => note.staff === staff);
   if (own.some((note) => note.step === step && Math.abs(note.x - x) < 0.8)) return;
   const chord = chordAt(own, x, y);

@@ -37,7 +37,7 @@ function options(system, bar) {
     const hints = { onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide };
     return offer(COMMANDS[["first", "second", "third"][i]], suggestion.label, hints);
   });
-  return [...suggested, offer(COMMANDS.accept, "It is right", {})];
+  return [...suggested, offer(COMMANDS.accept, "It is right", { class: "accept" })];
 }
 
 function elsewhere() {
