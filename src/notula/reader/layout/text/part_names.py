@@ -19,7 +19,7 @@ _OVER_THE_DIRECTIONS = 6.5  # above the middle line; a name that stands lower is
 _WIDEST_NAME = 40.0
 _MOST_TRIED = 4
 _MOST_STAVES = 2
-_PIECE_NUMBER = re.compile(r"(?i)(n[or°º]?\.? ?)?\d{1,4}\.?")
+_PIECE_NUMBER = re.compile(r"(?i)(n[or°º]?\.? ?)?[1-9]\d{0,3}\.?")
 _SCRAPS = " [{(|<]"  # what a bracket is read as
 
 
