@@ -17,7 +17,7 @@ class Miscount(NamedTuple):
 
 
 class _Numbered(NamedTuple):
-    index: int
+    place: int  # among the piece's bars
     printed: int
     offset: int  # from the count
 
@@ -41,8 +41,8 @@ def _miscounts(piece: list[SettledBar]) -> Iterator[Miscount]:
     for before, after in pairwise(trusted):
         first, last = before[-1], after[0]
         slip, printed = last.offset - first.offset, last.printed - first.printed
-        if printed > 0 and _open_to_choice(piece[first.index : last.index + 1]) < abs(slip) <= _MOST_SLIP:
-            yield Miscount(piece[first.index], printed, printed - slip)
+        if printed > 0 and _open_to_choice(piece[first.place : last.place + 1]) < abs(slip) <= _MOST_SLIP:
+            yield Miscount(piece[first.place], printed, printed - slip)
 
 
 def _numbers(piece: list[SettledBar]) -> Iterator[_Numbered]:

@@ -63,7 +63,7 @@ def _piece_keys(bars: list[PrintedBar], clefs: list[list[BarClefs]], piece: rang
     changes = [_change_cost(bars, i) for i in points]
     line_starts = np.array([bool(bars[i].opens) and i != piece.start for i in points])
 
-    keys = {}
+    keys: dict[int, list[int]] = {}
     for group in _in_one_key(shown + blank):
         # The tracks' errors are not independent, so their costs are not simply added.
         signs, lacks = (costs[group].sum(0) / np.sqrt(len(group)) for costs in (shown, blank))

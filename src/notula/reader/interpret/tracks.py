@@ -41,7 +41,7 @@ def follow_staves(pieces: list[Piece]) -> Tracks:
             unsure.append(pieces[index].systems[0])
 
     numbers = {track: number for number, track in enumerate(tracks)}
-    of_system = {}
+    of_system: dict[SeenSystem, list[int]] = {}
     for index, (own, staves) in enumerate(by_piece):
         home = dict(zip(own, homes[index], strict=True))
         of_system |= {system: [numbers[home[track]] for track in staves[system]] for system in pieces[index].systems}

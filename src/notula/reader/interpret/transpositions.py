@@ -40,7 +40,8 @@ def name_parts(lineup: Lineup, players: list[Name], bars: list[PrintedBar], keys
         (_, lines), _ = lineup.looks[lineup.parts.index(number)].kinds.most_common(1)[0]
         program = entry.player.instrument.program if entry.player.instrument else PIANO
         name, lines = part_name(lineup, number), lines if staves == 1 else 5
-        named.parts.append(Part(name, staves, [], lines, program, tuple(transposition), sound=entry.player.sound))
+        steps = transposition.degrees, transposition.semitones
+        named.parts.append(Part(name, staves, [], lines, program, steps, sound=entry.player.sound))
         if not sure:
             named.unsure.append(number)
     return named

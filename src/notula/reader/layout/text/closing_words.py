@@ -46,7 +46,8 @@ def _closed_bar(direction: SeenDirection, system: LinkedSystem) -> SeenBar | Non
     bars = [bar for bar in _real_bars(system) if left - _AT_THE_BARLINE < bar.right < right + _AT_THE_BARLINE]
     closing = [bar for bar in bars if bar.barline_style not in (None, "barline")]
     if _is_a_jump(direction):
-        return (closing or [bar for bar in bars if bar.right > left] or [None])[-1]
+        touched = closing or [bar for bar in bars if bar.right > left]
+        return touched[-1] if touched else None
     flush = (bar for bar in closing if abs(bar.right - right) < _AT_THE_BARLINE and direction.x < bar.left)
     return next(flush, None) if isinstance(direction.sign, Words) else None
 

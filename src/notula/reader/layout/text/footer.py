@@ -21,7 +21,8 @@ _FEWEST_LINES = 3  # of a verse without a number
 def read_footer(lines: list[TextLine], reader: TextReader, ids: Ids, *, is_a_song: bool) -> Attachments:
     long = sorted((line for line in lines if line.width > _SHORTEST_LINE), key=lambda line: line.y)
     wanted = [line for line in long if is_a_song or line.is_own_text or line in long[-_MOST_RECOGNISED:]]
-    found, others = Attachments(), {}
+    found = Attachments()
+    others = {}
     for line in wanted:
         read = reader.read(line)
         if read.probability > LEGIBLE:
@@ -29,7 +30,8 @@ def read_footer(lines: list[TextLine], reader: TextReader, ids: Ids, *, is_a_son
             found.credits += [
                 SeenCredit(*identify_line(line, read.probability, ids), name, role) for role, name in credits
             ]
-            others |= {} if credits else {line: read}
+            if not credits:
+                others[line] = read
     for paragraph in _paragraphs(list(others)) if is_a_song else []:
         text = "\n".join(others[line].text for line in paragraph)
         if _VERSE_NUMBER.match(text) or len(paragraph) >= _FEWEST_LINES:
