@@ -107,7 +107,7 @@ def fit(
             lane.terminate()
 
 
-class _Stream(IterableDataset[dict[str, Any]]):
+class _EndlessBatches(IterableDataset[dict[str, Any]]):
     def __init__(self, batches: Batches, seed: int) -> None:
         self.batches, self.seed = batches, seed
 
@@ -158,7 +158,7 @@ class _Training(Generic[Model]):
 
     def _load(self, seed: int) -> Iterator[dict[str, Tensor]]:
         workers = 0 if self.settings.device == "cpu" else max(1, (os.cpu_count() or 1) - 1)
-        for batch in DataLoader(_Stream(self.batches, seed), batch_size=None, num_workers=workers):
+        for batch in DataLoader(_EndlessBatches(self.batches, seed), batch_size=None, num_workers=workers):
             yield {key: tensor.to(self.settings.device) for key, tensor in batch.items()}
 
     def _measure(self, model: Model, batch: dict[str, Tensor]) -> dict[str, Tensor]:
