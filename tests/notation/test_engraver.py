@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from engraved import kern
+from engraved import TUNE, kern
 
 from notula.notation.engraver import Engraver, EngravingError
 
@@ -18,3 +18,10 @@ def test_each_thread_engraves_its_own_music():
 def test_what_is_not_music_is_refused():
     with pytest.raises(EngravingError):
         Engraver().load("<mei")
+
+
+def test_the_options_of_one_call_do_not_reach_the_next():
+    engraver = Engraver(scale=50)
+    before = engraver.load(TUNE).getOptions()
+    assert engraver.load(TUNE, pageWidth=900, scale=70, breaks="line").getOptions()["pageWidth"] == 900
+    assert engraver.load(TUNE).getOptions() == before

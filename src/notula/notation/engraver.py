@@ -25,11 +25,15 @@ class Engraver:
         self._of_thread = threading.local()
 
     def load(self, music: str, **options: Any) -> Toolkit:
-        """The toolkit, holding this music until this thread's next call. Options stay until they are set again."""
-        if not hasattr(self._of_thread, "toolkit"):
-            self._of_thread.toolkit = _new_toolkit(self._options)
-        toolkit = self._of_thread.toolkit
-        toolkit.setOptions(options)
+        """The toolkit, holding this music until this thread's next call. The options are for this call alone."""
+        own = self._of_thread
+        if not hasattr(own, "toolkit"):
+            own.toolkit = _new_toolkit(self._options)
+            own.usual, own.changed = own.toolkit.getOptions(), ()
+        toolkit = own.toolkit
+        # Verovio keeps an option until it is set again, and its own reset forgets which fonts are handwritten.
+        toolkit.setOptions({name: own.usual[name] for name in own.changed if name in own.usual} | options)
+        own.changed = tuple(options)
         if not toolkit.loadData(music):
             raise EngravingError("Verovio cannot read the score")
         return toolkit
