@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from notula.notation.vocabulary import PRINTED, STACKED, Vocabulary, places_in
+from notula.training.winograd import WinogradConv
 
 FINE, MIDDLE, COARSE = 48, 96, 160  # channels at strides 4, 8 and 16
 HIDDEN = 384
@@ -24,7 +25,10 @@ Features = tuple[Tensor, Tensor, Tensor]
 
 def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     padding = dilation * ((size - stride + 1) // 2)
-    layer = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
+    if (size, stride) == (3, 1):
+        layer: nn.Conv2d = WinogradConv(inputs, outputs, dilation)
+    else:
+        layer = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs))
 
 
