@@ -16,7 +16,7 @@ _PLAIN = {
     **{kind: kind for kind in (*SIGNS, "segno", "coda")},
     **{"clef_g_8vb": "octave clef", "time_plus": "plus in a metre", "repeat_end": "repeat", "beat_repeat": "slash"},
     **{"bar_repeat": "bar repeat", "two_bar_repeat": "two bar repeat", "glissando_start": "glissando"},
-    **{"octave_8": "octave 8", "octave_15": "octave 15", "grid": "chord grid", "grid_dot": "dot on a grid"},
+    **{"octave_8": "octave 8", "octave_15": "octave 15", "grid": "chord grid"},
 }
 # kind -> the feature, and the attribute that must be read
 _WITH_A_LABEL = {

@@ -2,6 +2,7 @@
 
 Models, checkpoints and cached sheets all record the vocabulary that they were made with, and are matched to this
 one by name. So an entry may be added anywhere in any list, but none may be renamed or moved to another group.
+A kind that is removed is still drawn on cached sheets, as something that is no symbol.
 An attribute's first label is what is assumed of a model that lacks the attribute.
 """
 
@@ -78,12 +79,6 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "bar_number",  # its digits, like a rehearsal mark's letters, are on the map of words
         "rehearsal_mark",  # a letter or a word such as "Chorus". Both have `enclosure`
         "grid",  # a chord grid, whose box is its lattice; has `lines` for the strings and `fret` for the frets shown
-    ),
-    # What is on a grid. Where its strings are under 0.7 spaces apart, neighbours merge: read it enlarged.
-    "grid": (
-        *("grid_dot", "grid_open", "grid_muted"),
-        "grid_barre",  # a bar or an arc, whose box spans the strings that it stops
-        "grid_position",  # the number beside the grid; has `fret`
     ),
 }
 KINDS = ("nothing", *(kind for kinds in GROUPS.values() for kind in kinds))

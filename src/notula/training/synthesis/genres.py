@@ -38,6 +38,7 @@ class Genre:
     changes: tuple[Change, ...] = ()  # made to every passage
     most_parts: int = 6  # if fewer, keyboards are avoided
     steep_beams: float = 0.1  # the share of sheets that have them
+    short_stems: float = 0.08  # likewise
     clutter: float = 0.3  # the share of sheets that are crowded with fingerings and marks
     spacing: dict[str, tuple[float, float]] = field(default_factory=dict)  # ranges for Verovio's options
 
@@ -73,7 +74,7 @@ _ROOMY = {"spacingSystem": (6.0, 16.0), "spacingLinear": (0.2, 0.36), "spacingNo
 
 GENRES = {
     "classical": Genre(
-        share=0.36,
+        share=0.3,
         extras={
             heads.odd_heads: 0.04,
             heads.early_breves: 0.3,
@@ -107,6 +108,15 @@ GENRES = {
         steep_beams=0.9,
         clutter=0.7,
         spacing={"spacingLinear": (0.08, 0.2)},
+    ),
+    "early plate": Genre(
+        share=0.06,
+        extras={_octave_clefs(0): 1, _fill(bar_signs.IN_A_PART): 0.3, signatures.directs: 0.7, words.stamp: 0.05},
+        changes=(notes.without_lyrics, notes.repeated_notes, notes.more_rests, notes.grace_notes),
+        most_parts=2,
+        steep_beams=0.6,
+        short_stems=0.7,
+        spacing={"spacingLinear": (0.06, 0.16), "spacingNonLinear": (0.35, 0.5), "spacingStaff": (5, 10)},
     ),
     "choir": Genre(
         share=0.08,
@@ -245,7 +255,8 @@ def make_page(genre: Genre, score: Element | str | None, rng: np.random.Generato
     """`score` is MusicXML, or the text of an MEI or kern file, which cannot be changed. A composer needs none."""
     dice = Dice(rng)
     music, tablature = _music(genre, score, dice)
-    edition = Edition(dice.chance(genre.steep_beams), dice.weighted(_STEMS_ON_THE_RIGHT), tablature)
+    steep_beams, stems_on_the_right = dice.chance(genre.steep_beams), dice.weighted(_STEMS_ON_THE_RIGHT)
+    edition = Edition(steep_beams, stems_on_the_right, tablature, short_stems=dice.chance(genre.short_stems))
     options: dict[str, Any] = {name: dice.between(*limits) for name, limits in genre.spacing.items()}
     options |= {name: round(value) for name, value in options.items() if name in ("spacingSystem", "spacingStaff")}
     options |= {"pageHeight": _ALL_ON_ONE_PAGE} if genre.composer else {"transpose": dice.pick(_INTERVALS)}

@@ -1,4 +1,4 @@
-"""Move a sheet's shapes as an engraver's hand would: ledger lines farther apart, dots nearer or farther."""
+"""Move a sheet's shapes as an engraver's hand would: ledger lines farther apart, dots and rests elsewhere."""
 
 from copy import deepcopy
 
@@ -9,6 +9,9 @@ from notula.training.synthesis.sheet import Sheet
 _STRETCHED = 0.55  # the share of sheets
 _FAR_DOTS = 0.2  # the share of sheets whose dots stand well away from their notes
 _HALF_A_STAFF = 2.25  # staff spaces from its middle, within which nothing is stretched
+_LOOSE_RESTS = 0.2  # the share of sheets
+_DOT_REACH = 2.0  # a rest with a dot this near stays where it is
+_SHORT_RESTS = ("E4E5", "E4E6", "E4E7", "E4E8")
 _DOT, _BRACE = "E1E7", "E000"
 
 
@@ -19,7 +22,22 @@ def respace(sheet: Sheet, rng: np.random.Generator) -> Sheet:
     shift = rng.uniform(-0.25, 0.1) + rng.uniform(0, 0.7) * (rng.random() < _FAR_DOTS), rng.uniform(-0.12, 0.12)
     sheet.glyphs[sheet.glyph_names == _DOT] += np.tile(shift, 3)
     sheet.points[sheet.of_kind("dot")] += shift
+    if rng.random() < _LOOSE_RESTS:
+        _move_rests(sheet, rng)
     return sheet
+
+
+def _move_rests(sheet: Sheet, rng: np.random.Generator) -> None:
+    """Old plates set a short rest at the height of the notes around it, and not in the middle of the staff."""
+    step = list(sheet.vocabulary.attributes).index("step")
+    dots = sheet.points[sheet.of_kind("dot")]
+    for glyph in np.flatnonzero(np.isin(sheet.glyph_names, _SHORT_RESTS)):
+        rest = int(abs(sheet.points - sheet.glyphs[glyph, 4:]).sum(1).argmin())
+        if not (abs(dots - sheet.points[rest]) < _DOT_REACH).all(1).any():
+            steps = int(rng.integers(-2, 4))
+            sheet.glyphs[glyph, 1::2] -= steps / 2
+            sheet.points[rest, 1] -= steps / 2
+            sheet.labels[rest, step] = -1
 
 
 def _stretch_between_staves(sheet: Sheet, factor: float) -> None:

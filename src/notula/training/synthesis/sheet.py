@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from pathlib import Path
+from typing import Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -75,7 +76,7 @@ class Sheet:
             np.savez_compressed(file, card=np.bytes_(card), **arrays)  # type: ignore[arg-type]
 
     @classmethod
-    def load(cls, path: Path, vocabulary: Vocabulary = PRINTED) -> Sheet:
+    def load(cls, path: Path, vocabulary: Vocabulary = PRINTED) -> Self:
         try:
             with np.load(path) as file:
                 arrays = dict(file)
@@ -88,8 +89,8 @@ class Sheet:
         sheet.unlabelled_maps = frozenset(card.get("unlabelled_maps", ()))
         return sheet.translated(vocabulary)
 
-    def translated(self, new: Vocabulary) -> Sheet:
-        """The same sheet with the indices of another vocabulary, which must have all the kinds that it shows."""
+    def translated(self, new: Vocabulary) -> Self:
+        """The same sheet with the indices of another vocabulary. A kind that this lacks is no symbol any more."""
         old = self.vocabulary
         labels = np.full((len(self.labels), len(new.attributes)), -1, np.int16)
         for name, column in zip(old.attributes, self.labels.T, strict=True):
@@ -101,10 +102,15 @@ class Sheet:
         traces, text_boxes = self.traces.copy(), self.text_boxes.copy()
         traces[:, 4] = _renumbered(traces[:, 4], old.maps, new.maps)
         text_boxes[:, 5] = _renumbered(text_boxes[:, 5], old.maps, new.maps)
+        kept = labels[:, 0] >= 0
+        edges = self.edges[kept[self.edges[:, :2]].all(1)]
+        edges[:, :2] = (np.cumsum(kept) - 1)[edges[:, :2]]
         return replace(
             self,
-            labels=labels,
-            vectors=vectors,
+            points=self.points[kept],
+            labels=labels[kept],
+            vectors=vectors[kept],
+            edges=edges,
             traces=traces[traces[:, 4] >= 0],
             text_boxes=text_boxes,
             vocabulary=new,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from notula.training.synthesis.drawing.manners import PLAIN, Manner
+from notula.training.synthesis.drawing.manners import COMPACT, PLAIN, Manner
 from notula.training.synthesis.drawing.outlines import Outline
 from notula.training.synthesis.drawing.typefaces import BLANK, line_of_text, own_variants, variants
 from notula.training.synthesis.sheet import LineKind, Sheet, TextStyle
@@ -107,6 +107,7 @@ class _Painter:
     def strokes(self, rows: np.ndarray) -> None:
         weights = np.array([self._vary(self.manner.thinnest_lines, 1.8) for _ in LineKind])
         weights[LineKind.LEDGER] = self._vary(0.9, 2.0)
+        weights[LineKind.BAR] = self._vary(self.manner.thinnest_lines, self.manner.heaviest_barlines)
         weights[LineKind.THICK] = self._vary(0.75, 1.4)
         if self.manner.lettered:
             weights[[LineKind.STEM, LineKind.BAR, LineKind.LEDGER]] *= self.rng.uniform(1, 1.5, 3)
@@ -198,6 +199,8 @@ class _Painter:
         elif name in ("E1E7", "disc", "ring"):
             width = height = self._vary(0.75, 1.4) if name == "E1E7" else self._vary(0.88, 1.12)
             slant = 0.0
+        elif name in COMPACT and self.manner.compact and self.rng.random() < self.manner.compact:
+            width, height, slant = *(self.rng.uniform(*limits) for limits in COMPACT[name]), self.rng.normal(0, 0.08)
         elif name in ("E000", "thin ring"):  # they must fit around other things
             width, height, slant = 1.0, 1.0, 0.0
         else:

@@ -17,16 +17,34 @@ class Manner:
     wobble: float = 0.0  # staff spaces by which the ends of stems, barlines and beams stray
     broken: bool = False  # lines are pieced together from single sorts
     lettered: bool = False  # the text is written by hand
+    compact: float = 0.0  # the share of signs that take the proportions of `COMPACT`
+    heaviest_barlines: float = 1.8  # relative to the usual weight
+
+
+# Early punches are squatter than today's. For each SMuFL code, the range of its width and that of its height.
+COMPACT = {
+    **dict.fromkeys(("E4E3", "E4E4"), ((0.8, 1.3), (0.55, 1.0))),  # whole and half rests
+    **dict.fromkeys(("E4E5", "E4E6", "E4E7", "E4E8"), ((0.85, 1.35), (0.62, 1.0))),  # shorter rests
+    "E262": ((0.85, 1.3), (0.55, 0.9)),  # sharp
+    **dict.fromkeys(("E260", "E261"), ((0.85, 1.25), (0.7, 1.0))),  # flat, natural
+    **dict.fromkeys(("E062", "E07C"), ((0.95, 1.35), (0.8, 1.1))),  # F clefs
+    **dict.fromkeys(("E05C", "E07B"), ((0.6, 1.0), (0.9, 1.15))),  # C clefs
+    **dict.fromkeys(("E08A", "E08B"), ((1.0, 1.5), (1.0, 1.4))),  # common and cut time
+    "E566": ((0.6, 1.0), (0.6, 1.0)),  # trill
+}
 
 
 PLAIN = Manner("plain")  # the common fonts only
 COMPUTER = Manner("computer", wear=(0.3, 0.9), clean=0.35, own_shapes=0.35, heavy_beams=0.03, thinnest_lines=0.35)
 PLATE = Manner("plate", clean=0.03, own_shapes=0.3, heavy_beams=0.25, wobble=0.015)
-MOVABLE_TYPE = Manner("type", clean=0.03, own_shapes=0.6, head_size=(0.82, 1.05), broken=True)
+EARLY_PLATE = Manner("early", wear=(0.7, 1.2), clean=0.02, own_shapes=0.8, heavy_beams=0.25, wobble=0.03, compact=0.85)
+MOVABLE_TYPE = Manner(
+    "type", clean=0.03, own_shapes=0.6, head_size=(0.82, 1.05), broken=True, compact=0.3, heaviest_barlines=3.0
+)
 JAZZ_FONT = Manner("jazz", wear=(0.4, 1.0), clean=0.3, own_shapes=0.9, heavy_beams=0.05, lettered=True)
 HAND = Manner("hand", wear=(0.8, 1.3), own_shapes=0.85, head_size=(0.75, 1.05), wobble=0.09, lettered=True)
 
-_SHARES = {COMPUTER: 0.36, PLATE: 0.38, MOVABLE_TYPE: 0.09, JAZZ_FONT: 0.09, HAND: 0.08}
+_SHARES = {COMPUTER: 0.34, PLATE: 0.3, EARLY_PLATE: 0.14, MOVABLE_TYPE: 0.08, JAZZ_FONT: 0.08, HAND: 0.06}
 
 
 def any_manner(rng: np.random.Generator) -> Manner:

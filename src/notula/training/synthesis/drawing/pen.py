@@ -40,6 +40,7 @@ STROKES: dict[str, tuple[str, ...]] = {
     ),
     "E08A": ("~ 1.6,.5 1,-.2 0,.4 0,1.7 1,2.2 1.7,1.5",),  # common time
     "E08B": ("~ 1.6,1 1,.3 0,.9 0,2.2 1,2.7 1.7,2 | .85,0 .8,3",),
+    "E566": (".7,0 0,1.3 | ~ 0,.5 .7,.5 1,.6 .8,1.3 | ~ .9,.9 1.3,.4 1.7,.7",),  # trill
     "E4A0": ("0,0 1.4,.45 0,.95",),  # accent
     "E4C0": ("~ 0,1.3 .3,-.1 2.1,-.1 2.4,1.3 | 1.15,1 1.25,1.05",),  # fermata
     "E047": (  # segno
@@ -62,11 +63,28 @@ def written(strokes: str, rng: np.random.Generator, *, nib: float, shake: float 
 
 def traced(paths: Sequence[np.ndarray], width: float, nib: np.ndarray | None = None) -> Outline:
     """The outline of the ink that a pen leaves along these paths. Unlike polygons, strokes may cross."""
-    corner = np.concatenate(paths).min(0) - _MARGIN
-    canvas = np.zeros(((np.concatenate(paths).max(0) - corner + _MARGIN) * _PIXELS).astype(int)[::-1], np.uint8)
+    canvas, corner = _canvas(paths)
     for offset in np.zeros((1, 2)) if nib is None else np.linspace(-nib / 2, nib / 2, 7):
         lines = [((path + offset - corner) * _PIXELS).astype(np.int32) for path in paths]
         cv2.polylines(canvas, lines, False, 255, max(2, round(width * _PIXELS)))
+    return _outline(canvas, corner)
+
+
+def joined(outlines: Sequence[Outline]) -> Outline:
+    """One outline around all of these, which may overlap."""
+    canvas, corner = _canvas([contour for outline in outlines for contour in outline])
+    for outline in outlines:
+        cv2.fillPoly(canvas, [((contour - corner) * _PIXELS).astype(np.int32) for contour in outline], 255)
+    return _outline(canvas, corner)
+
+
+def _canvas(paths: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Blank paper with room for these, and where its corner lies."""
+    corner = np.concatenate(paths).min(0) - _MARGIN
+    return np.zeros(((np.concatenate(paths).max(0) - corner + _MARGIN) * _PIXELS).astype(int)[::-1], np.uint8), corner
+
+
+def _outline(canvas: np.ndarray, corner: np.ndarray) -> Outline:
     contours, _ = cv2.findContours(canvas, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     polygons = [cv2.approxPolyDP(contour, 0.8, True)[:, 0] for contour in contours]
     return [polygon / _PIXELS + corner for polygon in polygons if len(polygon) > 2]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from notula.training.synthesis.drawing.outlines import Outline, smufl_outline
-from notula.training.synthesis.drawing.pen import traced, written
+from notula.training.synthesis.drawing.pen import joined, traced, written
 
 Rng = np.random.Generator
 
@@ -146,11 +146,23 @@ def mirrored_rests(_: Rng) -> list[Outline]:
     return [[contour * (-1, 1) for contour in smufl_outline("Leipzig", "E4E6")]]
 
 
-def angular_rests(rng: Rng, *, mirrored: bool) -> list[Outline]:
-    """Eighth rests, or quarter rests if mirrored, as movable type has them."""
-    hooks = ("0,0 .1,.35 1,.2 .9,1.5", "0,.1 1,.1 .6,1.6", "~ 0,0 .2,.5 1,.2 | 1,0 .8,1.6")
-    rests = [written(hook, rng, nib=nib, shake=0.03) for hook in hooks for nib in (0.2, 0.35)]
+def angular_rests(rng: Rng, *, hooks: int, mirrored: bool = False) -> list[Outline]:
+    """Early plates and movable type make a rest of hooks on a stem. A quarter rest mirrors an eighth rest."""
+    rests = []
+    for _ in range(16):
+        lean, sag, pitch, tail = rng.uniform((-0.05, 0.05, 0.6, 0.9), (0.3, 0.45, 0.95, 1.5))
+        length = (hooks - 1) * pitch + tail
+        paths = [traced(_lines((1, 0, 1 - lean * length, length)), rng.uniform(0.08, 0.2))]
+        for top in pitch * np.arange(hooks):
+            hook = np.array([(0, 0), (0.12, sag), (0.5, 0.9 * sag), (1, 0.2 * sag)]) + np.array([-lean * top, top])
+            paths.append(traced([hook], rng.uniform(0.12, 0.22), np.array([0, rng.uniform(0.05, 0.25)])))
+        rests.append(joined(paths))
     return [[contour * (-1 if mirrored else 1, 1) for contour in rest] for rest in rests]
+
+
+def crossed_rests(rng: Rng) -> list[Outline]:
+    """The quarter rest of American movable type."""
+    return [written("0,0 1,1.6 | ~ 1.1,0 .9,.5 .1,1.1 -.1,1.6", rng, nib=nib, shake=0.04) for nib in (0.2, 0.35)]
 
 
 def slanted_sharps(rng: Rng) -> list[Outline]:

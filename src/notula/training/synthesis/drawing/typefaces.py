@@ -92,8 +92,8 @@ _COMMON_PUNCHES: dict[str, Cutter] = {
 _OLD_PUNCHES: dict[str, Cutter] = {
     **{"E0A3": punches.ring_heads, "E0A2": punches.ring_heads, "E05C": punches.k_shaped_c_clefs},
     **{"E062": punches.reversed_f_clefs, "E655": punches.crossed_circles},
-    "E4E5": partial(punches.angular_rests, mirrored=True),
-    "E4E6": partial(punches.angular_rests, mirrored=False),
+    "E4E5": partial(punches.angular_rests, hooks=1, mirrored=True),
+    **{code: partial(punches.angular_rests, hooks=i) for i, code in enumerate(("E4E6", "E4E7", "E4E8"), 1)},
 }
 _WRITTEN_HEADS: dict[str, Cutter] = {
     "E0A4": punches.dashed_off_heads,
@@ -153,11 +153,11 @@ def variants(name: str) -> list[Outline]:
 def own_variants(name: str, manner: str) -> list[Outline]:
     """The shapes that a glyph has only in this manner; often none."""
     name = _SAME.get(name, name)
-    if name in _FLAGS and manner in ("plate", "type", "hand"):
+    if name in _FLAGS and manner in ("plate", "early", "type", "hand"):
         return punches.straight_flags(*_FLAGS[name], np.random.default_rng(0))
     if manner == "computer":
         return _in_unit_boxes(_computer_shapes(name))
-    if manner in ("plate", "type"):
+    if manner in ("plate", "early", "type"):
         height = _OLD_QUARTER_REST if name == "E4E5" else 1.0
         return [[(c - 0.5) * (1, height) + 0.5 for c in shape] for shape in _in_unit_boxes(_old_shapes(name))]
     if manner in ("jazz", "hand"):
@@ -176,11 +176,12 @@ def _old_shapes(name: str) -> list[Outline]:
     shapes = _cut(_OLD_PUNCHES, name)
     if name == "E4E5":
         shapes += [smufl_outline(font, code) for font in _SMUFL_FONTS[1:3] for code in ("E4F2", "E4F6")]
+        shapes += _cut({name: punches.crossed_rests}, name)
     elif name == "E05C":
         shapes += _from_emmentaler("clefs.neomensural.c clefs.petrucci.c3")
     elif name == "E650":
         shapes += _in_each_font("Ped.", TextStyle.BOLD)
-    elif name in ("E050", "E260", "E261", "E262"):
+    elif name in ("E050", "E062", "E08A", "E08B", "E260", "E261", "E262", "E566"):
         shapes += _by_pen(name, (0.05, 0.3), shake=0.03)
     return shapes + _cut({"E262": punches.slanted_sharps}, name)
 

@@ -16,6 +16,7 @@ from notula.training.synthesis.sheet import LineKind
 _DURATIONS = dict(zip(("breve", "1", "2", "4", "8", "16", "32", "64", "128"), VALUES, strict=True))
 _FLAGGED = VALUES[VALUES.index("eighth") :]
 SHORTEST_STEM = 2.1  # staff spaces beyond the nearest head
+_SHORTENED = 0.8  # staff spaces, in an edition with short stems
 _STEEPEST, _STEEPEST_ON_OLD_PLATES = 0.7, 1.5  # a beam's rise over its run
 
 
@@ -59,7 +60,7 @@ class NoteEngraver:
         self._stems: dict[Element, EngravedStem] = {}
         # Plates engraved by hand have steeper beams and less regular stems than Verovio's.
         self.freedom = float(rng.choice([0.0, 0.5, 1.0]))
-        self.stem_bias = rng.uniform(-0.7, 0.3) * self.freedom
+        self.stem_bias = rng.uniform(-0.7, 0.3) * self.freedom - _SHORTENED * edition.short_stems
 
     def system(self, system: Element, staves: dict[str, EngravedStaff]) -> None:
         self._stems = {}

@@ -51,12 +51,12 @@ class Grids:
         page, over = self.page, (x, ys[0] - 0.75 * self.gap)
         if page.chance(0.55):
             y = ys[page.count(int(under_barre), min(3, self.frets - 1))] + self.fret / 2
-            self.draft.sign("disc", around((x, y), self.dot, self.dot), "grid_dot")
+            self.draft.glyph("disc", around((x, y), self.dot, self.dot))
             if self.fingered:
                 page.spell(str(page.count(1, 4)), (x, ys[-1] + 0.8 * self.gap), 0.95 * self.gap, TextStyle.SANS)
         elif not under_barre:
-            name, kind = page.pick((("ring", "grid_open"), (shaped_head("x", False), "grid_muted")))
-            self.draft.sign(name, around(over, 0.75 * self.gap, 0.75 * self.gap), kind)
+            name = page.pick(("ring", shaped_head("x", False)))
+            self.draft.glyph(name, around(over, 0.75 * self.gap, 0.75 * self.gap))
 
     def _barre(self, left: float, right: float, top: float) -> None:
         y = top + self.fret / 2
@@ -64,13 +64,10 @@ class Grids:
             along = np.linspace(0, 1, 9)
             arc = np.column_stack([left + (right - left) * along, top - self.gap * (0.2 + 3.2 * along * (1 - along))])
             self.draft.polyline(map(tuple, arc), 2 * self.line)
-            box = left, top - self.gap, right, top
         else:
             self.draft.stroke((left, y), (right, y), self.dot * self.page.between(0.5, 1))
-            box = left, y - self.dot / 2, right, y + self.dot / 2
-        self.draft.mark("grid_barre", centre(box), box)
         for x in (left, right):
-            self.draft.sign("disc", around((x, y), self.dot, self.dot), "grid_dot")
+            self.draft.glyph("disc", around((x, y), self.dot, self.dot))
 
     def _position(self, xs: np.ndarray, y: float) -> None:
         fret, size = self.page.count(2, 12), max(1.3, 1.6 * self.gap)
@@ -78,8 +75,6 @@ class Grids:
         width = text_width(words, size)
         left = xs[-1] + 0.7 * self.gap if "fr" in words or self.arched else xs[0] - 0.7 * self.gap - width
         self.draft.text(words, (left, y + 0.35 * size), size, TextStyle.ROMAN, None)
-        box = left, y - 0.35 * size, left + width, y + 0.35 * size
-        self.draft.mark("grid_position", centre(box), box, fret=fret)
 
 
 def grids_over_staves(page: PageEditor) -> None:

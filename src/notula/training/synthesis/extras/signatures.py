@@ -95,6 +95,21 @@ def clef_once(page: PageEditor) -> None:
             draft.stroke((staff.left, staff.top), (staff.left, staff.bottom), 0.15, LineKind.BAR)
 
 
+def directs(page: PageEditor) -> None:
+    """Old staves run on past their last barline, and a wavy mark there shows the next line's first pitch."""
+    draft, overhang, marked = page.draft, page.between(1.5, 3.0), page.chance(0.7)
+    for staff in page.staves:
+        end = staff.right + overhang
+        for line in range(staff.lines):
+            y = staff.top + line * staff.space
+            draft.stroke((staff.right, y), (end, y), 0.1, LineKind.STAFF)
+        draft.trace("staff", (staff.right, staff.middle), (end, staff.middle), staff.space)
+        if marked:
+            x, y = staff.right + page.between(0.4, 0.8), staff.y_of(page.count(-5, 6))
+            draft.waves((x, y), (x + 1.3, y), page.between(0.3, 0.45))
+            draft.stroke((x + 1.1, y + 0.2), (x + 1.9, y - page.between(0.6, 1.6)), 0.1)
+
+
 def range_marks(page: PageEditor) -> None:
     """A voice's lowest and highest note, before the clef or after the signature. Real pages have them once."""
     draft, first = page.draft, page.chance(0.65)

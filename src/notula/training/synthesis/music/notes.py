@@ -84,6 +84,31 @@ def note_styles(parts: list[Element], dice: Dice) -> None:
                 _add(note, style)
 
 
+def repeated_notes(parts: list[Element], dice: Dice) -> None:
+    """String parts shorten a run of equal notes to one with strokes through its stem."""
+    for bar in _some(parts, "measure", 0.4, dice):
+        strokes, value = dice.pick((1, 1, 1, 2)), dice.pick(("half", "half", "quarter"))
+        for note in bar.xpath("note[pitch and not(beam | grace) and (type='half' or type='quarter')]"):  # type: ignore[union-attr]
+            note.find("type").text = value  # type: ignore[union-attr]
+            _add(note, _TREMOLO("single", strokes))  # type: ignore[arg-type]
+
+
+def without_lyrics(parts: list[Element], _: Dice) -> None:
+    """So that the notes can stand close."""
+    for part in parts:
+        etree.strip_elements(part, "lyric")
+
+
+def more_rests(parts: list[Element], dice: Dice) -> None:
+    """In the place of single notes, under a beam too."""
+    for bar in _some(parts, "measure", 0.5, dice):
+        if bar.find("note/chord") is None:
+            for note in dice.some(bar.findall("note[pitch]"), 0.25):
+                if note.findtext("beam", "continue") == "continue" and note.find("grace") is None:
+                    etree.strip_elements(note, "pitch", "stem", "accidental", "notations", "lyric", "tie")
+                    note.insert(0, etree.Element("rest"))
+
+
 def rolls(parts: list[Element], dice: Dice) -> None:
     """Strokes through a drum's stem."""
     for note in _some(parts, "measure/note[unpitched]", dice.pick((0, 0.15)), dice):
