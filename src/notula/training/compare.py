@@ -1,13 +1,13 @@
 """Compare a reading with its truth bar by bar, for calibration and for the benchmarks."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from difflib import SequenceMatcher
-from fractions import Fraction
 from io import BytesIO
 
 from lxml import etree
 
 from notula.notation.musicxml import write_musicxml
+from notula.notation.musicxml_input import timed_elements
 from notula.notation.score import Score
 
 Element = etree._Element
@@ -17,21 +17,6 @@ def as_xml(score: Score) -> Element:
     buffer = BytesIO()
     write_musicxml(score, buffer)
     return etree.fromstring(buffer.getvalue())
-
-
-def timed_elements(root: Element, tag: str) -> Iterator[tuple[int, Fraction, Fraction, Element]]:
-    """Each child of a measure with this tag, with its bar's index, its onset and its duration."""
-    for part in root.iter("part"):
-        divisions = 1
-        for index, measure in enumerate(part.iter("measure")):
-            now = onset = Fraction(0)
-            for element in measure:
-                divisions = int(element.findtext("divisions") or divisions)
-                length = Fraction(element.findtext("duration", "0")) / divisions
-                if element.find("chord") is None:
-                    onset, now = now, now + (-length if element.tag == "backup" else length)
-                if element.tag == tag:
-                    yield index, onset + Fraction(element.findtext("offset", "0")) / divisions, length, element
 
 
 def bar_contents(root: Element) -> list[Hashable]:

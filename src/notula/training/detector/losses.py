@@ -27,7 +27,7 @@ def losses(model: DetectorNetwork, batch: Batch) -> dict[str, Tensor]:
     names = model.vocabulary.maps
     heat, maps, size = dense.float().split([model.groups, len(names), 1], 1)
     map_weights = maps.new_tensor([_RIDGE_WEIGHT if name in RIDGES else _MAP_WEIGHT for name in names])
-    on_a_staff = batch["maps"][:, [names.index(name) for name in RIDGES]].amax(1)
+    on_a_staff = batch["maps"][:, [names.index(name) for name in RIDGES]].nan_to_num().amax(1)
     sums = {
         "heat": _focal(heat, batch["heat"]).sum(),
         "maps": (_focal(maps, batch["maps"]).sum((0, 2, 3)) * map_weights).sum(),

@@ -14,6 +14,7 @@ from notula.training.detector.network import OUTER_LAYERS, DetectorNetwork
 from notula.training.detector.quantise import quantise
 from notula.training.detector.weights import Recipe, export, resume, save_progress, start_from
 from notula.training.loop import RunSettings, fit
+from notula.training.sources.scanned_sheet import ScannedSheet, ScanSampler
 from notula.training.sources.windows import Sampler
 from notula.training.synthesis.respace import respace
 from notula.training.synthesis.sheet import Sheet
@@ -25,8 +26,11 @@ def load_sheets(run: Path, vocabulary: Vocabulary = PRINTED) -> list[Sheet]:
 
 
 def train(run: Path, settings: RunSettings, start: Path | None, report: Callable[[str], None]) -> Path:
-    """Train the detector of print on `run/sheets`."""
-    return train_on(Sampler(load_sheets(run)), run / "printed.onnx", {"task": PRINT}, settings, start, report)
+    """Train the detector of print on `run/sheets`, and on `run/scans` if there are any."""
+    sampler = Sampler(load_sheets(run))
+    if scans := [ScannedSheet.load(path) for path in sorted((run / "scans").glob("*.npz"))]:
+        sampler = ScanSampler(scans, sampler)
+    return train_on(sampler, run / "printed.onnx", {"task": PRINT}, settings, start, report)
 
 
 def train_on(
@@ -49,7 +53,7 @@ def train_on(
     for stage in fit(model, batches, losses, settings, outer=OUTER_LAYERS, seed=before["steps"]):
         tally = before.copy()
         tally.update(steps=stage.steps, windows=stage.steps * settings.batch, seconds=round(stage.seconds))
-        recipe |= {**tally, "sheets": len(sampler.sheets), "rate": settings.rate}
+        recipe |= {**tally, **sampler.counts, "rate": settings.rate}
         save_progress(model, checkpoint, recipe, about["task"])
         export(stage.average, result, recipe, about)
         report(f"step {tally['steps']}: {stage.summary()}")

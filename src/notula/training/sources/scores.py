@@ -29,11 +29,13 @@ def find_scores(folder: Path, *, held_out: bool = False) -> list[Path]:
     return [path for path in scores if is_held_out(work_name(path)) == held_out]
 
 
-def build(source: Path, folder: Path, count: int) -> Iterator[tuple[int, int]]:
+def is_complete(folder: Path, count: int) -> bool:
+    return all(_sheet_path(folder, number).exists() for number in range(count))
+
+
+def build(scores: list[Path], folder: Path, count: int) -> Iterator[tuple[int, int]]:
     """Engrave the sheets numbered below `count` that the folder lacks, yielding how many are done of how many."""
-    if all(_sheet_path(folder, number).exists() for number in range(count)):
-        return
-    scores = find_scores(source) or find_scores(source, held_out=True)
+    scores = [path for path in scores if not is_held_out(work_name(path))] or scores
     folder.mkdir(parents=True, exist_ok=True)
     # Long scores give more sheets, but far from in proportion: variety comes from the number of works.
     weights = np.array([path.stat().st_size * (12 if path.suffix == ".krn" else 1) for path in scores]) ** 0.4

@@ -45,6 +45,11 @@ class Sampler:
             (i, row) for i, sheet in enumerate(sheets) for row in sheet.traces[np.isin(sheet.traces[:, 4], wanted)]
         ]
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """For a model's recipe."""
+        return {"sheets": len(self.sheets)}
+
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Sample]:
         while True:
             samples = [self.sample(rng) for _ in range(size)]
@@ -60,7 +65,10 @@ class Sampler:
         matrix = self.distortion(rng)
         view = View(matrix, CROP / 2 - focus @ matrix, CROP, CROP)
         image = degrade(texture(CROP * SUPERSAMPLE, rng), rng) if blank else self.picture(number, view, rng)
-        return {"image": image[None, None], **targets(self.sheets[number], view, rng)}
+        return {"image": image[None, None], **self.answers(number, view, rng)}
+
+    def answers(self, number: int, view: View, rng: np.random.Generator) -> Sample:
+        return targets(self.sheets[number], view, rng)
 
     def focus(self, rng: np.random.Generator) -> tuple[int, np.ndarray]:
         """The number of a sheet, and a place on it."""

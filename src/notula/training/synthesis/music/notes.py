@@ -88,9 +88,11 @@ def repeated_notes(parts: list[Element], dice: Dice) -> None:
     """String parts shorten a run of equal notes to one with strokes through its stem."""
     for bar in _some(parts, "measure", 0.4, dice):
         strokes, value = dice.pick((1, 1, 1, 2)), dice.pick(("half", "half", "quarter"))
-        for note in bar.xpath("note[pitch and not(beam | grace) and (type='half' or type='quarter')]"):  # type: ignore[union-attr]
-            note.find("type").text = value  # type: ignore[union-attr]
-            _add(note, _TREMOLO("single", strokes))  # type: ignore[arg-type]
+        for note in bar.findall("note[pitch]"):
+            written = note.find("type")
+            if written is not None and written.text in ("half", "quarter") and not note.xpath("beam | grace"):
+                written.text = value
+                _add(note, _TREMOLO("single", strokes))
 
 
 def without_lyrics(parts: list[Element], _: Dice) -> None:
