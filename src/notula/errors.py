@@ -22,6 +22,10 @@ class DamagedPageError(InputError):
     """One page cannot be decoded. The other pages of the input may still be read."""
 
 
+class NoMusicError(InputError):
+    """A file is sound, and shows no music."""
+
+
 class CorrectionError(NotulaError):
     """A correction cannot be made as it was asked for."""
 

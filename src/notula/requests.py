@@ -35,6 +35,8 @@ class PageSource(NamedTuple):
     number: int  # through all the input, from 1
     name: str = ""  # what the user calls the file, if it is kept under another name, as an upload is
     damage: str = ""  # why the page cannot be read, if that is known already; it is then not opened
+    script: str = ""  # of the document's text, if that is known and is not Latin
+    turn: int | None = None  # quarter turns clockwise that make it upright, if a person has said so
 
 
 def check_suffix(path: Path) -> None:

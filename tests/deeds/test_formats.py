@@ -9,8 +9,8 @@ from notula.deeds import formats
 from notula.deeds.corpus import load
 from notula.deeds.formats import read_file, transcript
 from notula.deeds.formats.hyphens import Break
-from notula.deeds.words import words_in
 from notula.errors import InputError
+from notula.words import words_in
 
 
 def page_xml(body):

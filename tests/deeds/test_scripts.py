@@ -12,8 +12,8 @@ from notula.deeds import index_writer
 from notula.deeds.labels import Labelled
 from notula.deeds.model import train
 from notula.deeds.query import parse
-from notula.deeds.words import fold, split_unspaced
 from notula.errors import UsageError
+from notula.words import fold, split_unspaced
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from math import log
 import numpy as np
 import pytest
 
+from notula.arrays import sort_keys
 from notula.deeds import corpus as corpora
-from notula.deeds.arrays import sort_keys
 from notula.deeds.corpus import load
 from notula.deeds.features import Features
 from notula.deeds.settings import Method, Settings

@@ -11,7 +11,7 @@ from notula.deeds.index import refresh_index, update_index
 from notula.deeds.model_file import load_model, save_model
 from notula.deeds.search import Index
 from notula.deeds.store import MANIFEST
-from notula.deeds.words import fold
+from notula.words import fold
 
 STORED = Path(__file__).parent / "v1" / "deeds"
 ANSWERS = json.loads((STORED / "answers.json").read_text(encoding="utf-8"))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Self
 
+from notula.batch.pool import WorkerPool, cores
 from notula.batch.worker import Value, Worker
 from notula.errors import InputError
 
@@ -12,6 +13,10 @@ _CONNECT_SECONDS = 15
 _FEWEST_EXPECTED = 32  # Dask's workers may still be waiting in a queue, so more are planned for than are there
 _TASKS_A_WORKER = 2  # one to run, and one on its way over the network
 _this_thread = threading.local()
+
+
+def choose_pool(cluster: str | None, workers: int | None) -> "ClusterPool | WorkerPool":
+    return ClusterPool(cluster, workers) if cluster else WorkerPool(workers or cores())
 
 
 class ClusterPool:

@@ -69,6 +69,28 @@ def sole_use(folder: Path, on_waiting: Callable[[], None]) -> Iterator[None]:
         lock.release()
 
 
+def read_entries(folder: Path) -> dict[str, Entry]:
+    """The last line for each result."""
+    path, entries = folder / NAME, {}
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        try:
+            entry = json.loads(line)
+        except ValueError:  # cut short by a full disk or a killed run
+            continue
+        entry = MANIFEST.upgrade(path, entry)
+        if not set(_NEEDED) <= set(entry):
+            raise MANIFEST.damaged(path)
+        entries[entry["result"]] = entry
+    return entries
+
+
+def source_of(entry: Entry, real_folder: Path) -> Path:
+    """Where its input was. Early lines have only the path as it was typed."""
+    if "source" in entry:
+        return Path(os.path.normpath(real_folder / entry["source"]))
+    return location(Path(entry["input"]))
+
+
 class Manifest:
     def __init__(self, folder: Path, options: Options) -> None:
         self.folder, self.path = folder, folder / NAME
@@ -80,24 +102,10 @@ class Manifest:
         del chosen["output"]
         chosen |= options.output.chosen()
         self.settings = {"notula": __version__, **chosen, "model": self.model}
-        self.entries = {entry["result"]: entry for entry in self._read_lines()}
-
-    def _read_lines(self) -> Iterator[Entry]:
-        for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
-            try:
-                entry = json.loads(line)
-            except ValueError:  # cut short by a full disk or a killed run
-                continue
-            entry = MANIFEST.upgrade(self.path, entry)
-            if not set(_NEEDED) <= set(entry):
-                raise MANIFEST.damaged(self.path)
-            yield entry
+        self.entries = read_entries(folder)
 
     def source_of(self, entry: Entry) -> Path:
-        """Where its input was. Early lines have only the path as it was typed."""
-        if "source" in entry:
-            return Path(os.path.normpath(self._real_folder / entry["source"]))
-        return location(Path(entry["input"]))
+        return source_of(entry, self._real_folder)
 
     def stamp(self, job: Job) -> Stamp:
         source, before = job.sources[0], self._entry(job)

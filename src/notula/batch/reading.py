@@ -8,9 +8,9 @@ from functools import partial
 from notula.batch import tasks
 from notula.batch.jobs import Job
 from notula.batch.pool import Pool
-from notula.batch.results import Options, Result
+from notula.batch.results import Options
 from notula.batch.sharing import PageSharing
-from notula.batch.tasks import PAGES_A_TASK
+from notula.batch.tasks import PAGES_A_TASK, Made, Use
 from notula.batch.worker import WorkerError
 from notula.notation.options import AUDIO_SUFFIXES
 from notula.requests import PageSource, is_saved_reading
@@ -36,16 +36,17 @@ class InputReader:
         self._counting = threading.Lock()
         self._pages_done, self._pages_known = 0, self.inputs
 
-    def read(self, job: Job) -> Result:
+    def read(self, job: Job, use: Use[Made]) -> Made:
+        """`use` runs in a worker, and makes something of the score."""
         seconds = self._seconds_to_write(job) * PAGES_A_TASK
         try:
-            first = self.pool.submit(tasks.read_or_list, job, self.options, self.threads, seconds=seconds).result()
+            first = self.pool.submit(tasks.read_or_list, job, self.options, self.threads, use, seconds=seconds).result()
         except WorkerError:  # it may be the fault of one page, so try each by itself
             if is_saved_reading(job.sources):
                 raise
             pages = self.pool.submit(tasks.list_pages, job, self.options, seconds=seconds).result()
-            return self._read_shared(job, pages, pages_a_task=1)
-        return first if isinstance(first, Result) else self._read_shared(job, first, PAGES_A_TASK)
+            return self._read_shared(job, pages, use, pages_a_task=1)
+        return self._read_shared(job, first, use, PAGES_A_TASK) if isinstance(first, list) else first
 
     def _seconds_to_write(self, job: Job) -> float:
         """The time limit for a page, where the task also makes the result."""
@@ -57,7 +58,7 @@ class InputReader:
             self._pages_known += known
             self.progress(self._pages_done, self._pages_known)
 
-    def _read_shared(self, job: Job, pages: list[PageSource], pages_a_task: int) -> Result:
+    def _read_shared(self, job: Job, pages: list[PageSource], use: Use[Made], pages_a_task: int) -> Made:
         self.count_pages(done=0, known=len(pages) - 1)
         task = partial(tasks.read_pages, options=self.options, time_bars=self.threads > 1)
         sharing = PageSharing(self.pool, task, self.seconds_a_page, pages_a_task, self.stop, self.count_pages)
@@ -66,4 +67,4 @@ class InputReader:
         if len(pages) > _LONG_SCORE_PAGES:
             self.pool.release_memory()
         seconds = self._seconds_to_write(job) * max(len(parts), PAGES_A_TASK)
-        return self.pool.submit(tasks.make_result, job, self.options, parts, seconds=seconds).result()
+        return self.pool.submit(tasks.finish, job, self.options, parts, use, seconds=seconds).result()

@@ -12,6 +12,7 @@ from notula.batch.manifest import Manifest, Stamp, checksum
 from notula.batch.names import name_key
 from notula.batch.reading import InputReader
 from notula.batch.results import DoneBefore, Failed, Outcome, Result, Written
+from notula.batch.tasks import make_result
 from notula.errors import InputError, describe
 from notula.files import check_replaceable, put_in_place, real_path, replacing
 
@@ -60,7 +61,7 @@ class Runner:
             self._check_free(job, job.target)
         except (InputError, OSError) as error:
             return self._fail(_Begun(job, stamp), error)
-        self._reading[threads.submit(self._reader.read, job)] = _Begun(job, stamp)
+        self._reading[threads.submit(self._reader.read, job, make_result)] = _Begun(job, stamp)
         return None
 
     def _finish_until_reading(self, most: int) -> Iterator[Outcome]:

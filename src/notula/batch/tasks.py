@@ -8,12 +8,12 @@ import pickle
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from notula.batch.inputs import OVERLAY
 from notula.batch.jobs import MUNG, Job
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from notula.notation.score import Score
 
 PAGES_A_TASK = 3
+
+Made = TypeVar("Made")
+Use = Callable[["Score", Job, Options, dict[int, bytes], float], Made]  # what is done with a score, as by `make_result`
 
 
 @dataclass
@@ -40,18 +43,18 @@ def list_pages(job: Job, options: Options) -> list[PageSource]:
     return files.list_pages(job.sources, options.pages)
 
 
-def read_or_list(job: Job, options: Options, threads: int) -> Result | list[PageSource]:
+def read_or_list(job: Job, options: Options, threads: int, use: Use[Made]) -> Made | list[PageSource]:
     """Read a short input whole. For a long one, only list the pages, so that they can be shared out."""
     if is_saved_reading(job.sources):
         from notula.corrections.archive import read_score
 
         start = time.process_time()
-        return _result(read_score(job.sources[0]), job, options, {}, start)
+        return use(read_score(job.sources[0]), job, options, {}, start)
     pages = list_pages(job, options)
     if len(pages) > PAGES_A_TASK:
         return pages
     os.environ["NOTULA_THREADS"] = str(threads)
-    return make_result(job, options, [read_pages(pages, "", options=options)])
+    return finish(job, options, [read_pages(pages, "", options=options)], use)
 
 
 def read_pages(pages: list[PageSource], damage: str, *, options: Options, time_bars: bool = False) -> ReadPages:
@@ -66,12 +69,16 @@ def read_pages(pages: list[PageSource], damage: str, *, options: Options, time_b
     return ReadPages(zlib.compress(pickle.dumps((read, cache)), 1), time.process_time() - start)
 
 
-def _join(job: Job, parts: list[ReadPages]) -> tuple[Score, dict[int, bytes]]:
+def _join(job: Job, options: Options, parts: list[ReadPages]) -> tuple[Score, dict[int, bytes]]:
     """The score, and the thumbnail of each page with music."""
     from notula.reader import pipeline
+    from notula.recognisers import choose_recogniser
 
     unpacked = [pickle.loads(zlib.decompress(part.packed)) for part in parts]
     pages = [page for read, _ in unpacked for page in read]
+    if len({page.record.script for page in pages} - {""}) > 1:
+        recogniser = choose_recogniser(options.model, handwritten=options.handwritten)
+        pages = pipeline.in_one_script(pages, list_pages(job, options), recogniser)
     cache = {bar: known for _, own in unpacked for bar, known in own.items()}
     score = pipeline.interpret([page.record for page in pages], job.sources, cache or None, pipeline.mung_of(pages))
     return score, {page.record.page.number: page.thumbnail for page in pages}
@@ -88,13 +95,13 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 @_no_garbage_collection()
-def make_result(job: Job, options: Options, parts: list[ReadPages]) -> Result:
+def finish(job: Job, options: Options, parts: list[ReadPages], use: Use[Made]) -> Made:
     start = time.process_time() - sum(part.seconds for part in parts)
-    score, thumbnails = _join(job, parts)
-    return _result(score, job, options, thumbnails, start)
+    score, thumbnails = _join(job, options, parts)
+    return use(score, job, options, thumbnails, start)
 
 
-def _result(score: Score, job: Job, options: Options, thumbnails: dict[int, bytes], start: float) -> Result:
+def make_result(score: Score, job: Job, options: Options, thumbnails: dict[int, bytes], start: float) -> Result:
     """`start` is the processor time at which the work on it began."""
     from notula.batch.outputs import Outputs
 

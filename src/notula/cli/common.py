@@ -1,15 +1,18 @@
 """What all commands share: messages, progress bars and the check for an extra."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from notula.errors import InputError
 from notula.requests import require as require
+
+if TYPE_CHECKING:
+    from notula.tables import Cell
 
 Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 
@@ -43,3 +46,28 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("".join(filter(str.isprintable, label)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+class Faults:
+    """Reports each file that cannot be used, so that the others are done before the command fails."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: InputError) -> None:
+        say(f"notula: {error}")
+        self.count += 1
+
+    def finish(self) -> None:
+        if self.count:
+            raise typer.Exit(1)
+
+
+def put_table(output: Path | None, columns: Sequence[str], rows: Iterable[Sequence["Cell"]]) -> None:
+    """Into a file, or onto standard output."""
+    from notula.tables import write_csv, write_table
+
+    if output:
+        write_table(output, columns, rows)
+    else:
+        write_csv(sys.stdout.buffer, columns, rows)

@@ -1,8 +1,7 @@
 """`notula deeds`"""
 
 import json
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from notula.cli.common import counted, progress_bar, require, say
+from notula.cli.common import Faults, counted, progress_bar, put_table, require, say
 from notula.deeds.settings import Method, Optimiser, Perceptron, Settings
 from notula.errors import InputError, UsageError
-from notula.tables import Cell, check_output, check_target, write_csv, write_table
+from notula.tables import Cell, check_output, check_target
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,30 +58,8 @@ def _require(*methods: Method) -> None:
         require("train", "torch")
 
 
-class _Faults:
-    """Reports each file that cannot be used, so that the others are done before the command fails."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def __call__(self, error: InputError) -> None:
-        say(f"notula: {error}")
-        self.count += 1
-
-    def finish(self) -> None:
-        if self.count:
-            raise typer.Exit(1)
-
-
-def _put(output: Path | None, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    if output:
-        write_table(output, columns, rows)
-    else:
-        write_csv(sys.stdout.buffer, columns, rows)
-
-
 def _put_result(output: Path | None, table: "ResultTable", records: list["Record"], noun: str) -> None:
-    _put(output, table.columns, ([record.get(column) for column in table.columns] for record in records))
+    put_table(output, table.columns, ([record.get(column) for column in table.columns] for record in records))
     if output:
         marked = sum(bool(record["review"]) for record in records)
         kept = f", {len(table.checked)} checked before and kept" if table.checked else ""
@@ -153,7 +130,7 @@ def classify(
         raise InputError(files[0], "no documents in this folder")
     if output:
         check_output(output, [model, *documents])
-    table, faults = ResultTable(output, TYPES), _Faults()
+    table, faults = ResultTable(output, TYPES), Faults()
     with progress_bar("Classifying") as progress:
         verdicts = load_model(model).classify(table.unchecked(documents), on_error=faults, progress=progress)
     if faults.count < len(documents):
@@ -282,7 +259,7 @@ def rank(
     _require()
     deeds = _labelled(labels, file_column, label_column, all_rows)
     ranked = _ranked(labels, deeds, output, Settings(words=words, prune=prune))
-    _put(output, ranked.columns, ranked.iter_rows())
+    put_table(output, ranked.columns, ranked.iter_rows())
 
 
 @app.command()
@@ -307,7 +284,7 @@ def tfidf(
         [str(document), label, *(float(f"{value:.7g}") if value else 0 for value in values.tolist())]
         for document, label, values in zip(documents, types, tf_idf_rows(documents, ranked, prune=prune), strict=True)
     )
-    _put(output, ["file", "label", *ranked["word"]], rows)
+    put_table(output, ["file", "label", *ranked["word"]], rows)
 
 
 def _ranked(tables: list[Path], deeds: "Labelled", output: Path | None, settings: Settings) -> "pl.DataFrame":
@@ -332,7 +309,7 @@ def index(
 
     if prune and not files:
         raise UsageError("--prune needs the files that it is for")
-    faults = _Faults()
+    faults = Faults()
     with progress_bar("Indexing") as progress:
         if files:
             update = update_index(folder, files, prune=prune, on_error=faults, progress=progress, note=say)
@@ -365,7 +342,9 @@ def search(
     for hit in hits:
         box: Sequence[Cell] = hit.box or [None] * 4
         rows.append([hit.file, hit.page, hit.probability, hit.words, *box, hit.line, hit.context])
-    _put(output, ["file", "page", "probability", "words", "left", "top", "right", "bottom", "line", "context"], rows)
+    put_table(
+        output, ["file", "page", "probability", "words", "left", "top", "right", "bottom", "line", "context"], rows
+    )
     say(counted(total, "page") + f", of which the first {len(hits)}; --limit gives more" * (len(hits) < total))
     if unplaced:
         say(f"phrases were not sought on {counted(unplaced, 'page')} without word positions")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from notula import __version__
-from notula.cli import deeds, evaluate, graph, read, serve, staff, train, voice
+from notula.cli import deeds, evaluate, graph, read, serve, staff, train, tunes, voice
 from notula.cli.common import say
 from notula.cli.threads import calm_libraries
 from notula.errors import NotulaError, UsageError, describe
@@ -17,6 +17,7 @@ app.command()(serve.serve)
 app.command()(serve.review)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.add_typer(tunes.app, name="tunes")
 app.add_typer(staff.app, name="staff")
 app.add_typer(graph.app, name="graph")
 app.add_typer(deeds.app, name="deeds")

@@ -139,12 +139,11 @@ def _run_with_manifest(plan: Plan, folder: Path, options: Options, running: _Run
 
 
 def _run(jobs: list[Job], manifest: Manifest | None, options: Options, running: _Running, report: Report) -> None:
-    from notula.batch.cluster import ClusterPool
-    from notula.batch.pool import WorkerPool, cores
+    from notula.batch.cluster import choose_pool
     from notula.batch.reading import InputReader
     from notula.batch.runner import Runner
 
-    pool = ClusterPool(running.cluster, running.workers) if running.cluster else WorkerPool(running.workers or cores())
+    pool = choose_pool(running.cluster, running.workers)
     threads = pool.size if len(jobs) == 1 and not running.cluster else 1
     with pool, progress_bar("Reading") as progress:
         reader = InputReader(pool, options, running.seconds_a_page, progress, len(jobs), threads)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from notula.deeds.arrays import look_up
+from notula.arrays import look_up
 from notula.deeds.corpus import Corpus
 from notula.deeds.features import Features, candidates
 from notula.deeds.linear import Layer, fit_linear

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from notula.deeds.arrays import look_up, spans
+from notula.arrays import look_up, spans
 from notula.deeds.corpus import Corpus
 from notula.deeds.views import word_keys
 

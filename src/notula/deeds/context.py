@@ -5,7 +5,7 @@ import polars as pl
 
 from notula.deeds.formats.spots import line_numbers
 from notula.deeds.store import PAGE_BREAK, Segment, Spots
-from notula.deeds.words import set_in_line, start_of
+from notula.words import set_in_line, start_of
 
 SIDE_LETTERS = 50  # shown before a hit, and after it
 SIDE_WORDS = 8  # the same, where only words are known

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from notula.deeds.arrays import owners, run_starts, spans
+from notula.arrays import owners, run_starts, spans
 from notula.deeds.exports import OnError, fail
 from notula.deeds.formats.spots import NOWHERE, PLACE, Reading
 from notula.deeds.settings import PRUNE, check_prune
 from notula.deeds.sources import Document, DocumentReader
-from notula.deeds.words import MAX_WORD, SPELLING, UNSPACED, start_of, words_in
 from notula.errors import InputError
+from notula.words import MAX_WORD, SPELLING, UNSPACED, start_of, words_in
 
 BATCH_SPOTS = 1_000_000
 BATCH_DOCUMENTS = 1000

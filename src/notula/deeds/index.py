@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
 from notula.deeds import archives
 from notula.deeds.corpus import BATCH_SPOTS, Builder
 from notula.deeds.exports import ListedPage, OnError, fail, list_pages
@@ -14,7 +12,7 @@ from notula.deeds.index_writer import IndexWriter, stored_name
 from notula.deeds.replaced import Indexed, replaced_files
 from notula.deeds.settings import check_prune
 from notula.deeds.sources import naming_faults, read_page, with_following
-from notula.deeds.store import LOCK, MANIFEST, Store, can_hold_index
+from notula.deeds.store import DEEDS, Store
 from notula.errors import InputError
 
 Progress = Callable[[int, int], None]
@@ -37,8 +35,7 @@ def update_index(
 ) -> Update:
     """Add files, and all files in folders and zips. A page that has changed or moved replaces what the index had."""
     check_prune(prune)
-    if not can_hold_index(folder):
-        raise InputError(folder, "this exists and is not an index; name a new folder")
+    DEEDS.check_room(folder)
     for given in inputs:
         if given.is_dir() and not any(not archives.is_hidden(path.name) for path in given.iterdir()):
             on_error(InputError(given, "this folder is empty"))
@@ -48,13 +45,8 @@ def update_index(
     if note and (repeated := [page for page in pages if page.copies[1:]]):
         example = " and ".join(map(str, repeated[0].copies[:2]))
         note(f"pages that are here in several copies count once: {len(repeated)}, such as {example}")
-    folder.mkdir(exist_ok=True)
-    try:
-        held = FileLock(folder / LOCK, timeout=0).acquire()
-    except Timeout:
-        raise InputError(folder, "another update of this index is running") from None
-    with held:
-        store = Store.open(folder) if (folder / MANIFEST).exists() else Store.empty(folder)
+    with DEEDS.updating(folder):
+        store = Store.open(folder) if DEEDS.exists(folder) else Store.empty(folder)
         store.sweep()
         updater = _Updater(store, prune, named=set(inputs))
         for done, (page, following) in enumerate(with_following(pages), 1):

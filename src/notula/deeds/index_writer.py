@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from notula.deeds.arrays import owners, run_starts, sort_keys, spans
+from notula.arrays import owners, run_starts, sort_keys, spans
 from notula.deeds.corpus import Corpus
 from notula.deeds.formats.spots import NOWHERE
 from notula.deeds.replaced import Indexed

@@ -11,9 +11,9 @@ import numpy as np
 
 from notula.deeds.label_tables import Columns, Entry, LabelTable, read_label_table
 from notula.deeds.sources import Document, Excerpt, resolved
-from notula.deeds.words import fold
 from notula.errors import InputError
 from notula.tables import Table
+from notula.words import fold
 
 Note = Callable[[str], None]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notula.deeds.arrays import owners
+from notula.arrays import owners
 from notula.deeds.corpus import Corpus
 
 PAGE_WORDS = 240  # of a made-up page, on average

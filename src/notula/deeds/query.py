@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from notula.deeds.words import fold, has_unspaced, is_word_character, split_unspaced, words_in
 from notula.errors import UsageError
+from notula.words import fold, has_unspaced, is_word_character, split_unspaced, words_in
 
 MAX_LENGTH = 4000
 MAX_DEPTH = 32

@@ -11,13 +11,13 @@ import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from notula.arrays import run_starts, spans
 from notula.deeds import context
-from notula.deeds.arrays import run_starts, spans
 from notula.deeds.formats.spots import NOWHERE, WORD_STEP, Box
 from notula.deeds.query import Phrase, Query, Term, parse
 from notula.deeds.store import Segment, Spots, Store
-from notula.deeds.words import set_in_line
 from notula.errors import UsageError
+from notula.words import set_in_line
 
 MAX_PHRASE_SPOTS = 20_000_000
 WORD_GAP = 2.0  # in letters: the widest space between the words of a phrase

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from notula.deeds.words import SPELLING
 from notula.errors import UsageError
+from notula.words import SPELLING
 
 PRUNE = 0.1
 MAX_WORDS = 16384

@@ -14,9 +14,9 @@ from notula.deeds.formats import mets, read_file
 from notula.deeds.formats.markup import NotAPageError
 from notula.deeds.formats.spots import Reading
 from notula.deeds.formats.transcript import continued, transcribe
-from notula.deeds.words import SPELLING
 from notula.errors import InputError
 from notula.files import natural_order
+from notula.words import SPELLING
 
 FileReading = tuple[Path, Reading]
 

@@ -1,4 +1,4 @@
-"""The search index on disk: a folder of files that are never changed, and a manifest that names the current ones.
+"""The deeds' search index on disk, as an `index_folder`.
 
     notula-index.json     the format's version, the generation, and the segments
     G.words.parquet       every word; its row is its number
@@ -8,32 +8,25 @@
     S.text.npy            the running text of the segment's pages in UTF-8, with a form feed after each
     S.offsets.npy         where in that text each spot stands
 
-An update writes new files and then replaces the manifest, so an interruption leaves the old index whole.
-
 Version 1 had no text, numbered its positions one by one, and folded fewer scripts. It is converted as it is read.
 """
 
-import json
-import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from notula.deeds.arrays import look_up, run_starts, sort_keys, spans
+from notula.arrays import look_up, run_starts, sort_keys, spans
 from notula.deeds.formats.spots import NOWHERE, PLACE, WORD_STEP
-from notula.deeds.words import words_in
-from notula.errors import InputError
 from notula.files import replacing
+from notula.index_folder import IndexKind, mapped_array, new_name, reporting_damage, save_array, sweep
 from notula.versions import Record, StoredFormat
+from notula.words import words_in
 
 MANIFEST = "notula-index.json"
-LOCK = "notula-index.lock"
 PAGE_BREAK = b"\f"
 PAGES = pl.Schema(
     {
@@ -47,8 +40,6 @@ PAGES = pl.Schema(
     }
 )
 
-_OWN_FILE = re.compile(r"([0-9a-f]{12})\.\w+\.(npy|parquet)|\.notula-\w+\.part")
-
 
 def _describe_segments(manifest: Record) -> Record:
     segments = {name: {"placed": placed, "version": 1} for name, placed in dict(manifest["segments"]).items()}
@@ -56,6 +47,7 @@ def _describe_segments(manifest: Record) -> Record:
 
 
 FORMAT = StoredFormat("deeds index", version=2, migrations={1: _describe_segments})
+DEEDS = IndexKind(MANIFEST, FORMAT, "notula deeds index")
 
 
 class Spots(NamedTuple):
@@ -86,9 +78,7 @@ class Segment:
     """Spots by word, mapped into memory so that a query reads only those of its words. No page lies in two."""
 
     def __init__(self, folder: Path, name: str, *, placed: bool, version: int = FORMAT.version) -> None:
-        def mapped(part: str) -> np.ndarray:
-            return np.asarray(np.load(folder / f"{name}.{part}.npy", mmap_mode="r"))
-
+        mapped = partial(mapped_array, folder, name)
         self.name, self.version = name, version
         self._words, self._starts = mapped("directory")
         self.page, self.probability = mapped("pages"), mapped("probabilities")
@@ -101,7 +91,7 @@ class Segment:
         spots = spots.rows(sort_keys(spots.word)[0])
         starts = run_starts(spots.word)
         directory = [np.append(spots.word[starts], 2**31 - 1), np.append(starts, len(spots.word))]
-        name = _new_name()
+        name = new_name()
         parts = {
             "directory": np.array(directory, np.int32),
             "pages": spots.page,
@@ -110,8 +100,7 @@ class Segment:
             "text": np.frombuffer(text, np.uint8),
         }
         for part, array in (parts if spots.places is None else parts | {"places": spots.places}).items():
-            with _durable(folder / f"{name}.{part}.npy") as file:
-                np.save(file, np.ascontiguousarray(array))
+            save_array(folder, name, part, array)
         return cls(folder, name, placed=spots.places is not None)
 
     def description(self) -> dict[str, Any]:
@@ -149,10 +138,8 @@ class Store:
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
-        if not (folder / MANIFEST).is_file():
-            raise InputError(folder, "no index here; make one with `notula deeds index`")
-        try:
-            manifest = FORMAT.parse(folder, (folder / MANIFEST).read_bytes())
+        with reporting_damage(folder, pl.exceptions.PolarsError):
+            manifest = DEEDS.read_manifest(folder)
             generation = manifest["generation"]
             words, pages = (
                 pl.read_parquet((folder / f"{generation}.{part}.parquet").read_bytes()) for part in ("words", "pages")
@@ -162,33 +149,18 @@ class Store:
                 pages = pages.with_columns(fingerprint=pl.lit(None, pl.String))
             segments = [Segment(folder, name, **description) for name, description in manifest["segments"].items()]
             return cls(folder, generation, words["word"], pages.select(PAGES.names()), segments)
-        except (
-            FileNotFoundError,
-            EOFError,
-            KeyError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            RecursionError,
-            pl.exceptions.PolarsError,
-        ):
-            raise InputError(folder, "the index is damaged; remove it and build it again") from None
 
     def commit(self, words: pl.Series, pages: pl.DataFrame, segments: list[Segment]) -> None:
-        generation = _new_name()
+        generation = new_name()
         for part, table in ("words", words.to_frame("word")), ("pages", pages):
-            with _durable(self.folder / f"{generation}.{part}.parquet") as file:
+            with replacing(self.folder / f"{generation}.{part}.parquet") as file:
                 table.write_parquet(file, compression="lz4")
         listed = {segment.name: segment.description() for segment in segments}
-        with _durable(self.folder / MANIFEST) as file:
-            file.write(json.dumps(FORMAT.stamp({"generation": generation, "segments": listed})).encode())
+        DEEDS.write_manifest(self.folder, {"generation": generation, "segments": listed})
 
     def sweep(self) -> None:
         """Remove what earlier updates left. Doing so now and not then lets a search that was opening it finish."""
-        current = {self.generation, *(segment.name for segment in self.segments)}
-        for path in self.folder.iterdir():
-            if (match := _OWN_FILE.fullmatch(path.name)) and match[1] not in current:
-                path.unlink()
+        sweep(self.folder, {self.generation, *(segment.name for segment in self.segments)})
 
 
 def _folded_again(words: pl.Series) -> pl.Series:
@@ -196,26 +168,3 @@ def _folded_again(words: pl.Series) -> pl.Series:
     rows = words.str.contains(r"[^A-Z0-9Ñ]").arg_true()
     folded = ["".join(words_in(word)) or word for word in words.gather(rows)]
     return words.clone().scatter(rows, folded) if folded else words
-
-
-def can_hold_index(folder: Path) -> bool:
-    """Whether the name is free, or that of an index, or of one whose first build was interrupted."""
-    return not folder.exists() or (
-        folder.is_dir()
-        and (
-            (folder / MANIFEST).exists() or all(p.name == LOCK or _OWN_FILE.fullmatch(p.name) for p in folder.iterdir())
-        )
-    )
-
-
-def _new_name() -> str:
-    return os.urandom(6).hex()
-
-
-@contextmanager
-def _durable(path: Path) -> Iterator[BinaryIO]:
-    """The manifest must not reach the disk before the files that it names."""
-    with replacing(path) as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())

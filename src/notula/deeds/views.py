@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from notula.deeds.arrays import look_up, owners, run_starts
+from notula.arrays import look_up, owners, run_starts
 from notula.deeds.corpus import Corpus
 from notula.deeds.weights import SHORTEST_WORD, expected_counts
 

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 from scipy.special import xlogy
 
-from notula.deeds.arrays import owners, run_starts, sort_keys
+from notula.arrays import owners, run_starts, sort_keys
 from notula.deeds.corpus import Corpus, batches
 from notula.deeds.settings import PRUNE
 from notula.deeds.sources import Document

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from notula.notation.engraver import Engraver
+from notula.notation.instruments import DRUMS
 from notula.notation.mei import write_mei
 from notula.notation.midi import write_midi
 from notula.notation.musicxml import musicxml_text, write_musicxml
@@ -40,14 +41,23 @@ def first_page_svg(score: ScoreData) -> str:
     return str(_PREVIEW.load(musicxml_text(opening)).renderToSVG(1))
 
 
-def _write_json(score: ScoreData, file: IO[bytes]) -> None:
-    """One record a line, so that a long score is never held twice."""
-    tables: dict[str, Iterable[dict[str, Any]]] = {
+def graph_tables(score: ScoreData) -> dict[str, Iterable[dict[str, Any]]]:
+    """The lists of the notation graph's file. Each can be gone through once."""
+    chords = [chord for part in score.parts for measure in part.measures for chord in measure.chords if chord.heads]
+    return {
         "pages": (page._asdict() | {"music": page.number not in score.skipped_pages} for page in score.graph.pages),
-        "parts": ({"part": i, "name": p.name, "staves": p.staves} for i, p in enumerate(score.parts, 1)),
+        "parts": (
+            {"part": i, "name": p.name, "staves": p.staves, "drums": p.program == DRUMS}
+            for i, p in enumerate(score.parts, 1)
+        ),
         "symbols": (symbol._asdict() for symbol in score.graph.symbols),
         "edges": (edge._asdict() for edge in score.graph.edges),
         "notes": (note._asdict() for note in score.notes),
+        "rival_pitches": (
+            {"symbol": head.symbol, **head.rival._asdict()} for chord in chords for head in chord.heads if head.rival
+        ),
+        "verses": ({"symbol": symbol, **verse._asdict()} for symbol, verse in score.graph.verses.items()),
+        "credits": (credit._asdict() for credit in score.credits),
         "bars": (
             {
                 "bar": b.number,
@@ -65,10 +75,14 @@ def _write_json(score: ScoreData, file: IO[bytes]) -> None:
         ),
         "warnings": (warning._asdict() for warning in score.warnings),
     }
+
+
+def _write_json(score: ScoreData, file: IO[bytes]) -> None:
+    """One record a line, so that a long score is never held twice."""
     encode = json.JSONEncoder(default=float).encode
     header = GRAPH_FORMAT.stamp({"title": score.title, "composer": score.composer})
     file.write(encode(header).removesuffix("}").encode())
-    for name, rows in tables.items():
+    for name, rows in graph_tables(score).items():
         file.write(f',\n"{name}": ['.encode())
         file.writelines(f"{',' if i else ''}\n  {encode(row)}".encode() for i, row in enumerate(rows))
         file.write(b"\n]")

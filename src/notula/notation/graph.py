@@ -29,6 +29,13 @@ class Edge(NamedTuple):
     relation: str
 
 
+class Verse(NamedTuple):
+    """The line of lyrics that a syllable is in."""
+
+    verse: int  # from 1
+    above: bool  # its staff
+
+
 @dataclass
 class Graph:
     pages: list[Page] = field(default_factory=list)
@@ -37,3 +44,5 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph of {len(self.symbols)} symbols and {len(self.edges)} edges>"
+
+    verses: dict[int, Verse] = field(default_factory=dict)  # by the id of each syllable

@@ -64,6 +64,13 @@ Sound = Pitched | Drum | Fret | Slash
 PITCHED = Pitched()
 
 
+class Rival(NamedTuple):
+    """The next likeliest pitch of a head that was unclear."""
+
+    semitones: int  # above the one that was taken
+    probability: float
+
+
 @dataclass(eq=False, slots=True)
 class Head:
     symbol: int
@@ -74,6 +81,8 @@ class Head:
     sound: Sound = PITCHED
     tie_start: bool = False
     tie_stop: bool = False
+    ghost: bool = False  # in brackets
+    rival: Rival | None = None
 
     @property
     def unpitched(self) -> bool:

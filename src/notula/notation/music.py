@@ -50,7 +50,15 @@ class Clef(NamedTuple):
 class Metre(NamedTuple):
     beats: int
     unit: int
-    symbol: str | None = None  # "common", "cut" or FREE
+    symbol: str | None = None  # "common", "cut", FREE, or the beats of an additive metre, such as "3+2"
+
+    @property
+    def is_additive(self) -> bool:
+        return "+" in (self.symbol or "")
+
+    @property
+    def numerator(self) -> str:
+        return str(self.symbol if self.is_additive else self.beats)
 
     @property
     def length(self) -> Fraction:
@@ -126,6 +134,8 @@ class Measure:
     clefs: list[ClefChange] = field(default_factory=list)
     key: int | None = None  # sharps less flats, where it changes
     directions: list[Direction] = field(default_factory=list)
+    other_keys: dict[int, int] = field(default_factory=dict)  # where `key` is given: of the staves that have another
+    metres: dict[int, Metre] = field(default_factory=dict)  # of the staves that show another than the bar's, as long
 
 
 @dataclass
@@ -155,8 +165,9 @@ class Part:
         first, earlier = self.measures[start], self.measures[:start]
         clefs = {c.staff: c._replace(onset=Fraction(0)) for measure in earlier for c in measure.clefs}
         clefs |= {c.staff: c for c in first.clefs if not c.onset}
-        key = next((measure.key for measure in reversed([*earlier, first]) if measure.key is not None), 0)
-        opening = replace(first, key=key, clefs=[*clefs.values(), *(c for c in first.clefs if c.onset)])
+        keyed = next((measure for measure in reversed([*earlier, first]) if measure.key is not None), Measure(key=0))
+        opening = replace(first, key=keyed.key, other_keys=keyed.other_keys)
+        opening.clefs = [*clefs.values(), *(c for c in first.clefs if c.onset)]
         return [opening, *self.measures[start + 1 : stop]]
 
 
@@ -189,3 +200,4 @@ class Bar:
     measures: dict[str, float] = field(default_factory=dict, repr=False)  # what that probability comes from
     doubts: list[str] = field(default_factory=list)
     doubtful_staves: tuple[int, ...] = ()  # of its system, from 1, if only these need checking
+    doubtful_boxes: tuple[Box, ...] = ()  # of those staves

@@ -14,17 +14,22 @@ from notula import __version__
 from notula.notation.building import first_voice, home_staff
 from notula.notation.gaps import filled
 from notula.notation.heads import Drum
-from notula.notation.music import FREE, Bar, Chord, ClefChange, Measure, Part
-from notula.notation.musicxml_directions import add_direction
+from notula.notation.music import FREE, Bar, Chord, ClefChange, Measure, Metre, Part
+from notula.notation.musicxml_directions import add_direction, add_figures
 from notula.notation.musicxml_form import with_plain_jump, with_repeat_starts
 from notula.notation.musicxml_notes import Element, add, add_chord
 from notula.notation.score_data import ScoreData
+from notula.notation.signs import Figures
 
 _DOCTYPE = (
     '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
     '"http://www.musicxml.org/dtds/partwise.dtd">'
 )
-_BAR_STYLES = {"double_barline": "light-light", "final_barline": "light-heavy", "repeat_end": "light-heavy"}
+_BAR_STYLES = {
+    **{"double_barline": "light-light", "final_barline": "light-heavy", "repeat_end": "light-heavy"},
+    "no_barline": "none",
+}
+_METRE_SIGNS = ("common", "cut")
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -124,7 +129,7 @@ def _drum_ids(part: Part, number: int) -> dict[Drum, str]:
 
 def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[Element]:
     kit = drums if len(drums) > 1 else {}
-    divisions, metre = 0, None
+    divisions, shown = 0, list[Metre]()
     for index, (bar, measure) in enumerate(zip(bars, part.measures, strict=False)):
         element = etree.Element("measure", number=str(bar.number))
         if bar.pickup:
@@ -140,11 +145,13 @@ def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[E
         if needed != divisions:
             add(attributes, "divisions", divisions := needed)
         if measure.key is not None:
-            add(add(attributes, "key"), "fifths", measure.key)
-        still_free = metre is not None and metre.symbol == bar.metre.symbol == FREE
-        if (bar.metre != metre and not still_free) or bar.metre_printed:
-            _time(attributes, bar)
-            metre = bar.metre
+            for staff in range(part.staves if measure.other_keys else 1):
+                key = add(attributes, "key", number=staff + 1 if measure.other_keys else None)
+                add(key, "fifths", measure.other_keys.get(staff, measure.key))
+        metres = [measure.metres.get(staff, bar.metre) for staff in range(part.staves)]
+        still_free = bool(shown) and shown[0].symbol == bar.metre.symbol == FREE
+        if (metres != shown and not still_free) or bar.metre_printed:
+            _times(attributes, shown := metres)
         if index == 0 and part.staves > 1:
             add(attributes, "staves", part.staves)
         for change in measure.clefs:
@@ -178,7 +185,9 @@ class _Timeline:
     def __init__(self, element: Element, measure: Measure, divisions: int, kit: dict[Drum, str]) -> None:
         self.element, self.divisions, self.kit = element, divisions, kit
         self.clefs = [change for change in measure.clefs if change.onset]
-        self.directions = sorted(measure.directions, key=lambda direction: direction.onset)
+        in_order = sorted(measure.directions, key=lambda direction: direction.onset)
+        self.directions = [own for own in in_order if not isinstance(own.sign, Figures)]
+        self.figures = [own for own in in_order if isinstance(own.sign, Figures)]
 
     def write(self, voices: list[list[Chord]]) -> None:
         end = Fraction(0)
@@ -191,6 +200,8 @@ class _Timeline:
                     self._clefs(chord.onset, chord.staff)
                 if self.directions and not chord.grace:
                     self._directions(staff, chord.onset, chord.end)
+                if self.figures and not chord.grace:
+                    self._figures(staff, chord)
                 add_chord(self.element, chord, self.divisions, self.kit)
             end = voice[-1].end
             self._directions(staff, end, end + 1)
@@ -214,14 +225,22 @@ class _Timeline:
             self.directions.remove(direction)
             add_direction(self.element, direction, int((direction.onset - now) * self.divisions))
 
+    def _figures(self, staff: int, chord: Chord) -> None:
+        due = [own for own in self.figures if own.staff == staff and own.onset < chord.end]
+        self.figures = [own for own in self.figures if own.staff != staff or own.onset >= chord.end]
+        columns = [own.sign for own in due if isinstance(own.sign, Figures)]
+        add_figures(self.element, columns, int(chord.duration * self.divisions))
 
-def _time(attributes: Element, bar: Bar) -> None:
-    if bar.metre.symbol == FREE:
-        add(add(attributes, "time"), "senza-misura")
-        return
-    time = add(attributes, "time", symbol=bar.metre.symbol)
-    add(time, "beats", bar.metre.beats)
-    add(time, "beat-type", bar.metre.unit)
+
+def _times(attributes: Element, metres: list[Metre]) -> None:
+    """For each staff, or one for them all."""
+    for number, metre in enumerate(metres, 1) if len(set(metres)) > 1 else [(None, metres[0])]:
+        time = add(attributes, "time", number=number, symbol=metre.symbol if metre.symbol in _METRE_SIGNS else None)
+        if metre.symbol == FREE:
+            add(time, "senza-misura")
+        else:
+            add(time, "beats", metre.numerator)
+            add(time, "beat-type", metre.unit)
 
 
 def _staff_details(attributes: Element, part: Part) -> None:

@@ -1,13 +1,14 @@
-"""MusicXML `<direction>` and `<harmony>` elements."""
+"""MusicXML `<direction>`, `<harmony>` and `<figured-bass>` elements."""
 
 from typing import assert_never
 
 from notula.notation import signs
 from notula.notation.chord_spelling import NO_CHORD
+from notula.notation.grids import MUTED, Grid
 from notula.notation.harmony import Harmony, Tone
 from notula.notation.jumps import Jump, jumps_in
 from notula.notation.music import Direction
-from notula.notation.musicxml_notes import Element, add
+from notula.notation.musicxml_notes import Element, add, xml_name
 
 # The attributes of `<sound>`. A score's one segno and one coda are named after themselves.
 _JUMP_SOUNDS = {
@@ -23,6 +24,8 @@ def add_direction(measure: Element, direction: Direction, offset: int) -> None:
     if isinstance(direction.sign, signs.ChordSymbol):
         element = add(measure, "harmony")
         _add_harmony(element, direction.sign.harmony)
+        if direction.sign.grid:
+            _add_frame(element, direction.sign.grid)
     elif direction.sign == signs.Words(NO_CHORD):
         element = add(measure, "harmony")
         add(add(element, "root"), "root-step", "C", text="")  # MusicXML wants a root even here
@@ -63,8 +66,8 @@ def _add_sign(parent: Element, sign: signs.Sign, number: int) -> None:
             add(parent, sign.kind, sign.text)
         case signs.Segno() | signs.Coda():
             add(parent, sign.kind)
-        case signs.ChordSymbol():
-            raise ValueError("a chord symbol is written as <harmony>")
+        case signs.ChordSymbol() | signs.Figures():
+            raise ValueError("it has an element of its own")
         case _:
             assert_never(sign)
 
@@ -103,3 +106,36 @@ def _add_tone(harmony: Element, tag: str, tone: Tone) -> None:
     add(parent, f"{tag}-step", tone.letter)
     if tone.alter:
         add(parent, f"{tag}-alter", tone.alter)
+
+
+def _add_frame(harmony: Element, grid: Grid) -> None:
+    frame = add(harmony, "frame")
+    add(frame, "frame-strings", len(grid.frets))
+    add(frame, "frame-frets", grid.depth)
+    if grid.first > 1:
+        add(frame, "first-fret", grid.first)
+    barred = [place for place, fret in enumerate(grid.frets) if grid.barre and fret == min(grid.stopped, default=0)]
+    ends = {barred[0]: "start", barred[-1]: "stop"} if len(barred) > 1 else {}
+    for place, fret in enumerate(grid.frets):
+        if fret != MUTED:  # which MusicXML says by leaving the string out
+            note = add(frame, "frame-note")
+            add(note, "string", len(grid.frets) - place)
+            add(note, "fret", fret)
+            if place in ends:
+                add(note, "barre", type=ends[place])
+
+
+def add_figures(measure: Element, columns: list[signs.Figures], duration: int) -> None:
+    """Those of the note that is written next, which lasts this many divisions. Several share it evenly."""
+    for column in columns:
+        element = add(measure, "figured-bass")
+        for figure in column.figures:
+            parent = add(element, "figure")
+            if figure.accidental:
+                add(parent, "prefix", xml_name(figure.accidental))
+            if figure.number:
+                add(parent, "figure-number", figure.number)
+            if figure.struck:
+                add(parent, "suffix", "slash")
+        if len(columns) > 1:
+            add(element, "duration", max(1, duration // len(columns)))

@@ -5,13 +5,12 @@ from lxml import etree
 from notula.notation.heads import Drum, Fret, Head, Slash
 from notula.notation.marks import Arpeggio, Articulation, Bend, Fermata, Fingering, Link, Mark, Ornament, Technique
 from notula.notation.music import Chord
-from notula.notation.values import written_length
-from notula.notation.vocabulary import VALUES
+from notula.notation.values import WRITTEN_VALUES, written_length
 
 Element = etree._Element
 
 _NAMES = {"double_flat": "flat-flat", "marcato": "strong-accent", "breath": "breath-mark", "trill": "trill-mark"}
-_VALUE_OF = {written_length(value): value for value in VALUES}
+_VALUE_OF = {written_length(value): value for value in WRITTEN_VALUES}
 _FAMILIES = {"articulations": (Articulation,), "ornaments": (Ornament,), "technical": (Technique, Fingering)}
 
 
@@ -25,7 +24,7 @@ def add(parent: Element, tag: str, text: object = None, /, **attributes: object)
     return child
 
 
-def _name(kind: str) -> str:
+def xml_name(kind: str) -> str:
     return _NAMES.get(kind) or kind.replace("_", "-")
 
 
@@ -97,7 +96,7 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
     for _ in range(chord.dots):
         add(note, "dot")
     if head and head.accidental:
-        add(note, "accidental", _name(head.accidental))
+        add(note, "accidental", xml_name(head.accidental))
     actual, normal = (chord.tuplet.actual, chord.tuplet.normal) if chord.tuplet else (1, 1)
     if chord.tremolo and chord.tremolo.role != "single":
         actual *= 2
@@ -111,8 +110,8 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
         add(note, "stem", chord.stem)
     if head and isinstance(head.sound, Slash):
         add(note, "notehead", "slash")
-    elif head and head.shape != "normal":
-        add(note, "notehead", head.shape)
+    elif head and (head.shape != "normal" or head.ghost):
+        add(note, "notehead", head.shape, parentheses="yes" if head.ghost else None)
     add(note, "staff", (head or chord).staff + 1)
 
 
@@ -156,7 +155,7 @@ def _marks(notations: Element, marks: tuple[Mark, ...]) -> None:
                 if isinstance(mark, Fingering):
                     add(group, "fingering", mark.finger)
                 elif isinstance(mark, Articulation | Ornament | Technique):
-                    add(group, _name(mark.name))
+                    add(group, xml_name(mark.name))
     for mark in marks:
         if isinstance(mark, Fermata):
             add(notations, "fermata", type="inverted" if mark.inverted else "upright")
@@ -166,4 +165,4 @@ def _marks(notations: Element, marks: tuple[Mark, ...]) -> None:
             add(notations, "slide", type=mark.side, line_type="solid")
         elif isinstance(mark, Link):
             letter = mark.name[0].upper() if mark.side == "start" else None
-            add(add(notations, "technical"), _name(mark.name), letter, type=mark.side)
+            add(add(notations, "technical"), xml_name(mark.name), letter, type=mark.side)

@@ -8,6 +8,8 @@ from fractions import Fraction
 from typing import Literal
 
 from notula.notation.chord_spelling import in_english, namings_of
+from notula.notation.figures import Figure
+from notula.notation.grids import Grid
 from notula.notation.harmony import Harmony, parse_harmony
 from notula.notation.values import written_length
 
@@ -87,6 +89,7 @@ class Coda:
 class ChordSymbol:
     harmony: Harmony
     text: str  # as printed
+    grid: Grid | None = None
     kind: Literal["chord_symbol"] = "chord_symbol"
 
     @classmethod
@@ -95,6 +98,18 @@ class ChordSymbol:
         spellings = (in_english(text, naming) for naming in namings_of(text))
         harmony = parse_harmony(next(spellings, None) or "")
         return cls(harmony, text) if harmony else None
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """Those of a figured bass that stand in one column, from the top."""
+
+    figures: tuple[Figure, ...]
+    kind: Literal["figures"] = "figures"
+
+    @property
+    def text(self) -> str:
+        return " ".join(map(str, self.figures))
 
 
 Sign = (
@@ -110,4 +125,5 @@ Sign = (
     | Segno
     | Coda
     | ChordSymbol
+    | Figures
 )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
 from notula.notation import marks, signs
-from notula.notation.graph import Edge, Graph, Symbol
+from notula.notation.graph import Edge, Graph, Symbol, Verse
 from notula.notation.heads import Fret
 from notula.notation.music import Clef, Metre
 from notula.notation.vocabulary import CLEFS
@@ -105,6 +105,7 @@ class _PageWriter:
             self.link(from_the_root[-1], self.add(own, *_mark_names(own.mark)), "mark")
         for syllable in event.syllables:
             self.link(from_the_root[-1], self.add(syllable, "syllable", syllable.text), "syllable")
+            self.graph.verses[self.numbers[syllable.id]] = Verse(syllable.verse, syllable.above)
         return from_the_root[-1]
 
     def _add_note(self, note: SeenHead | SeenRest, event: SeenEvent) -> int:
@@ -173,12 +174,13 @@ class _PageWriter:
                 self.add_glyph(glyph)
 
     def _add_corrected_metre(self, bar: SeenBar, staff: SeenStaff, metre: Metre) -> None:
-        if metre.symbol:
+        if metre.symbol and not metre.is_additive:
             self.add_unprinted(_after_the_barline(bar, staff, 0, step=0), f"time_{metre.symbol}")
             return
-        for number, step in ((metre.beats, 2), (metre.unit, -2)):
-            for place, digit in enumerate(str(number)):
-                self.add_unprinted(_after_the_barline(bar, staff, place, step), "time_digit", digit)
+        for number, step in ((metre.numerator, 2), (str(metre.unit), -2)):
+            for place, digit in enumerate(number):
+                names = ("time_plus", None) if digit == "+" else ("time_digit", digit)
+                self.add_unprinted(_after_the_barline(bar, staff, place, step), *names)
 
     def _add_directions(self, system: SeenSystem) -> None:
         directions = {direction.id: direction for bar in system.bars for direction in bar.directions}
@@ -234,6 +236,8 @@ def _sign_names(sign: signs.Sign) -> tuple[str, str | None] | None:
             return sign.kind, text
         case signs.ChordSymbol(_, text):
             return "chord_name", text
+        case signs.Figures():
+            return "figures", sign.text
         case signs.Segno() | signs.Coda():
             return sign.kind, None
         case _:

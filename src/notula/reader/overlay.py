@@ -58,10 +58,11 @@ class _Picture:
             )
 
         for bar in (bar for bar in score.bars if bar.page == page.number):
-            (left, top), (right, bottom) = self._corners(bar.box)
-            if bar.doubts:
+            for box in (bar.doubtful_boxes or [bar.box]) if bar.doubts else ():
+                (left, top), (right, bottom) = self._corners(box)
                 area = self.image[top:bottom, left:right]
                 np.minimum(area, np.array(_DOUBT, np.uint8), out=area)
+            (left, top), _ = self._corners(bar.box)
             write(f"[{bar.number}]", left, top - 0.4 * space, (40, 40, 200) if bar.doubts else (110, 110, 110))
         for edge in edges:
             start, end = (self._centre(score.graph.symbols[symbol].box) for symbol in edge[:2])

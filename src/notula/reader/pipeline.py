@@ -6,7 +6,7 @@ The first two steps see one page, so pages can be read side by side. The last se
 no pixels.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ from notula.reader.interpret.transpositions import name_parts
 from notula.reader.layout.bars import divide_into_bars
 from notula.reader.layout.chords import find_chords
 from notula.reader.layout.curves import find_curves
+from notula.reader.layout.figured_bass import find_figures
 from notula.reader.layout.hairpins import find_hairpins
 from notula.reader.layout.handwritten_systems import find_handwritten_systems
 from notula.reader.layout.ids import Ids
@@ -47,6 +48,7 @@ from notula.reader.real_bars import has_music
 from notula.reader.recognise.files import DamagedPage, LoadedPage, PageSource, Source, list_pages, load_pages
 from notula.reader.recognise.recogniser import Recognised, Recogniser
 from notula.reader.recognise.staff_symbols import Staff
+from notula.reader.recognise.text.scripts import usual_script
 from notula.reader.record import PageRecord
 
 Progress = Callable[[int, int], None]  # pages done, pages in all
@@ -64,22 +66,31 @@ def read(sources: Sequence[Source], selection: str | None, recogniser: Recognise
         pages.append(page)
         if progress:
             progress(len(pages), len(wanted))
+    pages = in_one_script(pages, wanted, recogniser)
     return interpret([page.record for page in pages], sources, mung=mung_of(pages))
 
 
-def read_pages(wanted: Iterable[PageSource], recogniser: Recogniser) -> Iterator[ReadPage]:
-    for loaded in load_pages(wanted):
+def read_pages(wanted: Sequence[PageSource], recogniser: Recogniser) -> Iterator[ReadPage]:
+    for loaded, source in zip(load_pages(wanted), wanted, strict=True):
         if isinstance(loaded, DamagedPage):
             yield ReadPage(PageRecord(loaded.page, warnings=[loaded.warning]))
         else:
-            yield read_page(loaded, recogniser)
+            yield read_page(loaded, recogniser, source.script)
 
 
-def read_page(loaded: LoadedPage, recogniser: Recogniser) -> ReadPage:
+def in_one_script(pages: list[ReadPage], sources: Sequence[PageSource], recogniser: Recogniser) -> list[ReadPage]:
+    """Read again those pages whose text was unclear, and was not taken for the document's script."""
+    script = usual_script(page.record.script for page in pages)
+    strays = {page.record.page.number for page in pages if script and page.record.script not in ("", script)}
+    again = read_pages([own._replace(script=script) for own in sources if own.number in strays], recogniser)
+    return [next(again) if page.record.page.number in strays else page for page in pages]
+
+
+def read_page(loaded: LoadedPage, recogniser: Recogniser, script: str = "") -> ReadPage:
     recognised = recogniser(loaded.pixels, loaded.page)
     if recognised is None:
         return ReadPage(PageRecord(loaded.page, warnings=[*loaded.warnings, warn_of_blank_page(loaded.page)]))
-    record = lay_out(replace(recognised, enlargement=loaded.enlargement, own_text=loaded.text))
+    record = lay_out(replace(recognised, enlargement=loaded.enlargement, own_text=loaded.text, script=script))
     record.warnings[:0] = loaded.warnings
     return ReadPage(record, recognised.thumbnail, recognised.mung)
 
@@ -98,11 +109,14 @@ def lay_out(page: Recognised) -> PageRecord:
             found[linked] += find_hairpins(linked, output, ids)
             found[linked] += find_octave_lines(linked, output, running_on, ids)
             found[linked] += find_frets(linked, paired, ids)
-    for linked, text in find_text(page, found, ids).items():
-        found[linked] += text
+    for linked, figures in find_figures(list(found), ids).items():
+        found[linked] += figures
+    text = find_text(page, found, ids)
+    for linked, words in text.found.items():
+        found[linked] += words
     for linked in found:
         found[linked] += find_marks(linked, found[linked].letters, ids)
-    return record_page(page, found, ids)
+    return replace(record_page(page, found, ids), script=text.script)
 
 
 def _systems(page: Recognised, left_out: list[Staff]) -> list[System]:

@@ -26,10 +26,11 @@ from notula.reader.geometry import Area, Curve, Transform
 
 Id = int
 StaffKind = Literal["pitched", "percussion", "tablature"]
-BarlineStyle = Literal["barline", "double_barline", "final_barline", "repeat_end"]
+BarlineStyle = Literal["barline", "double_barline", "final_barline", "repeat_end", "no_barline"]  # the last: it goes on
 
 CERTAIN = 9.0  # log odds; nothing is surer than this
 EVERY_STAFF = -1
+PLAIN_BARLINES = ("barline", "no_barline")  # these end no section
 
 
 @dataclass(eq=False, slots=True)
@@ -70,6 +71,14 @@ class Value(NamedTuple):
     cost: float
 
 
+class OtherPitch(NamedTuple):
+    """A rival reading of a head."""
+
+    steps: int  # upwards
+    accidental: str | None
+    chance: float
+
+
 @dataclass(eq=False, slots=True)
 class SeenHead(Seen):
     """A head with two stems is in two events, under one id."""
@@ -85,6 +94,8 @@ class SeenHead(Seen):
     tie_in: float = 0.0
     risk: float = 0.0  # that its step or accidental is wrong
     octaves: int = 0  # by which an octave line moves it
+    ghost: bool = False  # in brackets
+    rivals: tuple[OtherPitch, ...] = ()  # the likeliest first
 
 
 @dataclass(eq=False, slots=True)
@@ -133,6 +144,7 @@ class SeenEvent:
     smallness: float = -CERTAIN  # log odds that it is of grace size
     slashed: bool = False
     tremolo: int | Literal["between"] = 0  # strokes through its stem, or one end of a tremolo between two chords
+    strokes: int = 2  # of a tremolo between two chords
     beamed_to: Id | None = None  # the next event under its beam
     marks: tuple[SeenMark, ...] = ()
     syllables: tuple[SeenSyllable, ...] = ()
@@ -250,6 +262,7 @@ class SeenMetre:
     readings: tuple[MetreReading, ...]
     glyphs: tuple[Glyph, ...] = ()
     mixed: bool = False  # the staves clearly show different ones
+    by_staff: dict[int, Metre] = field(default_factory=dict)  # then, what each of those shows
 
 
 @dataclass(eq=False, slots=True)
@@ -415,6 +428,8 @@ class PageRecord:
     unread_staves: list[SeenStaff] = field(default_factory=list)  # seen, and not part of any system
     handwritten: bool = False
     warnings: list[ScoreWarning] = field(default_factory=list)
+    script: str = ""  # in which its text was recognised, unless it had none or read well as Latin
+    dismissed: tuple[str, ...] = ()  # the messages of warnings, on any page, that a person has settled
     next_id: Id = 0  # for whatever is added
 
     def box(self, area: Area) -> Box:

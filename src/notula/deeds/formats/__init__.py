@@ -8,8 +8,8 @@ from notula.deeds import archives
 from notula.deeds.formats import markup, plain, prix
 from notula.deeds.formats.spots import Reading
 from notula.deeds.formats.transcript import transcribe
-from notula.deeds.words import SPELLING
 from notula.errors import InputError
+from notula.words import SPELLING
 
 MAX_BYTES = 512 * 2**20
 MAX_TRANSCRIPT_BYTES = 64 * 2**20

@@ -7,7 +7,7 @@ Most of these signs are punctuation too, so a break is often only possible.
 import re
 from enum import Enum, auto
 
-from notula.deeds.words import has_unspaced, is_word_character
+from notula.words import has_unspaced, is_word_character
 
 # Hyphen-minus, not sign, soft hyphen, hyphen, non-breaking hyphen, the double hyphens, and the Armenian hyphen.
 _HYPHENS = "-\u00ac\u00ad\u2010\u2011\u2e17\u2e40\u2e1a\u058a"

@@ -6,7 +6,7 @@ from pathlib import Path
 from lxml.etree import _Element
 
 from notula.deeds.formats.spots import Box, Line, Page, Token, box_of, confidence_of, token
-from notula.deeds.words import words_in
+from notula.words import words_in
 
 
 def read(path: Path, root: _Element) -> list[Page]:

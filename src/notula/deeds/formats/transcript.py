@@ -6,7 +6,7 @@ import polars as pl
 
 from notula.deeds.formats.hyphens import Break, break_between, ends_broken
 from notula.deeds.formats.spots import NOWHERE, PLACE, WORD_STEP, Box, Line, Page, Reading
-from notula.deeds.words import MAX_WORD, SPELLING, split_unspaced, words_in
+from notula.words import MAX_WORD, SPELLING, split_unspaced, words_in
 
 _SCHEMA = pl.Schema(
     {

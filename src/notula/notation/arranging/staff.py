@@ -24,7 +24,7 @@ def copy_chord(chord: Chord) -> Chord:
 
 def copy_part(part: Part) -> Part:
     measures = [
-        Measure([copy_chord(chord) for chord in own.chords], list(own.clefs), own.key, list(own.directions))
+        replace(own, chords=list(map(copy_chord, own.chords)), clefs=list(own.clefs), directions=list(own.directions))
         for own in part.measures
     ]
     return replace(part, measures=measures, tablature=dict(part.tablature))

@@ -7,13 +7,14 @@ from notula.errors import UsageError
 from notula.notation.arranging.clefs import refit_clefs, use_one_clef
 from notula.notation.arranging.frets import drop_frets, refret
 from notula.notation.arranging.staff import ACCIDENTAL_OF, BASS, TREBLE, add_accidentals, copy_part, turn_stems
+from notula.notation.figures import Figure
 from notula.notation.harmony import Tone
 from notula.notation.heads import LETTERS, Pitch
 from notula.notation.instruments import DRUMS
 from notula.notation.intervals import Interval, Key, playable_key, simplest_key
-from notula.notation.music import Measure, Part
+from notula.notation.music import Direction, Measure, Part
 from notula.notation.score_data import AnyScore, ScoreData
-from notula.notation.signs import ChordSymbol
+from notula.notation.signs import ChordSymbol, Figures, Sign
 from notula.notation.target_instruments import TargetInstrument
 from notula.notation.warning import ScoreWarning
 
@@ -64,6 +65,7 @@ def _rewritten(original: Part, name: str, instrument: TargetInstrument, warnings
     part.name, part.program, part.transposition = name, instrument.program, instrument.transposition
     part.sound = instrument.sound
     _move_part(part, [Interval(*original.transposition).minus(instrument.transposition)] * len(part.measures))
+    warnings += _warn_of_grids(original, part)
     for staff in list(part.tablature):
         drop_frets(part, staff)
         warnings.append(ScoreWarning("arranging", f"{name}: the tablature is written as notes, without its frets"))
@@ -91,6 +93,7 @@ def _moved(score: AnyScore, intervals: list[Interval]) -> AnyScore:
         if part.program == DRUMS:
             continue
         _move_part(part, by_bar)
+        warnings += _warn_of_grids(original, part)
         for staff in [staff for staff in part.tablature if not refret(part, staff)]:
             drop_frets(part, staff)
             message = f"{part.name or 'The tablature'} cannot be played in the new key, so it is written without frets"
@@ -99,6 +102,14 @@ def _moved(score: AnyScore, intervals: list[Interval]) -> AnyScore:
             refit_clefs(part, original, (TREBLE, BASS))
         turn_stems(part)
     return replace(score, parts=parts, warnings=warnings)
+
+
+def _warn_of_grids(before: Part, after: Part) -> list[ScoreWarning]:
+    def count(part: Part) -> int:
+        return sum(bool(getattr(own.sign, "grid", None)) for measure in part.measures for own in measure.directions)
+
+    message = "chord grids with open strings do not hold in the new key, so those chords have only their names"
+    return [ScoreWarning("arranging", message)] if count(after) < count(before) else []
 
 
 def _move_part(part: Part, by_bar: list[Interval]) -> None:
@@ -110,12 +121,34 @@ def _move_part(part: Part, by_bar: list[Interval]) -> None:
         spelled = Interval.of_fifths(new_key - key, interval.semitones)
         if measure.key is not None or new_key != shown:
             measure.key = shown = new_key
+            measure.other_keys = {
+                staff: playable_key(own + spelled.fifths) for staff, own in measure.other_keys.items()
+            }
+        measure.directions = [own._replace(sign=_moved_sign(own, measure, spelled)) for own in measure.directions]
         if _move_heads(measure, spelled, tied):
             add_accidentals(measure, new_key)
-        measure.directions = [
-            d._replace(sign=_moved_symbol(d.sign, spelled)) if isinstance(d.sign, ChordSymbol) else d
-            for d in measure.directions
-        ]
+
+
+def _moved_sign(direction: Direction, measure: Measure, interval: Interval) -> Sign:
+    """The measure's notes have not moved yet."""
+    sign = direction.sign
+    if isinstance(sign, ChordSymbol):
+        return _moved_symbol(sign, interval)
+    if isinstance(sign, Figures):
+        sounding = (
+            own for own in measure.chords if own.staff == direction.staff and own.onset <= direction.onset < own.end
+        )
+        if bass := min((head.pitch for chord in sounding for head in chord.heads), default=None):
+            return Figures(tuple(_moved_figure(figure, bass, interval) for figure in sign.figures))
+    return sign
+
+
+def _moved_figure(figure: Figure, bass: Pitch, interval: Interval) -> Figure:
+    """An accidental is that of the note which the figure stands for, so a natural may become a sharp."""
+    if figure.alter is None:
+        return figure
+    alter = interval.move(Pitch(bass.degree + figure.degrees, figure.alter)).alter
+    return figure._replace(accidental=ACCIDENTAL_OF[max(-2, min(2, alter))])
 
 
 def _move_heads(measure: Measure, interval: Interval, tied: dict[int, Pitch]) -> bool:
@@ -149,7 +182,8 @@ def _moved_symbol(symbol: ChordSymbol, interval: Interval) -> ChordSymbol:
     old = symbol.harmony
     new = old._replace(root=moved(old.root), bass=moved(old.bass) if old.bass else None)
     text = re.sub(r"[A-G][#b♯♭]?", str(new.root), symbol.text, count=1)
-    return ChordSymbol(new, re.sub(r"/ ?[A-G][#b♯♭]?", f"/{new.bass}", text))
+    grid = symbol.grid.moved(interval.semitones) if symbol.grid else None
+    return ChordSymbol(new, re.sub(r"/ ?[A-G][#b♯♭]?", f"/{new.bass}", text), grid)
 
 
 def _lead(score: ScoreData) -> tuple[Part, int]:

@@ -15,7 +15,7 @@ from notula.reader.record import Beams, SeenEvent, Value
 
 _MOST_EVENTS = 1000  # in one bar; more is noise
 _SURELY_UNTIMED = -5.0  # an event with a lower drop cost is not even tried
-_BAR_REST_VALUES = ("whole", "breve")
+_BAR_REST_VALUES = ("whole", "breve", "long")
 _BEATS = {
     written_length(name, dots): Value(name, dots, 0.0)
     for name, dots in (("eighth", 0), ("quarter", 0), ("quarter", 1), ("half", 0))

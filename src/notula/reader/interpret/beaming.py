@@ -4,23 +4,26 @@ from itertools import pairwise
 
 from notula.notation.marks import Tremolo
 from notula.notation.music import Chord, written_length
-from notula.notation.vocabulary import VALUES
+from notula.notation.values import WRITTEN_VALUES
 from notula.reader.record import SeenEvent
 
-_TREMOLO_STROKES = 2
 _ROLES = {(False, True): "begin", (True, True): "continue", (True, False): "end"}  # by a beam to the left and right
 
 
-def pair_tremolos(voice: list[Chord]) -> None:
+def pair_tremolos(voice: dict[SeenEvent, Chord]) -> None:
     """The notes of such a tremolo last half their value. One that finds no partner becomes a plain note."""
-    halved = [c for c in voice if c.value and not c.tuplet and 2 * c.duration == written_length(c.value, c.dots)]
+    halved = {
+        chord: event.strokes
+        for event, chord in voice.items()
+        if chord.value and not chord.tuplet and 2 * chord.duration == written_length(chord.value, chord.dots)
+    }
     for first, second in pairwise(halved):
         alike = (first.value, first.dots, first.staff) == (second.value, second.dots, second.staff)
         if alike and not first.tremolo and first.end == second.onset:
-            first.tremolo, second.tremolo = Tremolo("start", _TREMOLO_STROKES), Tremolo("stop", _TREMOLO_STROKES)
+            first.tremolo, second.tremolo = Tremolo("start", halved[first]), Tremolo("stop", halved[first])
     for chord in halved:
         if chord.value and not chord.tremolo:
-            chord.value = VALUES[VALUES.index(chord.value) + 1]
+            chord.value = WRITTEN_VALUES[WRITTEN_VALUES.index(chord.value) + 1]
 
 
 def add_beams(voice: dict[SeenEvent, Chord]) -> None:
@@ -36,7 +39,7 @@ def add_beams(voice: dict[SeenEvent, Chord]) -> None:
 
 
 def _flags(chord: Chord) -> int:
-    return max(0, VALUES.index(chord.value or "whole") - VALUES.index("quarter"))
+    return max(0, WRITTEN_VALUES.index(chord.value or "whole") - WRITTEN_VALUES.index("quarter"))
 
 
 def _hook(chord: Chord, left: int, right: int) -> str:

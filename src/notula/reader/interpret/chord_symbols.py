@@ -1,6 +1,7 @@
 """Say what a part's chord symbols mean: how the piece names its notes, and which of two close readings fits it."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from notula.notation.chord_spelling import ChordReading, Naming, in_english, namings_of
@@ -53,6 +54,7 @@ def settle_chord_symbols(piece: list[PrintedChord]) -> None:
     for chord, (_, sign) in zip(piece, meanings[min(meanings, key=cost)], strict=True):
         directions = chord.measure.directions
         if sign:
+            sign = replace(sign, grid=getattr(chord.direction.sign, "grid", None))
             directions[directions.index(chord.direction)] = chord.direction._replace(sign=sign)
 
 

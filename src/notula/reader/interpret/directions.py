@@ -7,7 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from notula.notation.music import Chord, Direction, Measure
-from notula.notation.signs import ChordSymbol, HairpinStart, HairpinStop, OctaveLineStart, OctaveLineStop, Pedal
+from notula.notation.signs import (
+    ChordSymbol,
+    Figures,
+    HairpinStart,
+    HairpinStop,
+    OctaveLineStart,
+    OctaveLineStop,
+    Pedal,
+)
 from notula.reader.interpret.chord_symbols import PrintedChord, settle_chord_symbols
 from notula.reader.interpret.voices import Chords
 from notula.reader.record import SeenBar, SeenDirection, SeenEvent
@@ -21,6 +29,7 @@ _SPANS: dict[type, str] = {
 _ON_ANOTHER_STAFF = 1.5  # a note there counts as this much farther from a sign
 _EARLY_RELEASE = 1.0  # a pedal's release may stand this far before the note that it ends with
 _OFF_THE_NOTES = 2.5  # a chord symbol this far from any note changes the chord under a long one
+_BEFORE_ITS_BASS = 1.0
 _FIRST_BEAT = 2.0  # from the barline
 
 
@@ -88,6 +97,9 @@ def _onset(seen: SeenDirection, notes: dict[SeenEvent, Chord], bar: SeenBar, len
         reach = seen.x + (_EARLY_RELEASE if isinstance(seen.sign, Pedal) else 0)
         last = min((event for event in notes if event.x < reach), key=distance, default=None)
         return notes[last].end if last else Fraction(0) if notes else length
+    if isinstance(seen.sign, Figures):  # they go with the bass note that sounds, however long it is held
+        begun = [event for event in notes if event.staff == seen.staff and event.x < seen.x + _BEFORE_ITS_BASS]
+        return max((notes[event].onset for event in begun), default=Fraction(0))
     nearest = min(notes, key=distance, default=None)
     if isinstance(seen.sign, ChordSymbol) and (distance(nearest) if nearest else math.inf) > _OFF_THE_NOTES:
         return _beat_at(seen.x, notes, bar, length)

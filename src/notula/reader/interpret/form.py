@@ -5,13 +5,17 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from notula.notation.building import writable_length
+from notula.notation.graph import Box
 from notula.notation.music import Bar, EndingStop
+from notula.reader.geometry import Area
 from notula.reader.interpret.cache import BarCache, known_of
 from notula.reader.interpret.doubts import Verdict, judge
 from notula.reader.interpret.endings import find_endings, repeat_counts
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import SeenBar
+
+_TOP_LINE = 4  # steps above the middle one
 
 
 class SettledBar(NamedTuple):
@@ -62,8 +66,15 @@ def _bar(timed: TimedBar, previous: Bar | None, verdict: Verdict) -> Bar:
         probability=verdict.probability,
         measures=verdict.measures,
         doubtful_staves=verdict.staves,
+        doubtful_boxes=tuple(_box_of_staff(printed, staff - 1) for staff in verdict.staves),
         doubts=verdict.doubts or _repeat_doubts(seen, length, in_piece),
     )
+
+
+def _box_of_staff(bar: PrintedBar, place: int) -> Box:
+    staff, (left, _, right, _) = bar.system.staves[place], bar.seen.area
+    ys = [staff.y_of(step, x) for step in (_TOP_LINE, -_TOP_LINE) for x in (left, right)]
+    return bar.page.box(Area(left, min(ys), right, max(ys)))
 
 
 def _repeat_doubts(seen: SeenBar, length: Fraction, previous: Bar | None) -> list[str]:

@@ -39,7 +39,10 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
         ),
         *_warn("an ending is left out, since no repeat sign was found for it", stray_endings(bars)),
         *_warn("a repeat starts, and no sign was found that ends it", unclosed_repeats(bars)),
-        *_warn("the staves have different metres, and all are written in one", (b for b in bars if b.mixed_metres)),
+        *_warn(
+            "the staves have metres of different lengths, and all are written in one",
+            (b for b in bars if b.mixed_metres),
+        ),
         *_warn_of_parts(frame),
     ]
     if settled:

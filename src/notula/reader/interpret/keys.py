@@ -15,7 +15,7 @@ from notula.notation.spelling import FLAT_ORDER, SHARP_ORDER
 from notula.reader.interpret.clefs import BarClefs, clef_at
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.interpret.viterbi import cheapest_path
-from notula.reader.record import EVERY_STAFF, KeySign
+from notula.reader.record import EVERY_STAFF, PLAIN_BARLINES, KeySign
 
 _KEYS = np.arange(-MOST_SIGNS, MOST_SIGNS + 1)
 _FAINTEST_SIGN = 0.1
@@ -146,7 +146,7 @@ def _count_costs(letters: list[int], chances: list[float], order: tuple[int, ...
 def _change_cost(bars: list[PrintedBar], index: int) -> float:
     bar = bars[index]
     new_section = (
-        bar.metres or bar.repeat_start or (index and bars[index - 1].seen.barline_style not in (None, "barline"))
+        bar.metres or bar.repeat_start or (index and bars[index - 1].seen.barline_style not in (None, *PLAIN_BARLINES))
     )
     shown_twice = any(len(signatures) > 1 for signatures in bar.keys.values())  # at the last line's end as well
     if new_section or shown_twice:

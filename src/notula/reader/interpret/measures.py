@@ -9,7 +9,7 @@ from statistics import mode
 from notula.notation.building import bar_rest, home_staff
 from notula.notation.graph import Edge
 from notula.notation.instruments import DRUMS, PIANO
-from notula.notation.music import Chord, Clef, ClefChange, Measure, Part
+from notula.notation.music import Chord, Clef, ClefChange, Measure, Metre, Part
 from notula.reader.interpret.directions import Directions
 from notula.reader.interpret.drums import DrumKit
 from notula.reader.interpret.form import SettledBar
@@ -78,6 +78,7 @@ class _PartWriter:
         self.speller = Speller(self.part.lines, self._drum_kit(), self.part.tablature.get(0))
         self.slurs, self.lyrics, self.directions = Slurs(), Lyrics(), Directions()
         self.shown_clefs: dict[int, Clef] = {}  # by staff
+        self.own_metres: dict[int, Metre] = {}  # by staff
         self.lengths: list[Fraction] = []  # of the part's measures
 
     def _strings_under(self) -> int:
@@ -110,15 +111,23 @@ class _PartWriter:
         measure = Measure(list(chords.values()), self._clef_changes(index, chords))
         if any(event.is_slash for event in chords) and not has_chord_symbols(timed.printed.system):
             measure.chords = with_beats_repeated(measure.chords)  # under chord symbols, slashes keep time
-        if not self.part.measures or keys[0] != self.frame.keys[self.tracks[0]][index - 1]:
-            measure.key = keys[0]
+        if not self.part.measures or keys != [self.frame.keys[track][index - 1] for track in self.tracks]:
+            measure.key, measure.other_keys = keys[0], {staff: key for staff, key in enumerate(keys) if key != keys[0]}
+        if timed.metre_printed:
+            self.own_metres = {
+                staff: metre
+                for staff, track in enumerate(self.tracks)
+                if (metre := timed.printed.own_metres.get(track))
+            }
+        measure.metres = {staff: own for staff, own in self.own_metres.items() if own.length == timed.metre.length}
         if timed.printed.movement is not None:
             self.directions.end_piece()
         self.directions.add(measure, chords, timed.seen, staves, length, keys[0])
         self._fill_empty_staves(measure, timed, staves, length)
         self.part.measures.append(measure)
         for _ in settled.bars[1:]:
-            self.part.measures.append(Measure([bar_rest(staff, length) for staff in range(self.part.staves)]))
+            rests = [bar_rest(staff, length) for staff in range(self.part.staves)]
+            self.part.measures.append(Measure(rests, metres=measure.metres))
         self.lengths += [length] * len(settled.bars)
         return chords
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from notula.notation.heads import Fret, Head, Pitch, Pitched
+from notula.notation.heads import Fret, Head, Pitch, Pitched, Rival
 from notula.notation.music import Chord, Clef
 from notula.notation.spelling import BarSpelling
 from notula.notation.tunings import Tuning, pitch_of
 from notula.notation.vocabulary import ACCIDENTALS
 from notula.reader.interpret.drums import DrumKit
 from notula.reader.interpret.voices import Chords
-from notula.reader.record import Id, SeenEvent, SeenHead
+from notula.reader.record import Id, OtherPitch, SeenEvent, SeenHead
 
 # How much evidence, from both ends together, makes a tie. Were it not tied, a note just after an altered
 # one would nearly always have its own accidental, so less is needed there.
@@ -34,6 +34,11 @@ class _Held(NamedTuple):
     seen: SeenHead
     end: Fraction
     voice: int
+
+
+def _other_pitch(degree: int, rival: OtherPitch, spelling: BarSpelling) -> Pitch:
+    degree += rival.steps
+    return Pitch(degree, ACCIDENTALS[rival.accidental] if rival.accidental else spelling.alter(degree))
 
 
 class Speller:
@@ -61,13 +66,23 @@ class Speller:
         clef, sound = bar.clef_at(seen.staff, event.x), seen.sound
         if self._tuning and isinstance(sound, Fret):
             pitch = pitch_of(self._tuning[-min(sound.string, len(self._tuning))].midi + sound.fret)
-            return Head(bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, None, seen.shape, sound)
+            return Head(
+                bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, None, seen.shape, sound, ghost=seen.ghost
+            )
         middle = clef.middle - (_USUAL_LINES - self._lines)  # a lone line counts as a staff's lowest
         accidental = seen.accidental.kind if seen.accidental else None
-        pitch = spelling.read(middle + seen.step + 7 * seen.octaves, ACCIDENTALS[accidental] if accidental else None)
+        degree = middle + seen.step + 7 * seen.octaves
+        rivals = [(_other_pitch(degree, own, spelling), own.chance) for own in seen.rivals]
+        pitch = spelling.read(degree, ACCIDENTALS[accidental] if accidental else None)
         if self._kit and clef.sign == "percussion" and isinstance(sound, Pitched):
             sound = self._kit.drum(event, seen)
-        head = Head(bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, accidental, seen.shape, sound)
+        head = Head(
+            bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, accidental, seen.shape, sound, ghost=seen.ghost
+        )
+        if rivals:
+            head.rival = next(
+                (Rival(own.midi - pitch.midi, odds) for own, odds in rivals if own.midi != pitch.midi), None
+            )
         if head.unpitched:
             head.pitch = Pitch(pitch.degree)
         return head

@@ -1,9 +1,9 @@
 """The finished score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from notula.errors import InputError
+from notula.errors import NoMusicError
 from notula.notation.credits import Credit
 from notula.notation.graph import Graph
 from notula.notation.mung import Document
@@ -23,9 +23,9 @@ def check_for_music(pages: list[PageRecord], sources: Sequence[Source]) -> None:
         return
     raise_damage([page.page for page in pages], _warnings(pages))
     if any(map(_has_tablature, pages)):
-        raise InputError(name_of(sources), "no music found, only tablature")
+        raise NoMusicError(name_of(sources), "no music found, only tablature")
     causes = [warning.message for warning in _warnings(pages) if warning.kind != "skipped_page"]
-    raise InputError(name_of(sources), f"no music found: {causes[0]}" if causes else "no music found")
+    raise NoMusicError(name_of(sources), f"no music found: {causes[0]}" if causes else "no music found")
 
 
 def make_score(
@@ -41,18 +41,23 @@ def make_score(
     file_name = next((source.stem for source in sources if isinstance(source, Path)), "")
     credits = _credits(pages)
     composers = (credit.text for credit in credits if credit.role == "composer")
+    settled_warnings = dismissed(pages)
     return Score(
         title=heading_of(first) or file_name,
         composer=first.composer.text if first.composer else next(composers, ""),
         credits=[credit for credit in credits if credit.role != "composer"],
         parts=filled.parts,
         bars=[bar for own in settled for bar in own.bars],
-        graph=Graph(graph.pages, graph.symbols, graph.edges + filled.edges),
+        graph=Graph(graph.pages, graph.symbols, graph.edges + filled.edges, graph.verses),
         skipped_pages=[page.page.number for page in pages if not page.systems],
         tablature_pages=[page.page.number for page in pages if _has_tablature(page)],
         mung=mung,
-        warnings=_warnings(pages) + frame_warnings,
+        warnings=[own for own in _warnings(pages) + frame_warnings if own.message not in settled_warnings],
     )
+
+
+def dismissed(pages: Iterable[PageRecord]) -> set[str]:
+    return {message for page in pages for message in page.dismissed}
 
 
 def _credits(pages: list[PageRecord]) -> list[Credit]:

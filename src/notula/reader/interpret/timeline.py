@@ -39,7 +39,8 @@ class PrintedBar:
     keys: dict[int, list[tuple[KeySign, ...]]] = field(default_factory=dict)
     metres: dict[Metre, float] = field(default_factory=dict)  # with their costs
     metre_is_clear: bool = False  # so plainly printed that the bars may not overrule it
-    mixed_metres: bool = False  # its staves show different ones
+    own_metres: dict[int, Metre] = field(default_factory=dict)  # by track, if its staves show different ones
+    mixed_metres: bool = False  # and those are not all of one length
 
 
 def list_bars(pages: list[PageRecord], pieces: list[Piece], lineup: Lineup) -> list[PrintedBar]:
@@ -73,7 +74,9 @@ def _gather_signatures(bar: PrintedBar, *, real: bool) -> None:
         signature = tuple(own.sign for own in seen.key_signs if own.staff == staff)
         bar.keys.setdefault(bar.tracks[staff], []).append(signature)
     if seen.metre:
-        bar.metres, bar.mixed_metres = dict(seen.metre.readings), seen.metre.mixed
+        bar.metres = dict(seen.metre.readings)
+        bar.own_metres = {bar.tracks[staff]: metre for staff, metre in seen.metre.by_staff.items()}
+        bar.mixed_metres = seen.metre.mixed and len({metre.length for metre in bar.own_metres.values()}) != 1
         bar.metre_is_clear = _is_clear(seen.metre)
 
 

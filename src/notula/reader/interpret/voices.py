@@ -41,7 +41,7 @@ def voice_part(
         if event.heads:
             lines.setdefault((chord.voice, chord.grace), {})[event] = chord
     for line in lines.values():
-        pair_tremolos(list(line.values()))
+        pair_tremolos(line)
         add_beams(line)
     return chords
 

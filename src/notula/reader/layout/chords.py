@@ -10,13 +10,14 @@ from notula.reader.layout.accidentals import USUAL_DISTANCE, Accidental, find_ac
 from notula.reader.layout.beams import follow_beams
 from notula.reader.layout.cue_notes import BARELY_SMALL
 from notula.reader.layout.ids import Ids
+from notula.reader.layout.other_pitches import other_pitches
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.stems import Stack, stack_heads, stem_chance
 from notula.reader.layout.systems import System
 from notula.reader.layout.tablature import fret_chords
-from notula.reader.layout.values import find_dots, lean_to_neighbours, likely_values
+from notula.reader.layout.values import SURE_BRACKETS, find_dots, lean_to_neighbours, likely_values
 from notula.reader.recognise.detections import Detection, log_odds
-from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest
+from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, Value
 
 _ODD_SHAPE = 0.1  # a head less likely than this to be round has another shape
 _SURE_CUE = 0.8  # a small note as likely as this to be a cue is given its time, whatever else is in its bar
@@ -24,6 +25,8 @@ _WIDE_HEAD = 0.2  # by which the centre of a whole note or breve stands right of
 _FULL_WIDTH, _WIDE_PERCENTILE = 0.87, 85  # a head of full size has this share of the width of its staff's wide ones
 _FEWEST_FULL_HEADS = 4
 _USUAL_SMALLNESS = -5.0  # log odds that a head of full size is small
+_SURE_STROKES = 0.6
+_LONGA = (Value("long", 0, 0.0),)
 _TREMOLO_SPAN = (1.2, 25.0)  # between its two chords
 
 
@@ -61,7 +64,7 @@ def find_chords(system: System, ids: Ids) -> Chords:
     notes: dict[SystemSymbol, SeenHead | SeenRest] = {
         head: _head(head, accidentals.get(head), ids) for head in head_symbols
     }
-    for rest in (symbol for symbol in system.symbols if symbol.kind == "rest"):
+    for rest in (symbol for symbol in system.symbols if symbol.kind in ("rest", "longa_rest")):
         stacks.append(Stack([rest], None))
         notes[rest] = SeenRest(*ids.identify(rest))
 
@@ -83,15 +86,18 @@ def find_chords(system: System, ids: Ids) -> Chords:
 def _head(head: SystemSymbol, accidental: Accidental | None, ids: Ids) -> SeenHead:
     clarity = head.chance("accidental", head.best("accidental")) * head.chance("stems", head.best("stems"))
     shape = "normal" if head.chance("shape", "normal") > _ODD_SHAPE else head.best("shape")
+    identity, sign = ids.identify(head), _accidental_glyph(head, accidental, ids) if accidental else None
     return SeenHead(
-        *ids.identify(head),
+        *identity,
         staff=head.staff,
         step=head.step,
         shape=shape,
         sound=Slash() if shape == "slash" else PITCHED,
-        accidental=_accidental_glyph(head, accidental, ids) if accidental else None,
+        accidental=sign,
+        rivals=other_pitches(head, sign),
         tie_out=head.chance("tie_out", 1),
         tie_in=head.chance("tie_in", 1),
+        ghost=head.chance("bracketed", "round") > SURE_BRACKETS,
         risk=head.step_risk + 1 - clarity + (accidental.risk if accidental else 0.0),
     )
 
@@ -122,7 +128,7 @@ def _event(
         x=max(columns) if stack.stem == "down" else min(columns),
         top=min(ys),
         bottom=max(ys),
-        values=likely_values(opinion, stack.stem, dot_odds),
+        values=_LONGA if opinion.kind == "longa_rest" else likely_values(opinion, stack.stem, dot_odds),
         stem=stack.stem,
         presence=log_odds(max(_presence(member, stack.stem) for member in stack.members)),
     )
@@ -137,7 +143,9 @@ def _event(
         event.smallness = min(event.smallness, BARELY_SMALL)
     event.slashed = opinion.chance("size", "slashed") > opinion.chance("size", "small")
     event.tremolo = opinion.best("tremolo")
-    if event.values[0].name in ("breve", "whole"):
+    if event.tremolo == "between" and opinion.spread("strokes").max() > _SURE_STROKES:
+        event.strokes = opinion.best("strokes")
+    if event.values[0].name in ("long", "breve", "whole"):
         event.x -= _WIDE_HEAD
     return event
 

@@ -1,6 +1,7 @@
 """The clefs, key signs and time signatures of a bar, each with its possible readings."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,7 +33,8 @@ _CLEF_LINES: dict[str, dict[int, float]] = {
     "percussion": {3: 2},
 }
 _TENOR_OCTAVE, _OTHER_OCTAVE = 2.5, 4.5  # the cost of an 8 under a G clef, and of any other
-_PRINTED_OCTAVE, _OVER_THE_CLEF = 8.0, 1.5  # in favour of an 8 that was found, this near the clef's middle
+_CLEF_NUMBERS = {"clef_8": 1, "clef_15": 2}
+_PRINTED_OCTAVE, _OVER_THE_CLEF = 6.0, 1.5  # in favour of an 8 that was found, this near the clef's middle
 _CLEF_HEIGHT_ERROR, _WORST_MISPLACING = 0.3, 8.0
 
 _KEY_GAP = 3.2  # between two signs of one signature
@@ -44,6 +46,7 @@ _METRE_SUPPORT = 0.4  # the share of the staves that must show it
 _MOST_METRES = 6
 _SOME_STAVES = 0.7  # if no larger share of them shows a clear signature, the others keep their own
 _BEYOND_DOUBT = 0.1  # the cost of a staff's reading
+_METRE_SIGNS = (*TIME_SIGNS, "time_plus")
 _LETTERS = {"time_common": Metre(4, 4, "common"), "time_cut": Metre(2, 2, "cut")}
 _IGNORED_LETTER, _IGNORED_DIGIT, _MISSING_DIGIT = 6.0, 4.0, 3.0  # costs
 
@@ -60,20 +63,30 @@ def read_clefs(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenClef]:
 
 
 def _printed_octave(clef: SystemSymbol, symbols: Sequence[SystemSymbol]) -> int:
-    """By the small 8 under or over a clef, which is found as a symbol of its own."""
-    eights = (own for own in symbols if own.kind == "clef_8" and own.probability > 0.5)
-    return next((1 if own.y < clef.y else -1 for own in eights if abs(own.x - clef.x) < _OVER_THE_CLEF), 0)
+    """By the small 8 or 15 under or over a clef, which is found as a symbol of its own."""
+    numbers = (own for own in symbols if own.kind in _CLEF_NUMBERS and own.probability > 0.5)
+    near = (own for own in numbers if abs(own.x - clef.x) < _OVER_THE_CLEF)
+    return next((_CLEF_NUMBERS[own.kind] * (1 if own.y < clef.y else -1) for own in near), 0)
 
 
 def _clef_readings(seen: SystemSymbol, symbols: Sequence[SystemSymbol]) -> tuple[ClefReading, ...]:
-    costs, printed_octave = {}, _printed_octave(seen, symbols)
-    for kind, (sign, octave) in CLEFS.items():
-        octave_cost = abs(octave) * (_OTHER_OCTAVE if octave > 0 or sign == "F" else _TENOR_OCTAVE)
+    costs: dict[Clef, float] = {}
+    printed_octave = _printed_octave(seen, symbols)
+    rivals = list(CLEFS.items())
+    if printed_octave:  # any plain clef may have it
+        rivals += [
+            (kind, (sign, printed_octave))
+            for kind, (sign, octave) in CLEFS.items()
+            if not octave and sign != "percussion"
+        ]
+    for kind, (sign, octave) in rivals:
+        octave_cost = bool(octave) * (_OTHER_OCTAVE if octave > 0 or sign == "F" else _TENOR_OCTAVE)
         octave_cost -= _PRINTED_OCTAVE * (octave == printed_octave != 0)
         look = -math.log(seen.chance("kind", kind) + 1e-4)
         for line, rarity in _CLEF_LINES.get(sign, {}).items():
             misplaced = min(_WORST_MISPLACING, ((seen.height - (line - 3)) / _CLEF_HEIGHT_ERROR) ** 2 / 2)
-            costs[Clef(sign, line, octave)] = rarity + octave_cost + misplaced + look
+            clef = Clef(sign, line, octave)
+            costs[clef] = min(rarity + octave_cost + misplaced + look, costs.get(clef, math.inf))
     least = min(costs.values())
     return tuple(ClefReading(clef, cost - least) for clef, cost in costs.items() if cost < least + CERTAIN)
 
@@ -104,12 +117,16 @@ def read_metre(staves: list[list[SystemSymbol]], events: list[SeenEvent], ids: I
     """The time signature that a bar's staves show together, given each staff's symbols in that bar."""
     first_note = min((e.x for e in events if e.heads and e.presence > _SURE_NOTE), default=math.inf)
     signs = [
-        [s for s in symbols if s.kind in TIME_SIGNS and abs(s.height) < _METRE_HEIGHT and s.column < first_note]
+        [s for s in symbols if s.kind in _METRE_SIGNS and abs(s.height) < _METRE_HEIGHT and s.column < first_note]
         for symbols in staves
     ]
-    shown = [max(runs(own, _METRE_GAP), key=_total_probability) for own in signs if own]
+    on_staves = {staff: max(runs(own, _METRE_GAP), key=_total_probability) for staff, own in enumerate(signs) if own}
+    shown = list(on_staves.values())
     if sum(map(_support, shown)) <= _METRE_SUPPORT * len(staves):
         return None
+    glyphs = tuple(ids.glyph(sign) for own in signs for sign in own)
+    if additive := Counter(filter(None, map(_additive_metre, shown))):
+        return SeenMetre(ids.new(), (MetreReading(additive.most_common(1)[0][0], 0.0),), glyphs)
     totals: Counter[Metre] = Counter()
     for own in (by_staff := [_metre_costs(run) for run in shown]):
         totals.update(own)
@@ -117,16 +134,33 @@ def read_metre(staves: list[list[SystemSymbol]], events: list[SeenEvent], ids: I
     costs = {metre: total / math.sqrt(len(shown)) + METRE_RARITY.get(metre, 0) for metre, total in totals.items()}
     best = sorted(costs, key=costs.__getitem__)[:_MOST_METRES]
     readings = tuple(MetreReading(metre, costs[metre] - costs[best[0]]) for metre in best)
-    glyphs = tuple(ids.glyph(sign) for own in signs for sign in own)
-    clear = [metre for metre in map(_clear_metre, by_staff) if metre]
-    on_some_staves = len(clear) == len(shown) <= _SOME_STAVES * len(staves)
-    return SeenMetre(ids.new(), readings, glyphs, mixed=len(set(clear)) > 1 or on_some_staves)
+    clear = {staff: metre for staff, metre in zip(on_staves, map(_clear_metre, by_staff), strict=True) if metre}
+    if len(set(clear.values())) > 1:
+        # The notes of a longer one then come out as tuplets, and so sound as they should.
+        shortest = min(clear.values(), key=lambda metre: metre.length)
+        return SeenMetre(ids.new(), (MetreReading(shortest, 0.0),), glyphs, mixed=True, by_staff=clear)
+    return SeenMetre(ids.new(), readings, glyphs, mixed=len(clear) == len(shown) <= _SOME_STAVES * len(staves))
 
 
-def _clear_metre(costs: dict[Metre, float]) -> tuple[int, int] | None:
+def _additive_metre(run: list[SystemSymbol]) -> Metre | None:
+    """Such as 3+2 over 8, or 3/8 + 2/8."""
+    sure = [symbol for symbol in run if symbol.probability > 0.5]
+    upper = "".join(_figure(s) for s in sure if s.kind == "time_plus" or s.height > 0)
+    lower = "".join(_figure(s) for s in sure if s.kind == "time_digit" and s.height <= 0)
+    unit = re.fullmatch(r"(2|4|8|16|32)\1*", lower)
+    if not unit or not re.fullmatch(r"[1-9](\+[1-9])+", upper):
+        return None
+    return Metre(sum(map(int, upper.split("+"))), int(unit[1]), upper)
+
+
+def _figure(symbol: SystemSymbol) -> str:
+    return {"time_digit": str(symbol.best("digit")), "time_plus": "+"}.get(symbol.kind, "?")
+
+
+def _clear_metre(costs: dict[Metre, float]) -> Metre | None:
     """What one staff shows beyond doubt. Common and cut time look too much alike to count."""
     best = min(costs, key=costs.__getitem__)
-    return (best.beats, best.unit) if costs[best] < _BEYOND_DOUBT and not best.symbol else None
+    return best if costs[best] < _BEYOND_DOUBT and not best.symbol else None
 
 
 def _total_probability(run: list[SystemSymbol]) -> float:
@@ -135,7 +169,7 @@ def _total_probability(run: list[SystemSymbol]) -> float:
 
 def _support(run: list[SystemSymbol]) -> float:
     """A letter is a whole signature, and a digit half of one."""
-    return min(1.0, sum(s.probability * (0.5 if s.kind == "time_digit" else 1) for s in run))
+    return min(1.0, sum(s.probability * (1 if s.kind in _LETTERS else 0.5) for s in run))
 
 
 def _metre_costs(run: list[SystemSymbol]) -> dict[Metre, float]:
@@ -143,7 +177,7 @@ def _metre_costs(run: list[SystemSymbol]) -> dict[Metre, float]:
     upper, lower = [d for d in digits if d.height > 0], [d for d in digits if d.height <= 0]
     beats = {number: _number_cost(upper, number) for number in {metre.beats for metre in METRE_RARITY}}
     units = {number: _number_cost(lower, number) for number in {metre.unit for metre in METRE_RARITY}}
-    letter = max((symbol.probability for symbol in run if symbol.kind != "time_digit"), default=0)
+    letter = max((symbol.probability for symbol in run if symbol.kind in _LETTERS), default=0)
     costs = {metre: beats[metre.beats] + units[metre.unit] + _IGNORED_LETTER * letter for metre in METRE_RARITY}
     for kind, metre in _LETTERS.items():
         costs[metre] = -math.log(max(s.probability * s.chance("kind", kind) for s in run) + 1e-4) + len(digits)

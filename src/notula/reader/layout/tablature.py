@@ -11,7 +11,7 @@ from notula.reader.layout.ids import Ids
 from notula.reader.layout.runs import runs
 from notula.reader.layout.staves import AnySymbol, SystemStaff, SystemSymbol, barlines_among
 from notula.reader.layout.stems import Stack
-from notula.reader.layout.values import likely_values
+from notula.reader.layout.values import SURE_BRACKETS, likely_values
 from notula.reader.recognise.detections import StaffSymbol, log_odds
 from notula.reader.recognise.staff_lines import StaffLine
 from notula.reader.record import SeenEvent, SeenHead, Value
@@ -88,6 +88,7 @@ def _head(symbol: SystemSymbol, staff: SystemStaff, ids: Ids) -> SeenHead:
         step=staff.lines + 1 - 2 * fret.string,
         shape="x" if symbol.best("fret") == "x" else "normal",
         sound=fret,
+        ghost=symbol.chance("bracketed", "round") > SURE_BRACKETS,
         risk=1 - symbol.chance("fret", symbol.best("fret")),
     )
 

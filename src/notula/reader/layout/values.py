@@ -11,6 +11,7 @@ from notula.reader.layout.stems import Stack
 from notula.reader.recognise.detections import Detection
 from notula.reader.record import CERTAIN, Value
 
+SURE_BRACKETS = 0.7  # around a head or a fret
 _MOST_VALUES = 4
 _COSTLIEST_VALUE = 7.0
 _DOT_COUNTS = 3  # none, one or two
@@ -53,7 +54,9 @@ def likely_values(opinion: Detection, stem: str | None, dot_odds: float) -> tupl
         if (cost := costs.item(index)) < _COSTLIEST_VALUE:
             name, dots = divmod(index, _DOT_COUNTS)
             most_dots = len(VALUES) - 1 - name  # nothing is finer than a 128th, so that rests can fill every gap
-            values.append(Value(VALUES[name], min(dots, most_dots), cost))
+            values.append(
+                Value("long" if stem and VALUES[name] == "breve" else VALUES[name], min(dots, most_dots), cost)
+            )
     return tuple(values)
 
 

@@ -28,6 +28,7 @@ class Recognised:
     enlargement: float = 1.0  # by which its pixels are finer than the scan's own
     text: TextReader | None = None  # without one, no words are read
     own_text: Sequence[PdfCharacter] = ()  # of a PDF
+    script: str = ""  # of its document, if that is known and is not Latin
     thumbnail: bytes = b""  # a JPEG
     handwritten: bool = False
     mung: Document | None = None  # the notation graph of a handwritten page
@@ -43,6 +44,8 @@ class Recognised:
 Recogniser = Callable[[np.ndarray, Page], Recognised | None]
 
 
-def recognise_print(pixels: np.ndarray, page: Page, model: Path | None = None) -> Recognised | None:
-    found = find_symbols(pixels, load_detector(model or SHIPPED), page)
+def recognise_print(
+    pixels: np.ndarray, page: Page, model: Path | None = None, *, upright: bool = False
+) -> Recognised | None:
+    found = find_symbols(pixels, load_detector(model or SHIPPED), page, upright=upright)
     return replace(Recognised.of(page, found), text=TextReader(pixels, found.image)) if found else None

@@ -19,7 +19,7 @@ from notula.reader.recognise.staff_lines import (
 )
 
 _STEPPED = {"head", "rest", *ACCIDENTALS, *KEY_SIGNS, *CLEFS, *TIME_SIGNS}  # kinds that stand on a line or in a space
-_TIMED = {"head", "rest", "multi_rest", "beat_repeat", "bar_repeat", "two_bar_repeat", "four_bar_repeat"}
+_TIMED = {"head", "rest", "longa_rest", "multi_rest", "beat_repeat", "bar_repeat", "two_bar_repeat", "four_bar_repeat"}
 _PEDALS = ("pedal_down", "pedal_up")
 _STEPS = np.arange(-MAX_STEP, MAX_STEP + 1)
 _OUTER_LINE = 4  # steps from the middle line

@@ -46,16 +46,17 @@ class PageSymbols:
         return any(symbol.kind in ("head", "rest", "multi_rest", "beat_repeat", "fret") for symbol in symbols)
 
 
-def find_symbols(pixels: np.ndarray, detector: Detector, page: Page) -> PageSymbols | None:
-    """Nothing if the page shows no staves at all."""
-    looker, estimates = _Looker(pixels, detector), rival_estimates(pixels)[: 1 + _MOST_RIVALS]
+def find_symbols(pixels: np.ndarray, detector: Detector, page: Page, *, upright: bool = False) -> PageSymbols | None:
+    """Nothing if the page shows no staves at all. If it is known to be `upright`, it is not turned."""
+    looker = _Looker(pixels, detector, upright=upright)
+    estimates = list(filter(looker.is_possible, rival_estimates(pixels)))[: 1 + _MOST_RIVALS]
     if estimates and looker.is_too_large(estimates[0]):
         if estimates[0].space < _NOISE_SPACE:
             return None
         raise InputError(page.source, f"page {page.place + 1} is over 16 times as large as a usual page of music")
 
     best, tried = None, list[StaffEstimate]()
-    for estimate in chain(estimates, fallback_estimates(pixels)):
+    for estimate in chain(estimates, filter(looker.is_possible, fallback_estimates(pixels))):
         if looker.is_too_large(estimate) or any(_are_alike(estimate, other) for other in tried):
             continue
         tried.append(estimate)
@@ -68,8 +69,11 @@ def find_symbols(pixels: np.ndarray, detector: Detector, page: Page) -> PageSymb
 
 
 class _Looker:
-    def __init__(self, pixels: np.ndarray, detector: Detector) -> None:
-        self.pixels, self.detector = pixels, detector
+    def __init__(self, pixels: np.ndarray, detector: Detector, *, upright: bool) -> None:
+        self.pixels, self.detector, self.upright = pixels, detector, upright
+
+    def is_possible(self, estimate: StaffEstimate) -> bool:
+        return not self.upright or abs(estimate.angle) < np.pi / 4
 
     def is_too_large(self, estimate: StaffEstimate) -> bool:
         return self.pixels.size / estimate.space**2 > _MOST_AREA
@@ -81,7 +85,7 @@ class _Looker:
         resized = replace(estimate, space=estimate.space * float(np.clip(size, *_MOST_RESIZING)))
         if abs(np.log(size)) > _SIZE_TOLERANCE and not self.is_too_large(resized):
             found = self._look(normalise(self.pixels, resized))
-        if _opening_clefs(found) < _FEWEST_CLEFS * max(len(found.staves), 1):
+        if not self.upright and _opening_clefs(found) < _FEWEST_CLEFS * max(len(found.staves), 1):
             found = max(found, replace(self._look(found.image.upside_down()), upside_down=True), key=_opening_clefs)
         return found
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
@@ -23,6 +24,7 @@ from notula.reader.layout.text.chord_search import (
     weight_of,
 )
 from notula.reader.layout.text.common import Place, TextPage, symbols_within
+from notula.reader.recognise.grids import read_grid
 from notula.reader.recognise.text.blots import holds
 from notula.reader.recognise.text.chord_names import ChordName
 from notula.reader.recognise.text.lines import TextPatch
@@ -30,7 +32,7 @@ from notula.reader.record import SeenDirection
 
 _INTO_THE_NAME = 1.2  # from its left edge to the note under it
 _RAISED_FIGURES = 1.5  # how far up and down a symbol's own letters reach
-_OVER_ITS_GRID = 4.5
+_OVER_ITS_GRID = 2.0  # more than its height, to its middle
 
 _LEAST_WEIGHT = 1.4  # for a page to have chord symbols at all; a clear one of two letters counts 1
 _LEAST_SHARE = 0.6  # of a row of lyrics, for it to be chord symbols after all
@@ -131,11 +133,18 @@ def _stand_above(page: TextPage, words: list[TextPatch]) -> bool:
     return under_the_last <= over_the_first or sum(is_under_its_staff(page, word) for word in words) < len(words) / 2
 
 
+def _is_over(word: TextPatch, grid: Area) -> bool:
+    return (
+        word.left < grid.right and grid.left < word.right and 0 < grid.centre.y - word.y < grid.height + _OVER_ITS_GRID
+    )
+
+
 def _attach(page: TextPage, place: Place, word: TextPatch, name: ChordName, ids: Ids) -> Attachments:
     area = Area(word.left, word.y - word.height, word.right, word.y + word.height)
-    has_a_grid = any(holds(grid, word.centre, word.y + _OVER_ITS_GRID) for grid in page.blots.grids)
-    x = word.centre if has_a_grid else min(word.left + _INTO_THE_NAME, word.centre)
-    sign = ChordSymbol.parse(name.text) or Words(NO_CHORD)
+    grid = next((own for own in page.blots.grids if _is_over(word, own)), None)
+    x = word.centre if grid else min(word.left + _INTO_THE_NAME, word.centre)
+    symbol = ChordSymbol.parse(name.text)
+    sign = replace(symbol, grid=read_grid(grid, page.reader) if grid else None) if symbol else Words(NO_CHORD)
     rivals = name.readings[1:]
     direction = SeenDirection(
         ids.new(), area, name.probability, sign, place.staff, x, place.height(word) > 0, rivals=rivals

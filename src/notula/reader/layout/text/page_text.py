@@ -1,7 +1,9 @@
 """All the text of a page. Chord symbols are picked out first, then lyrics; the rest is sorted by where it stands."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
+from notula.notation.signs import Figures
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.chord_symbols import find_chord_symbols
@@ -15,6 +17,7 @@ from notula.reader.layout.text.lyrics import find_lyrics
 from notula.reader.layout.text.part_names import before_the_staves, read_name_at_the_top, read_part_names
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
+from notula.reader.recognise.text.blots import holds
 from notula.reader.recognise.text.characters import LATIN
 from notula.reader.recognise.text.lines import TextLine, TextPatch, find_patches, join_patches
 from notula.reader.recognise.text.own_text import with_own_words
@@ -29,19 +32,27 @@ _SHORTEST_CREDIT = 10.0
 Found = dict[LinkedSystem, Attachments]
 
 
-def find_text(page: Recognised, spans: Found, ids: Ids) -> Found:
+class PageText(NamedTuple):
+    found: Found
+    script: str = ""  # as in a page's record
+
+
+def find_text(page: Recognised, spans: Found, ids: Ids) -> PageText:
     """`spans` holds each system's slurs and ties, which tell where a syllable is held."""
     if not page.text or not spans:
-        return {}
+        return PageText({})
     text, patches = TextPage(list(spans), page.text.in_script(LATIN), page.output), find_patches(page.output)
     if page.own_text:
         words = find_words(page.own_text, text.reader.image, [*page.staves, *page.passed_over])
         patches = with_own_words(patches, words, page.output, text.reader)
+    figures = [own.area for found in spans.values() for own in found.directions if isinstance(own.sign, Figures)]
+    patches = [patch for patch in patches if not any(holds(area, patch.centre, patch.y) for area in figures)]
     found = _read(text, patches, spans, ids, first_page=page.page.number == 1)
-    if (script := choose_script(text.reader)) != LATIN:
+    script = choose_script(text.reader, page.script)
+    if script and script != LATIN:
         text = replace(text, reader=text.reader.in_script(script))
         found = _read(text, patches, spans, ids, first_page=page.page.number == 1)
-    return with_words_in_their_bars(found)
+    return PageText(with_words_in_their_bars(found), script.name if script else "")
 
 
 def _read(page: TextPage, patches: list[TextPatch], spans: Found, ids: Ids, *, first_page: bool) -> Found:

@@ -53,13 +53,16 @@ def _load(document: Document, wanted: PageSource) -> LoadedPage:
     if wanted.place >= len(document):  # the file has changed since its pages were listed
         raise DamagedPageError(_name(wanted), f"page {wanted.place + 1} is no longer there")
     pixels = document.pixels(wanted.place)
+    text = document.text(wanted.place)
+    if wanted.turn:
+        pixels, text = np.ascontiguousarray(np.rot90(pixels, -wanted.turn)), ()
     height, width = pixels.shape
     warnings = []
     if document.left_out and wanted.place == 0:
         message = f"{_name(wanted)}: left out, as not PDFs or images: {', '.join(document.left_out)}"
         warnings.append(ScoreWarning("skipped_page", message))
     page = Page(wanted.number, _name(wanted), wanted.place, width, height)
-    return LoadedPage(page, pixels, warnings, document.enlargement(wanted.place), document.text(wanted.place))
+    return LoadedPage(page, pixels, warnings, document.enlargement(wanted.place), text)
 
 
 def raise_damage(pages: Sequence[Page], warnings: Sequence[ScoreWarning]) -> None:

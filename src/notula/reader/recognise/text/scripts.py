@@ -1,5 +1,10 @@
-"""Choose the script of a page's text. It is taken for Latin until reading it so has gone badly."""
+"""Choose the script of a page's text. It is taken for Latin until reading it so has gone badly.
 
+A page with little text may leave that open, or mislead. It is then read again, in the script of its document.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from notula.reader.recognise.text.characters import LATIN, OTHER_SCRIPTS, Script
@@ -17,12 +22,15 @@ _SURE_LETTER = 0.9
 _CLEARLY_BETTER = 0.1
 
 
-def choose_script(reader: TextReader) -> Script:
-    """From the lines that this reader has recognised in Latin letters."""
+def choose_script(reader: TextReader, usual: str = "") -> Script | None:
+    """From the lines that this reader has recognised in Latin letters. Nothing if those read well.
+
+    `usual` names the document's script, which is taken unless another is clearly better.
+    """
     lines = {line: read for line, read in reader.recognised.items() if line.inked_width > _SHORTEST_LINE}
     bad = [line for line, read in lines.items() if _is_badly_read(line, read)]
     if sum(line.inked_width for line in bad) <= _LEAST_BADLY_READ * sum(line.inked_width for line in lines):
-        return LATIN
+        return None
     sample = [_start_of(line) for line in sorted(bad, key=lambda line: -line.inked_width)[:_SAMPLE_LINES]]
 
     def sure_width(script: Script) -> float:
@@ -33,7 +41,16 @@ def choose_script(reader: TextReader) -> Script:
         script: sure_width(script) / sum(line.inked_width for line in sample) for script in (LATIN, *OTHER_SCRIPTS)
     }
     best = max(OTHER_SCRIPTS, key=widths.__getitem__)
+    for script in (script for script in OTHER_SCRIPTS if script.name == usual):
+        if widths[script] + _CLEARLY_BETTER > max(widths.values()) and widths[script] > 0:
+            return script
     return best if widths[best] > max(widths[LATIN] + _CLEARLY_BETTER, _LEAST_SURENESS) else LATIN
+
+
+def usual_script(names: Iterable[str]) -> str:
+    """Of a document whose pages chose these. Nothing, unless it is another than Latin."""
+    counts = Counter(name for name in names if name and name != LATIN.name)
+    return max(counts, key=counts.__getitem__, default="")
 
 
 def _is_badly_read(line: TextLine, read: ReadText) -> bool:
