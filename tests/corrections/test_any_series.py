@@ -17,6 +17,7 @@ from notula.review.tasks import whole_score
 from notula.review.views import view_system
 
 SIGNS = [("dynamic", "mf"), ("chord_symbol", "f#m7"), ("words", "D.C. al Fine"), ("words", "Fine"), ("rehearsal", "A")]
+SIGNS += [("chord_symbol", "F 133211"), ("figures", "6 #4")]
 SIGNS += [(kind, "") for kind in ("metronome", "segno", "coda", "pedal_down", "pedal_up")]
 MARKS = [{"kind": "fermata"}, {"kind": "fingering", "finger": 2}, {"kind": "articulation", "name": "accent"}]
 SPANS = ["slur", "slur", "crescendo", "diminuendo", "8va", "15mb"]
@@ -33,7 +34,8 @@ def test_a_correction_leaves_the_earlier_record_as_it_was(editor):
 
 
 def random_correction(rng, own):
-    view = view_system(own.preview, rng.randrange(len(own.reading.systems)))[0]
+    views = (view_system(own.preview, rng.randrange(len(own.reading.systems)))[0] for _ in range(99))
+    view = next(view for view in views if view.bars)
     bar = rng.choice(view.bars)
     staff, x = rng.choice(bar.staves).id, rng.uniform(*bar.area[::2])
     length = {"value": rng.choice(VALUES[1:7]), "dots": rng.choice([0, 0, 1])}
@@ -52,6 +54,10 @@ def random_correction(rng, own):
         "delete_sign": {"sign": rng.choice([sign.id for other in view.bars for sign in other.signs] or [0])},
         "heading": {"title": rng.choice(["", "<A>"]), "credits": {"rights": "&"}, "starts_a_piece": rng.random() < 0.5},
         "staff": {"staff": staff, "track": rng.randrange(3), "joined": rng.choice([None, True, False])},
+        "split_system": {"staff": staff},
+        "join_systems": {},
+        "add_staff": {"staff": staff, "below": rng.random() < 0.5, "bars": rng.choice([None, 2])},
+        "delete_staff": {"staff": staff},
         "part": {"staff": staff, "name": rng.choice(["", "Clarinet in A", "Drums"])},
     }
     if bar.notes:
@@ -78,6 +84,7 @@ def on_a_note(rng, view, bar, length):
         "add_head": on | {"step": rng.choice([None, rng.randint(-6, 6)])},
         "delete": on,
         "add_barline": on,
+        "tremolo": on | {"strokes": rng.randrange(4), "to": rng.choice([None, *run[1:2]])},
         "beam": on | {"to": rng.choice([None, *run[1:3]])},
         "head": on | {"sound": rng.choice(["pitched", "drum", "slash"]), "shape": rng.choice(["normal", "x"])},
         "marks": on | {"marks": rng.sample(MARKS, 2)},

@@ -101,8 +101,6 @@ def test_a_barline_is_deleted_and_added(editor):
     score = own.correct("add_barline", event=3)
     assert (len(score.bars), timed(score), score.doubtful_bars) == (3, before, [])
     assert own.correct("barline", bar=1, style="repeat_end").bars[1].barline == "repeat_end"
-    with pytest.raises(CorrectionError, match="end of a line"):
-        own.correct("delete_barline", bar=2)
 
 
 def test_one_key_mends_every_line_under_it(editor):

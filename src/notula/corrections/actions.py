@@ -6,14 +6,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from notula.notation.credits import Role
 from notula.notation.marks import Mark
-from notula.notation.vocabulary import ACCIDENTALS, HEAD_SHAPES, VALUES
+from notula.notation.values import WRITTEN_VALUES
+from notula.notation.vocabulary import ACCIDENTALS, HEAD_SHAPES
 
 if TYPE_CHECKING:
     ValueName = str
     AccidentalName = str
     ShapeName = str
 else:
-    ValueName = Literal[VALUES]
+    ValueName = Literal[WRITTEN_VALUES]
     AccidentalName = Literal[tuple(ACCIDENTALS)]
     ShapeName = Literal[HEAD_SHAPES]
 
@@ -22,6 +23,7 @@ Ids = Annotated[list[Id], Field(min_length=1, max_length=200)]
 Dots = Annotated[int, Field(ge=0, le=2)]
 Step = Annotated[int, Field(ge=-22, le=22, description="Lines and spaces above the middle line.")]
 _WRITABLE = r"^[^\x00-\x1f\x{fffe}\x{ffff}]*$"  # in XML
+_WRITABLE_LINES = r"^[^\x00-\x09\x0b-\x1f\x{fffe}\x{ffff}]*$"
 Text = Annotated[str, Field(max_length=200, pattern=_WRITABLE)]
 
 
@@ -94,6 +96,13 @@ class SetHead(OnEvent):
     string: int = Field(1, ge=1, le=12, description="Of a fret; 1 is the highest.")
     fret: int = Field(0, ge=0, le=30)
     shape: ShapeName = "normal"
+    ghost: bool = Field(False, description="It stands in brackets.")
+
+
+class SetTremolo(OnEvent):
+    action: Literal["tremolo"]
+    strokes: int = Field(ge=0, le=4, description="0 removes it.")
+    to: Id | None = Field(None, description="The next event, if the two alternate; null for strokes through one stem.")
 
 
 class SetSyllable(OnEvent):
@@ -146,7 +155,7 @@ class SetClef(InBar):
     before: Id | None = Field(None, description="An event; null for the start of the bar.")
     sign: Literal["G", "F", "C", "percussion"]
     line: int = Field(ge=1, le=5)
-    octave: int = Field(0, ge=-1, le=1)
+    octave: int = Field(0, ge=-2, le=2)
 
 
 class SetKey(InBar):
@@ -160,6 +169,7 @@ class SetMetre(InBar):
     beats: int = Field(ge=1, le=32)
     unit: Literal[1, 2, 4, 8, 16, 32]
     symbol: Literal["common", "cut"] | None = None
+    groups: list[Annotated[int, Field(ge=1)]] = Field([], max_length=8, description="Of an additive metre's beats.")
 
 
 class Check(InBar):
@@ -202,9 +212,18 @@ class AddSign(InBar):
     staff: Id
     x: float = Field(description="In staff spaces, as a note's column.")
     kind: Literal[
-        "dynamic", "chord_symbol", "words", "rehearsal", "metronome", "segno", "coda", "pedal_down", "pedal_up"
+        "dynamic",
+        "chord_symbol",
+        "figures",
+        "words",
+        "rehearsal",
+        "metronome",
+        "segno",
+        "coda",
+        "pedal_down",
+        "pedal_up",
     ]
-    text: Text = Field("", description="Of the first four kinds.")
+    text: Text = Field("", description="Of the first five kinds. A chord may be followed by its grid: Am x02210.")
     above: bool | None = Field(None, description="Null for its usual side of the staff.")
     value: ValueName = Field("quarter", description="Of a metronome mark's beat.")
     dots: Dots = 0
@@ -234,7 +253,17 @@ class SetHeading(InBar):
     action: Literal["heading"]
     title: Text | None = None
     credits: dict[Role, Text] = Field(default={}, description="Each takes the place of the page's others in that role.")
+    verses: list[Annotated[str, Field(max_length=4000, pattern=_WRITABLE_LINES)]] | None = Field(
+        default=None, max_length=50, description="Those that are printed as text; they take the place of the page's."
+    )
     starts_a_piece: bool | None = None
+
+
+class Dismiss(InBar):
+    """A warning is settled, and is no longer told. Any bar of the score may be named."""
+
+    action: Literal["dismiss"]
+    message: str = Field(min_length=1, max_length=4000, description="As it was told.")
 
 
 class SetPart(InBar):
@@ -260,13 +289,45 @@ class SetStaff(InBar):
     joined: bool | None = Field(None, description="Whether it and the score's next staff are one part, all through.")
 
 
-NoteCorrection = MovePitch | SetAccidental | SetValue | SetTie | SetGrace | SetTuplet | SetVoice | SetHead
+class SplitSystem(InBar):
+    """This staff does not sound with those above it: it starts a system of its own."""
+
+    action: Literal["split_system"]
+    staff: Id
+
+
+class JoinSystems(InBar):
+    """The page's next system sounds together with this bar's."""
+
+    action: Literal["join_systems"]
+
+
+class AddStaff(InBar):
+    """An empty one beside this staff, for one that was missed."""
+
+    action: Literal["add_staff"]
+    staff: Id
+    below: bool = True
+    bars: int | None = Field(None, ge=1, le=40, description="Of a line of its own; null to join this system.")
+
+
+class DeleteStaff(InBar):
+    """From this system, with all that is on it."""
+
+    action: Literal["delete_staff"]
+    staff: Id
+
+
+NoteCorrection = MovePitch | SetAccidental | SetValue | SetTie | SetGrace | SetTuplet | SetVoice | SetHead | SetTremolo
 NoteCount = AddHead | Delete | Add
 BarCorrection = (
     AddBarline | DeleteBarline | SetBarline | SetClef | SetKey | SetMetre | SetLongRest | SetBarRepeat | Check
 )
+Reshaping = SplitSystem | JoinSystems | AddStaff | DeleteStaff
 # These leave a bar that was accepted as it is.
-BesideTheNotes = SetSyllable | SetBeam | SetMarks | AddSign | AddSpan | DeleteSign | SetEnding | SetHeading | SetPart
+BesideTheNotes = (
+    SetSyllable | SetBeam | SetMarks | AddSign | AddSpan | DeleteSign | SetEnding | SetHeading | SetPart | Dismiss
+)
 Correction = Annotated[
-    NoteCorrection | NoteCount | BarCorrection | SetStaff | BesideTheNotes, Field(discriminator="action")
+    NoteCorrection | NoteCount | BarCorrection | SetStaff | Reshaping | BesideTheNotes, Field(discriminator="action")
 ]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from notula.corrections import attached, bars, frame, notes
-from notula.corrections.actions import BesideTheNotes, Correction, OnEvent
+from notula.corrections import attached, bars, frame, notes, staves
+from notula.corrections.actions import BesideTheNotes, Correction, Dismiss, OnEvent, Reshaping
 from notula.corrections.edit import Edit, Focus
 from notula.reader.record import PageRecord
 
@@ -20,6 +20,7 @@ _ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
     "syllable": notes.syllable,
     "beam": notes.beam,
     "head": notes.head_kind,
+    "tremolo": notes.tremolo,
     "add_head": notes.add_head,
     "add": notes.add,
     "delete": notes.delete,
@@ -40,12 +41,19 @@ _ACTIONS: dict[str, Callable[[Edit, Any], Focus | None]] = {
     "heading": frame.heading,
     "part": frame.part,
     "staff": frame.staff,
+    "dismiss": frame.dismiss,
+    "split_system": staves.split_system,
+    "join_systems": staves.join_systems,
+    "add_staff": staves.add_staff,
+    "delete_staff": staves.delete_staff,
 }
 
 
 def apply(page: PageRecord, correction: Correction, order: int = 0) -> tuple[PageRecord, Focus]:
     """Gives a new record, or raises a `CorrectionError`. `order` counts the corrections before it."""
     edit = Edit(page, correction.bar, order, keeps_check=isinstance(correction, BesideTheNotes))
+    if isinstance(correction, Reshaping | Dismiss):
+        edit.bar.settings = edit.before.settings  # or a stretch with only signatures would become a bar
     added = _ACTIONS[correction.action](edit, correction)
     return edit.finish(), added or focus_of(correction)
 

@@ -9,6 +9,8 @@ from notula.corrections import actions
 from notula.corrections.edit import Edit, find
 from notula.errors import CorrectionError
 from notula.notation import signs
+from notula.notation.figures import parse_figures
+from notula.notation.grids import Grid
 from notula.notation.marks import Fingering
 from notula.notation.vocabulary import DYNAMICS
 from notula.reader.record import Id, SeenDirection, SeenEvent, SeenMark, SeenSlur, SeenSystem
@@ -57,7 +59,7 @@ def add_sign(edit: Edit, change: actions.AddSign) -> None:
     if not edit.bar.left <= change.x <= edit.bar.right:
         raise CorrectionError("that place is outside the bar")
     sign, staff = _sign(change), edit.staff(change.staff)
-    above = not isinstance(sign, signs.Dynamic | signs.Pedal) if change.above is None else change.above
+    above = not isinstance(sign, signs.Dynamic | signs.Pedal | signs.Figures) if change.above is None else change.above
     edit.bar.directions = [*edit.bar.directions, _direction(edit, sign, staff, change.x, above=above)]
 
 
@@ -71,6 +73,10 @@ def _sign(change: actions.AddSign) -> signs.Sign:
         raise CorrectionError("there is no text")
     if change.kind == "chord_symbol":
         return _chord_symbol(text)
+    if change.kind == "figures":
+        if not (figures := parse_figures(text)):
+            raise CorrectionError(f"{text} are not figures such as 6 4, #6 or b")
+        return signs.Figures(figures)
     if change.kind == "dynamic":
         if text.lower() not in DYNAMICS:
             raise CorrectionError(f"{text} is not a dynamic such as p, mf or sfz")
@@ -82,9 +88,11 @@ def _chord_symbol(text: str) -> signs.Sign:
     """As people type them, often with no capitals."""
     if re.fullmatch(r"n\.? ?c\.?", text, re.IGNORECASE):
         return signs.Words("N.C.")
-    capitalised = re.sub(r"(^|/ ?)[a-g]", lambda match: match[0].upper(), text)
+    name, _, last_word = text.rpartition(" ")
+    grid = Grid.parse(last_word) if name else None
+    capitalised = re.sub(r"(^|/ ?)[a-g]", lambda match: match[0].upper(), name if grid else text)
     if symbol := signs.ChordSymbol.parse(capitalised) or signs.ChordSymbol.parse(_with_small_words(capitalised)):
-        return symbol
+        return replace(symbol, grid=grid)
     raise CorrectionError(f"{text} is not a chord symbol such as F#m7, Bb/D or Csus4")
 
 

@@ -21,6 +21,7 @@ from notula.reader.record import (
     SeenBarRepeat,
     SeenEnding,
     SeenLongRest,
+    SeenStaff,
 )
 
 _COLUMN = 1.2  # events nearer than this stand together
@@ -43,8 +44,8 @@ def _divided(items: Iterable[Item], x: float) -> tuple[list[Item], list[Item]]:
     return [item for item in items if item.x < x], [item for item in items if item.x >= x]
 
 
-def _new_barline(edit: Edit, style: BarlineStyle) -> SeenBarline:
-    strokes = [Seen(*edit.new_symbol(staff, edit.bar.right, step=0)) for staff in range(len(edit.system.staves))]
+def new_barline(edit: Edit, style: BarlineStyle, staves: list[SeenStaff], x: float) -> SeenBarline:
+    strokes = [Seen(edit.new_id(), Area.around(x, staff.middle.y_at(x)), 1.0) for staff in staves]
     return SeenBarline(edit.new_id(), style, tuple(strokes))
 
 
@@ -61,7 +62,7 @@ def add_barline(edit: Edit, change: actions.AddBarline) -> None:
     new = SeenBar(edit.new_id(), bar.area._replace(left=x), bar.barline)
     new.under_ending, new.ending_hook = bar.under_ending or bool(bar.ending), bar.ending_hook
     bar.area = bar.area._replace(right=x)
-    bar.barline, bar.ending_hook, bar.stray = _new_barline(edit, "barline"), False, 0.0
+    bar.barline, bar.ending_hook, bar.stray = new_barline(edit, "barline", edit.system.staves, x), False, 0.0
     bar.events, new.events = _divided(bar.events, x)
     bar.tuplets, new.tuplets = _divided(bar.tuplets, x)
     bar.directions, new.directions = _divided(bar.directions, x)
@@ -76,10 +77,14 @@ def delete_barline(edit: Edit, change: actions.DeleteBarline) -> None:
     bar, bars = edit.bar, edit.system.bars
     later = bars[bars.index(bar) + 1 :]
     if len(later) < 2 and not any(own.events or own.settings.corrected for own in later):
-        raise CorrectionError("the barline at the end of a line cannot be removed")
-    bars.remove(later[0])
-    gone = opened(later[0])
+        _give_barline(edit, "no_barline")  # the bar goes on in the next line
+    else:
+        bars.remove(later[0])
+        join_bars(bar, opened(later[0]))
 
+
+def join_bars(bar: SeenBar, gone: SeenBar) -> None:
+    """The first takes over all that the second holds."""
     bar.area = Area.enclosing([bar.area, gone.area])
     bar.barline, bar.ending_hook, bar.long_rest = gone.barline, gone.ending_hook, None
     bar.events = bar.events + gone.events
@@ -90,12 +95,21 @@ def delete_barline(edit: Edit, change: actions.DeleteBarline) -> None:
     bar.key_signs = bar.key_signs + [sign for sign in gone.key_signs if sign.staff not in with_a_key]
     bar.metre = bar.metre or gone.metre
     own, theirs = bar.settings, gone.settings
-    edit.change_settings(clefs=own.clefs + theirs.clefs, keys=theirs.keys | own.keys, metre=own.metre or theirs.metre)
+    bar.settings = replace(
+        own, clefs=own.clefs + theirs.clefs, keys=theirs.keys | own.keys, metre=own.metre or theirs.metre
+    )
+
+
+def _give_barline(edit: Edit, style: BarlineStyle) -> None:
+    old = edit.bar.barline
+    edit.bar.barline = (
+        replace(old, style=style) if old else new_barline(edit, style, edit.system.staves, edit.bar.right)
+    )
 
 
 def barline(edit: Edit, change: actions.SetBarline) -> None:
     bar = edit.bar
-    bar.barline = replace(bar.barline, style=change.style) if bar.barline else _new_barline(edit, change.style)
+    _give_barline(edit, change.style)
     bar.repeat_start = change.repeat_start
     bar.repeat_times = change.times or bar.repeat_times
 
@@ -129,7 +143,10 @@ def key(edit: Edit, change: actions.SetKey) -> None:
 def metre(edit: Edit, change: actions.SetMetre) -> None:
     if change.symbol and (change.beats, change.unit) != _LETTERS[change.symbol]:
         raise CorrectionError("common time is 4/4, and cut time 2/2")
-    edit.change_settings(metre=Metre(change.beats, change.unit, change.symbol))
+    if change.groups and (sum(change.groups) != change.beats or change.symbol):
+        raise CorrectionError("the groups must add up to the beats, and take no symbol")
+    symbol = "+".join(map(str, change.groups)) if len(change.groups) > 1 else change.symbol
+    edit.change_settings(metre=Metre(change.beats, change.unit, symbol))
 
 
 def check(edit: Edit, change: actions.Check) -> None:

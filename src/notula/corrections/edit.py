@@ -48,7 +48,7 @@ class Edit:
         self.system = replace(system, bars=list(system.bars))
         self.page = replace(page, systems=[self.system if own is system else own for own in page.systems])
         self._opened: dict[Id, SeenBar] = {}
-        self.bar = self.open(bar)
+        self.before, self.bar = bar, self.open(bar)
 
     def open(self, bar: SeenBar) -> SeenBar:
         """The copy of one of the system's bars that may be changed."""

@@ -7,6 +7,7 @@ pages/1.json      what was seen on a page; it never changes, but to migrate
 pages/1-0.jpg     a picture of each of its systems
 pages/1.warnings  its warnings again, for quick answers; made afresh if it is missing
 pages/summary     the title, and how much is left to check; likewise
+pages/script      the script of the first page that was not in Latin letters, for those that follow
 """
 
 from itertools import takewhile
@@ -46,6 +47,7 @@ class Contents(BaseModel):
     scan: str | None = None  # made from the content of the sources
     handwritten: bool = False
     origin: str = ""  # how it was made from another score, if it was
+    turns: dict[int, int] = {}  # by page number: the quarter turns clockwise that a person says make it upright
 
     def warnings_of(self, record: PageRecord) -> list[ScoreWarning]:
         """Among several files, each message names its file."""
@@ -59,6 +61,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.contents_file, self.history_file = path / "reading.json", path / "corrections.json"
+        self.script_file = path / "pages" / "script"
         self.summary_file = path / "pages" / "summary"
 
     @property

@@ -19,8 +19,16 @@ def heading(edit: Edit, change: actions.SetHeading) -> None:
         system.title = _text(edit, system.title, change.title)
     for role, typed in change.credits.items():
         _credit(edit, role, typed)
+    if change.verses is not None:
+        _credit(edit, "verses", "")
+        for verse in filter(None, map(str.strip, change.verses)):
+            edit.system.credits.append(SeenCredit(*edit.new_symbol(0, edit.bar.left, 0), verse, "verses"))
     if change.starts_a_piece is not None:
         system.starts_a_piece = change.starts_a_piece
+
+
+def dismiss(edit: Edit, change: actions.Dismiss) -> None:
+    edit.page.dismissed += (change.message,)
 
 
 def _credit(edit: Edit, role: Role, typed: str) -> None:

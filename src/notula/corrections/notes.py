@@ -10,7 +10,8 @@ from notula.corrections.edit import Edit, Focus
 from notula.errors import CorrectionError
 from notula.notation.heads import PITCHED, Drum, Fret, Slash, Sound
 from notula.notation.music import written_length
-from notula.notation.vocabulary import MAX_STEP, VALUES
+from notula.notation.values import WRITTEN_VALUES
+from notula.notation.vocabulary import MAX_STEP
 from notula.reader.geometry import Area
 from notula.reader.layout.accidentals import USUAL_DISTANCE
 from notula.reader.record import (
@@ -35,7 +36,7 @@ _STEPS_TO_THE_LYRICS, _STEPS_TO_A_VERSE = 6, 5
 
 def pitch(edit: Edit, change: actions.MovePitch) -> None:
     head = edit.head(change.event, change.head)
-    edit.change_head(head, step=_within_reach(head.step + change.steps), risk=0.0)
+    edit.change_head(head, step=_within_reach(head.step + change.steps), risk=0.0, rivals=())
 
 
 def _within_reach(step: int) -> int:
@@ -48,7 +49,7 @@ def accidental(edit: Edit, change: actions.SetAccidental) -> None:
     head, sign = edit.head(change.event, change.head), None
     if change.accidental:
         sign = Glyph(*edit.new_symbol(head.staff, head.area.centre.x - USUAL_DISTANCE, head.step), change.accidental)
-    edit.change_head(head, accidental=sign, risk=0.0)
+    edit.change_head(head, accidental=sign, risk=0.0, rivals=())
 
 
 def value(edit: Edit, change: actions.SetValue) -> None:
@@ -121,14 +122,37 @@ def head_kind(edit: Edit, change: actions.SetHead) -> None:
     strings = edit.system.staves[head.staff].strings
     if change.sound == "fret" and change.string > strings:
         raise CorrectionError(f"its tablature has {strings} strings" if strings else "that staff has no tablature")
-    edit.change_head(head, sound=sounds[change.sound], shape=change.shape)
+    edit.change_head(head, sound=sounds[change.sound], shape=change.shape, ghost=change.ghost)
+
+
+def tremolo(edit: Edit, change: actions.SetTremolo) -> None:
+    edit.head(change.event, change.head)  # a rest is refused
+    event = edit.event(change.event)
+    pair = [event] if change.to is None or not change.strokes else [event, edit.confirm(change.to)]
+    if len(pair) > 1:
+        alike = event.values[0][:2] == pair[1].values[0][:2] and event.staff == pair[1].staff
+        if not alike or not pair[1].heads or pair[1].x <= event.x:
+            raise CorrectionError("a tremolo leads to a later note of the same length on its staff")
+    for own in pair:
+        _leave_tremolo(edit, own)
+    for own in pair:
+        own.tremolo, own.strokes = "between" if len(pair) > 1 else change.strokes, change.strokes
+
+
+def _leave_tremolo(edit: Edit, event: SeenEvent) -> None:
+    """Its partner leaves it too."""
+    ends = [own for own in edit.bar.events if own.tremolo == "between" and own.staff == event.staff]
+    if event in ends:
+        first = ends.index(event) // 2 * 2
+        for own in ends[first : first + 2]:
+            own.tremolo = 0
 
 
 def _give_value(edit: Edit, event: SeenEvent, name: str, dots: int) -> None:
-    if VALUES.index(name) + dots >= len(VALUES):
+    if WRITTEN_VALUES.index(name) + dots >= len(WRITTEN_VALUES):
         raise CorrectionError("nothing is shorter than a 128th, not even a dot")
     event.values, event.settings = (Value(name, dots, 0.0),), replace(event.settings, value=True)
-    if written_length(name) >= written_length("whole"):
+    if name in ("whole", "breve"):
         event.stem = None
     if written_length(name) >= written_length("quarter") and not event.tremolo:
         _leave_beam(edit, event, close=False)
@@ -162,7 +186,7 @@ def tuplet(edit: Edit, change: actions.SetTuplet) -> None:
     if not change.number:
         return
     total = sum((written_length(event.values[0].name, event.values[0].dots) for event in events), Fraction(0))
-    if len(events) < 2 or total / change.number not in map(written_length, VALUES):
+    if len(events) < 2 or total / change.number not in map(written_length, WRITTEN_VALUES):
         raise CorrectionError(f"these notes do not add up to {change.number} equal ones")
     x, y = (events[0].x + events[-1].x) / 2, min(event.top for event in events) - _NUMBER_HEIGHT
     edit.bar.tuplets.append(SeenTuplet(edit.new_id(), Area.around(x, y), 1.0, change.number, x, y, CERTAIN))

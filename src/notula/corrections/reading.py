@@ -12,7 +12,7 @@ from notula.corrections.edit import Focus
 from notula.corrections.folder import Folder
 from notula.corrections.history import AnyCorrection, History
 from notula.corrections.recurring import recurrences
-from notula.corrections.stored_page import StoredPage
+from notula.corrections.stored_page import StoredPage, pieced_together
 from notula.errors import CorrectionError, NothingToStepError
 from notula.notation.score import Score
 from notula.notation.warning import ScoreWarning
@@ -47,6 +47,14 @@ class CorrectedReading:
     def title(self) -> str:
         """Empty if none is printed."""
         return next((system.title.text for _, system in self.systems[:1] if system.title), "")
+
+    def picture_of(self, page: PageRecord, system: SeenSystem) -> bytes:
+        """From the stored pictures alone. Raises `FileNotFoundError` if they were not made."""
+        stored = self.stored[page.page.number]
+        files = [self.folder.picture_file(page.page.number, place) for place in range(len(stored.crops))]
+        if (place := stored.place_of(system)) is not None:
+            return files[place].read_bytes()
+        return pieced_together([file.read_bytes() for file in files], stored.crops, stored.crop_of(system))
 
     def correct(self, *corrections: AnyCorrection, tag: str = "") -> Focus:
         """Make all of them or none. A request whose `tag` is known has been met already, and is not met again."""

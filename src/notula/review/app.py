@@ -18,6 +18,7 @@ from notula.review.limits import Refusal
 from notula.review.routes_jobs import job_routes
 from notula.review.routes_library import library_routes
 from notula.review.routes_scores import score_routes
+from notula.review.routes_tunes import tune_routes
 from notula.review.routes_using import using_routes
 
 _STATIC = Path(__file__).parent / "static"
@@ -53,6 +54,7 @@ def create_app(library: Library, access: Access) -> FastAPI:
     app.include_router(library_routes(library))
     app.include_router(score_routes(library))
     app.include_router(using_routes(library))
+    app.include_router(tune_routes(library))
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)

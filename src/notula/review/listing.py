@@ -61,6 +61,7 @@ class Listing:
             entry.title = last.title
         if summary := current_summary(folder, progress.pages_read):
             entry.to_check, entry.error = summary.to_check, entry.error or summary.error
+            entry.warnings = [own for own in entry.warnings if own.message not in summary.dismissed]
         entry.counting = not summary and progress.state != "reading" and progress.pages_read > 0
         return entry
 

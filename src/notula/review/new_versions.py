@@ -49,16 +49,27 @@ def read_afresh(workspace: Workspace, old: Folder, *, handwritten: bool) -> Fold
     return kept
 
 
-def with_pages(workspace: Workspace, old: Folder, order: list[int], uploads: list[Upload]) -> Folder:
-    """The pages of these numbers, with their corrections, and after them those of the uploads."""
+def with_pages(
+    workspace: Workspace, old: Folder, order: list[int], turns: dict[int, int], uploads: list[Upload]
+) -> Folder:
+    """The pages of these numbers, with their corrections, and after them those of the uploads.
+
+    A page with `turns` is read afresh after so many quarter turns clockwise, and is then taken to be upright.
+    """
     reading, contents = CorrectedReading(old), old.contents()
     if len(reading.stored) < len(contents.sheets):
         raise Refusal(409, "its pages can be changed once they have all been read")
     if len(set(order)) < len(order) or not set(order) <= reading.stored.keys() or not (order or uploads):
         raise Refusal(422, "name one or more of the score's pages, each once")
-    if uploads and old.is_imported:
+    if (uploads or turns) and old.is_imported:
         raise Refusal(409, _NO_SCAN)
     numbers = {before: after for after, before in enumerate(order, 1)}
+    turned = {
+        after: (contents.turns.get(before, 0) + turns.get(before, 0)) % 4
+        for before, after in numbers.items()
+        if before in turns or before in contents.turns
+    }
+    numbers = {before: after for before, after in numbers.items() if before not in turns}
     by_number = {sheet.number: sheet for sheet in contents.sheets}
     names, sheets = list(contents.names), [by_number[before] for before in order]
     with _new_score(workspace, old) as (draft, kept):
@@ -69,7 +80,8 @@ def with_pages(workspace: Workspace, old: Folder, order: list[int], uploads: lis
         if len(sheets) > workspace.limits.pages:
             raise Refusal(413, f"{len(sheets)} pages, and the limit is {workspace.limits.pages}")
         sheets = [sheet._replace(number=number) for number, sheet in enumerate(sheets, 1)]
-        draft.save(Contents(names=names, sheets=sheets, handwritten=contents.handwritten, origin="pages changed"))
+        changed = Contents(names=names, sheets=sheets, handwritten=contents.handwritten, turns=turned)
+        draft.save(changed.model_copy(update={"origin": "pages changed"}))
         _copy_corrections(reading, draft, numbers)
     return kept
 

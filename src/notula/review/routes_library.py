@@ -3,17 +3,20 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, File, Form, UploadFile
-from fastapi.responses import FileResponse
-from pydantic import BaseModel
+from fastapi.responses import FileResponse, Response
+from pydantic import BaseModel, StringConstraints
 
 from notula.corrections.actions import SetHeading, Text
 from notula.files import natural_key
+from notula.review import tasks
 from notula.review.library import Library
 from notula.review.limits import Refusal
 from notula.review.listing import Entry
 from notula.review.new_versions import read_afresh, with_pages
 from notula.review.readings import Progress
 from notula.review.transfer import PICTURE_RESPONSE, Incoming
+
+Turn = Annotated[str, StringConstraints(pattern="^[0-9]{1,7}:[0-3]$")]
 
 
 class PageEntry(BaseModel):
@@ -83,21 +86,33 @@ def library_routes(library: Library) -> APIRouter:
     def change_pages(
         score: str,
         keep: Annotated[list[int] | None, Form(description="The pages to keep, in their new order.")] = None,
+        turn: Annotated[
+            list[Turn] | None, Form(description="Such as 3:1, to read page 3 afresh after one quarter turn clockwise.")
+        ] = None,
         file: Annotated[list[UploadFile] | None, File(description="Pages to add after them.")] = None,
     ) -> Progress:
-        """Reorder, remove and add pages, as a new score that has their corrections. The old one stays."""
+        """Reorder, turn, remove and add pages, as a new score that has their corrections. The old one stays."""
         library.readings.check_room()
         uploads = sorted(((own.filename or "", own.file) for own in file or ()), key=lambda own: natural_key(own[0]))
-        return library.resume(with_pages(workspace, library.find(score), keep or [], list(uploads)).path.name)
+        turns = {int(page): int(quarters) for page, quarters in (own.split(":") for own in turn or ())}
+        return library.resume(with_pages(workspace, library.find(score), keep or [], turns, list(uploads)).path.name)
+
+    @router.get("/{score}/pages/{page}", response_class=Response, responses=PICTURE_RESPONSE)
+    def show_page(score: str, page: int) -> Response:
+        """A whole page, small."""
+        folder = library.find(score)
+        if folder.is_imported or all(sheet.number != page for sheet in folder.contents().sheets):
+            raise Refusal(404, "there is no picture")
+        return Response(workspace.writer.submit(tasks.whole_page, folder, page).result(), media_type="image/jpeg")
 
     @router.get("/{score}/thumbnail", response_class=FileResponse, responses=PICTURE_RESPONSE)
-    def thumbnail(score: str, page: int | None = None) -> FileResponse:
-        """The first system of a page, or of the score."""
+    def thumbnail(score: str, page: int | None = None, picture: int = 0) -> FileResponse:
+        """A system of a page as it was read, or the first of the score."""
         folder = library.find(score)
         numbers = [sheet.number for sheet in folder.contents().sheets if page in (None, sheet.number)]
         for number in numbers:
-            if folder.picture_file(number, 0).exists():
-                return FileResponse(folder.picture_file(number, 0))
+            if folder.picture_file(number, picture).exists():
+                return FileResponse(folder.picture_file(number, picture))
         raise Refusal(404, "there is no picture")
 
     return router

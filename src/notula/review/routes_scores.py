@@ -6,14 +6,16 @@ from itertools import islice
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Body, Query
-from fastapi.responses import FileResponse
+from fastapi.responses import Response
 from pydantic import BaseModel, BeforeValidator, Field
 
-from notula.corrections.actions import Correction
+from notula.corrections.actions import Correction, Reshaping
 from notula.corrections.edit import Focus
 from notula.corrections.history import AnyCorrection, History
 from notula.corrections.reading import CorrectedReading
 from notula.reader.geometry import Area
+from notula.reader.interpret.score import dismissed
+from notula.reader.record import PageRecord, SeenSystem
 from notula.review import tasks
 from notula.review.library import Library
 from notula.review.limits import Refusal
@@ -54,6 +56,7 @@ class Layout(Progress, Standing):
     title: str
     systems: list[SystemPlace]
     imported: bool
+    dismissed: list[str] = Field(description="The messages of the warnings that are settled.")
 
 
 class FocusPlaces(NamedTuple):
@@ -68,6 +71,8 @@ class Change(Standing):
     focus: FocusPlaces = Field(description="The system, bar, event and head concerned.")
     view: SystemView
     corrections: list[Correction] = Field(description="Those that were made, undone or redone.")
+    systems: list[SystemPlace] | None = Field(description="All of them, if the change was to which there are.")
+    dismissed: list[str]
 
 
 class Recurrences(BaseModel):
@@ -84,12 +89,20 @@ def _standing(history: History) -> dict[str, int | str]:
     }
 
 
-def _place(reading: CorrectedReading, system: int) -> tuple[int, int]:
-    """A system's page, and its place there."""
-    if not 0 <= system < len(reading.systems):
+def _system(reading: CorrectedReading, number: int) -> tuple[PageRecord, SeenSystem]:
+    if not 0 <= number < len(systems := reading.systems):
         raise Refusal(404, "there is no such system")
-    page, seen = reading.systems[system]
-    return page.page.number, page.systems.index(seen)
+    return systems[number]
+
+
+def _system_places(reading: CorrectedReading) -> list[SystemPlace]:
+    numbered = ((page.page.number, system) for page, system in reading.systems)
+    return [SystemPlace(page=number, crop=reading.stored[number].crop_of(system)) for number, system in numbered]
+
+
+def _about(reading: CorrectedReading) -> dict[str, object]:
+    settled = sorted(dismissed(reading.pages.values()))
+    return {**_standing(reading.history), "title": reading.title, "dismissed": settled}
 
 
 def _focus_places(reading: CorrectedReading, focus: Focus) -> FocusPlaces:
@@ -103,7 +116,7 @@ def _focus_places(reading: CorrectedReading, focus: Focus) -> FocusPlaces:
                     head_ids = [head.id for head in event.heads]
                     return FocusPlaces(number, bar, place, head_ids.index(focus.head) if focus.head in head_ids else 0)
             return FocusPlaces(number, bar)
-    raise Refusal(409, "that bar is gone")
+    return FocusPlaces(next(i for i, (page, _) in enumerate(reading.systems) if page.page.number == focus.page), 0)
 
 
 def score_routes(library: Library) -> APIRouter:
@@ -122,8 +135,9 @@ def score_routes(library: Library) -> APIRouter:
             if revision != history.revision and tag not in history.tags.values():
                 raise Refusal(409, "the score was changed in another window")
             focus = _focus_places(reading, act(reading))
-            standing = _standing(reading.history) | {"title": reading.title}
             concerned = reading.next_request if act is CorrectedReading.undo else reading.last_request
+            reshaped = any(isinstance(correction, Reshaping) for correction in concerned)
+            standing = _about(reading) | {"systems": _system_places(reading) if reshaped else None}
             view, music = view_system(preview, focus.system)
         view.svg = engraved(*music)
         return Change.model_validate(standing | {"focus": focus, "view": view, "corrections": concerned})
@@ -134,12 +148,8 @@ def score_routes(library: Library) -> APIRouter:
         progress = library.progress(score)
         with library.opened(score) as preview:
             reading = preview.reading
-            systems = [SystemPlace(page=n, crop=crop) for n, page in reading.stored.items() for crop in page.crops]
-            return Layout.model_validate(
-                progress.model_dump()
-                | _standing(reading.history)
-                | {"title": reading.title, "systems": systems, "imported": reading.folder.is_imported}
-            )
+            own = {"systems": _system_places(reading), "imported": reading.folder.is_imported}
+            return Layout.model_validate(progress.model_dump() | _about(reading) | own)
 
     @router.get("/{score}/standing")
     def standing(score: str) -> Standing:
@@ -156,19 +166,26 @@ def score_routes(library: Library) -> APIRouter:
     def show_system(score: str, system: int) -> SystemView:
         """One system's bars, notes, doubts and engraving."""
         with library.opened(score) as preview:
-            _place(preview.reading, system)
+            _system(preview.reading, system)
             view, music = view_system(preview, system)
         view.svg = engraved(*music)
         return view
 
-    @router.get("/{score}/systems/{system}/scan", response_class=FileResponse, responses=PICTURE_RESPONSE)
-    def show_scan(score: str, system: int) -> FileResponse:
+    @router.get("/{score}/systems/{system}/scan", response_class=Response, responses=PICTURE_RESPONSE)
+    def show_scan(score: str, system: int) -> Response:
         """One system of the scan, upright."""
         with library.opened(score) as preview:
-            path = preview.reading.folder.picture_file(*_place(preview.reading, system))
-        if not path.exists():
-            raise Refusal(404, "that system has no picture")
-        return FileResponse(path)
+            reading = preview.reading
+            page, seen = _system(reading, system)
+            stored = reading.stored[page.page.number]
+            try:
+                if stored.place_of(seen) is not None or reading.folder.is_imported:
+                    return Response(reading.picture_of(page, seen), media_type="image/jpeg")
+            except FileNotFoundError:
+                raise Refusal(404, "that system has no picture") from None
+        # A staff that was missed is in no stored picture.
+        wanted = reading.folder, page.page.number, page.transform, stored.crop_of(seen)
+        return Response(workspace.clerk.submit(tasks.part_of_page, *wanted).result(), media_type="image/jpeg")
 
     @router.post("/{score}/corrections")
     def correct(score: str, revision: Revision, corrections: Corrections, tag: Tag = "") -> Change:

@@ -41,6 +41,10 @@ def view_signs(system: SeenSystem, bar: SeenBar) -> list[SignView]:
 
 def _text(sign: signs.Sign) -> str:
     match sign:
+        case signs.ChordSymbol(_, text, grid) if grid:
+            return f"{text} {grid}"
+        case signs.Figures():
+            return sign.text
         case signs.Dynamic(text) | signs.Words(text) | signs.Rehearsal(text) | signs.ChordSymbol(_, text):
             return text
         case signs.HairpinStart(change):

@@ -17,6 +17,7 @@ class Summary(BaseModel):
     title: str = ""
     to_check: int | None = None  # doubtful bars; nothing if no score comes of the reading
     warnings: list[WarningView] = []  # those that arise from interpreting, and so belong to no one page
+    dismissed: list[str] = []  # the messages of those that a person has settled
     error: str | None = None
 
     def save(self, folder: Folder) -> None:

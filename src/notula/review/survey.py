@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from notula.corrections.preview import Preview
 from notula.reader.interpret.frame_warnings import warn_of_frame
+from notula.reader.interpret.score import dismissed
 from notula.review.library import SLICE_SECONDS
 from notula.review.page_warnings import WarningView
 from notula.review.summary import Summary, stamp_of
@@ -44,8 +45,10 @@ def survey_more(preview: Preview) -> Survey:
         doubts=[Doubt(system=s, bar=b, number=bar.number, reasons=bar.doubts) for bar, s, b in bars if bar.doubts],
     )
     if complete:
-        survey.warnings = [WarningView(**own._asdict()) for own in warn_of_frame(preview.frame, preview.settled)]
+        settled, warnings = dismissed(reading.pages.values()), warn_of_frame(preview.frame, preview.settled)
+        survey.warnings = [WarningView(**own._asdict()) for own in warnings if own.message not in settled]
         stamp = stamp_of(reading.folder, len(reading.pages))
         summary = Summary(stamp=stamp, title=reading.title, to_check=len(survey.doubts), warnings=survey.warnings)
+        summary.dismissed = sorted(settled)
         summary.save(reading.folder)
     return survey

@@ -6,7 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from notula.corrections.folder import Folder, PagePlace
+import numpy as np
+
+from notula.corrections.folder import Contents, Folder, PagePlace
 from notula.corrections.reading import CorrectedReading
 from notula.corrections.stored_page import StoredPage, picture
 from notula.errors import InputError
@@ -18,12 +20,16 @@ from notula.notation.score import Score
 from notula.notation.score_data import ScoreData
 from notula.notation.warning import ScoreWarning
 from notula.reader import pipeline
+from notula.reader.geometry import Area, Transform
+from notula.reader.interpret.score import dismissed
 from notula.reader.recognise.files import PageSource, list_pages, open_document
+from notula.reader.recognise.text.scripts import usual_script
 from notula.recognisers import choose_recogniser
 from notula.review.page_warnings import WarningView, summarise
 from notula.review.summary import Summary, stamp_of
 
 _OF_INTERPRETING = ("unsure_frame",)  # the kinds of warning that no page holds
+_SMALL_PAGE = 240  # pixels along its longer side
 _TRACK = "track"
 _UNITS = 18  # Verovio's in a staff space
 _ENGRAVING = {
@@ -71,19 +77,43 @@ def read_sheets(folder: Folder, names: list[str], pictures: bool, sheets: list[P
 
 
 def read_sheet(folder: Folder, names: list[str], sheet: PagePlace, pictures: bool, damage: str = "") -> None:
+    contents = folder.contents()
+    script = folder.script_file.read_text() if folder.script_file.exists() else ""
     with _named(folder, names) as paths:
-        wanted = PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source], damage)
-        (read,) = pipeline.read_pages([wanted], choose_recogniser(handwritten=folder.contents().handwritten))
+        turn = contents.turns.get(sheet.number)
+        wanted = PageSource(paths[sheet.source], sheet.place, sheet.number, names[sheet.source], damage, script, turn)
+        recogniser = choose_recogniser(handwritten=contents.handwritten, upright=turn is not None)
+        (read,) = pipeline.read_pages([wanted], recogniser)
         page = StoredPage.of(read.record)
         folder.page_file(sheet.number).parent.mkdir(exist_ok=True)
+        if not script and (own := usual_script([page.record.script])):
+            with replacing(folder.script_file) as file:
+                file.write(own.encode())
         if pictures and page.crops:
-            with open_document(paths[sheet.source]) as document:
-                pixels = document.pixels(sheet.place)
+            pixels = _pixels(folder, contents, sheet.number)
             for system, crop in enumerate(page.crops):
                 with replacing(folder.picture_file(sheet.number, system)) as file:
                     file.write(picture(pixels, page.record.transform, crop))
     summarise(folder, page.record)
     folder.save_page(page)  # last, because its presence says that the page is done
+
+
+def _pixels(folder: Folder, contents: Contents, number: int) -> np.ndarray:
+    """As they are read, and so turned if a person has asked for that."""
+    sheet = next(sheet for sheet in contents.sheets if sheet.number == number)
+    with _named(folder, contents.names) as paths, open_document(paths[sheet.source]) as document:
+        return np.ascontiguousarray(np.rot90(document.pixels(sheet.place), -contents.turns.get(number, 0)))
+
+
+def part_of_page(folder: Folder, number: int, transform: Transform, crop: Area) -> bytes:
+    return picture(_pixels(folder, folder.contents(), number), transform, crop)
+
+
+def whole_page(folder: Folder, number: int) -> bytes:
+    """Small, as a JPEG."""
+    pixels = _pixels(folder, folder.contents(), number)
+    step = max(pixels.shape) / _SMALL_PAGE
+    return picture(pixels, Transform(xx=step, yy=step), Area(0, 0, *np.divide(pixels.shape[::-1], step)), zoom=1)
 
 
 def whole_score(folder: Folder) -> Score:
@@ -101,6 +131,7 @@ def sum_up(folder: Folder) -> None:
         summary.error = "the saved reading is damaged"
     else:
         summary.title, summary.to_check = reading.title, len(score.doubtful_bars)
+        summary.dismissed = sorted(dismissed(reading.pages.values()))
         summary.warnings = [WarningView(**own._asdict()) for own in score.warnings if own.kind in _OF_INTERPRETING]
     summary.save(folder)
 

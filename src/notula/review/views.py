@@ -13,7 +13,7 @@ from notula.corrections.suggestions import Suggestion, suggest
 from notula.notation.building import VOICES_ON_A_STAFF
 from notula.notation.credits import Role
 from notula.notation.heads import Fret, Sound
-from notula.notation.marks import Mark
+from notula.notation.marks import Mark, Tremolo
 from notula.notation.music import Chord, Clef, Metre
 from notula.notation.musicxml import write_musicxml
 from notula.reader.geometry import Area
@@ -57,6 +57,8 @@ class NoteView(BaseModel):
     tie_waits: bool = Field(default=False, description="A tie was asked for, and the next note has another pitch.")
     sound: Sound | None = None
     shape: str = "normal"
+    ghost: bool = False
+    tremolo: Tremolo | None = None
 
 
 class StaffView(BaseModel):
@@ -142,7 +144,7 @@ def view_system(preview: Preview, system: int) -> tuple[SystemView, Engraving]:
         view.parts[part].set_instrument, view.parts[part].set_transposition = setting.instrument, setting.transposition
     score, own_page = excerpt(preview, system, passage)
     write_musicxml(score, buffer := BytesIO())
-    crop = reading.stored[page.page.number].crops[page.systems.index(seen)]
+    crop = reading.stored[page.page.number].crop_of(seen)
     return view, Engraving(buffer.getvalue().decode(), own_page, crop.width)
 
 
@@ -152,7 +154,7 @@ def _credits(page: PageRecord, system: SeenSystem) -> dict[Role, str]:
         texts.setdefault(credit.role, []).append(credit.text)
     if system.composer:
         texts["composer"] = [system.composer.text]
-    return {role: " ".join(own) for role, own in texts.items()}
+    return {role: ("\n\n" if role == "verses" else " ").join(own) for role, own in texts.items()}
 
 
 def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
@@ -191,9 +193,10 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
 
 
 def _unused_heads(preview: Preview, printed: PrintedBar, notes: list[NoteView]) -> list[tuple[float, float, int, int]]:
-    as_read = preview.reading.stored[printed.page.page.number].record.systems[
-        printed.page.systems.index(printed.system)
-    ]
+    stored = preview.reading.stored[printed.page.page.number]
+    if (place := stored.place_of(printed.system)) is None:
+        return []
+    as_read = stored.record.systems[place]
     used, bar = {note.head_id for note in notes}, printed.seen
     heads = (head for event in as_read.events if bar.left <= event.x <= bar.right for head in event.heads)
     return [(*head.area.centre, head.staff, head.step) for head in heads if head.id not in used]
@@ -247,6 +250,7 @@ def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[Note
             clef=clef,
             syllables=[(own.verse, own.text, own.hyphen, own.held) for own in event.syllables],
             marks=[own.mark for own in event.marks],
+            tremolo=chord.tremolo,
             beamed=chord.beams[:1] in (("begin",), ("continue",)),
         )
 
@@ -257,6 +261,7 @@ def _notes(event: SeenEvent, chord: Chord, number: int, clef: Clef) -> list[Note
         own.head_id, own.head, own.staff = seen.id, places[seen.id], seen.staff
         own.step, own.pitch, own.accidental, own.tied = seen.step, str(head.pitch), head.accidental, head.tie_start
         own.tie_waits, own.sound, own.shape = seen.tie_out >= TIED and not own.tied, head.sound, head.shape
+        own.ghost = seen.ghost
         if isinstance(seen.sound, Fret):  # the score has it on the staff of tablature
             own.sound = seen.sound
         notes.append(own)

@@ -18,6 +18,7 @@ import { mendAll, recurrences } from "./recurring.js";
 import { correct } from "./saving.js";
 import { print, toggleSheets } from "./sheets.js";
 import * as signs from "./signs.js";
+import { systemForm } from "./staves.js";
 import { current, select, store } from "./store.js";
 import { holdKeys, isCharacter, takeHeld } from "./typeahead.js";
 import { toggleZoom, zoomIn, zoomOut } from "./zoom.js";
@@ -199,11 +200,20 @@ export const COMMANDS = {
     needs: "note",
     form: forms.headForm,
   },
+  tremolo: {
+    title: "Tremolo",
+    key: "Shift+U",
+    label: "Tremolo",
+    needs: "note",
+    pressed: (note) => note.tremolo,
+    form: forms.tremoloForm,
+  },
+  bend: { title: "Bend, slide, hammer-on or pull-off", key: "Shift+F", label: "Bend", needs: "note", form: signs.bendForm },
   syllable: { title: "Lyrics", key: "L", label: "Lyrics", needs: "note", form: lyricsForm },
   marks: { title: "Articulations and fingers", key: "F", label: "Marks", needs: "event", form: signs.marksForm },
   span: { title: "Slur, hairpin or octave line", key: "S", label: "Slur, line", needs: "event", form: signs.spanForm },
   dynamic: { title: "Dynamic and pedal", key: "Y", label: "Dynamic", needs: "bar", form: signs.dynamicForm },
-  chord: { title: "Chord symbol", key: "Shift+C", label: "Chord symbol", needs: "bar", form: signs.chordForm },
+  chord: { title: "Chord symbol and figured bass", key: "Shift+C", label: "Chord symbol", needs: "bar", form: signs.chordForm },
   words: { title: "Words and tempo", key: "Shift+W", label: "Words", needs: "bar", form: signs.wordsForm },
   unsign: {
     title: "Delete a slur, sign or words",
@@ -276,6 +286,7 @@ export const COMMANDS = {
     needs: "bar",
     form: frame.staffForm,
   },
+  system: { title: "Split, join, add or delete staves", key: "Shift+L", label: "Line", needs: "bar", form: systemForm },
   part: { title: "Part name and instrument", key: "Shift+I", label: "Part", needs: "bar", form: frame.partForm },
   clef: { title: "Clef", key: "C", label: "Clef", needs: "bar", form: forms.clefForm },
   key: { title: "Key signature", key: "K", label: "Key", needs: "bar", form: forms.keyForm },

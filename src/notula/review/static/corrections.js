@@ -5,8 +5,8 @@ import { between } from "./geometry.js";
 import { correct } from "./saving.js";
 import { current } from "./store.js";
 
-export const VALUES = ["breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th"];
-const written = (note) => (8 / 2 ** VALUES.indexOf(note.value)) * (2 - 0.5 ** note.dots);
+export const VALUES = ["long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th"];
+const written = (note) => (16 / 2 ** VALUES.indexOf(note.value)) * (2 - 0.5 ** note.dots);
 const SECOND_ASIDE = 1.6; // staff spaces; the heads of a second stand on both sides of their stem
 const LAST_STEP_ON_THE_STAFF = 5;
 const near = (a, b) => Math.abs(a - b) < 1e-6;
@@ -89,11 +89,16 @@ export async function toggleTie(at) {
   if (saved && current().note?.tie_waits) notify("The tie will show once the next note has the same pitch.");
 }
 
-export function toggleBeam(at) {
-  const { bar, note } = at;
-  if (note.beamed) return correctNote(at, "beam", { to: null });
+// In the selected note's voice and bar.
+export function nextNote({ bar, note }) {
   const inLine = (own) => own.staff === note.staff && own.voice === note.voice && own.grace === note.grace;
-  const next = bar.notes.find((own) => inLine(own) && own.pitch && own.event > note.event);
+  return bar.notes.find((own) => inLine(own) && own.pitch && own.event > note.event);
+}
+
+export function toggleBeam(at) {
+  const { note } = at;
+  if (note.beamed) return correctNote(at, "beam", { to: null });
+  const next = nextNote(at);
   if (next && [note, next].every((own) => written({ ...own, dots: 0 }) < 1))
     return correctNote(at, "beam", { to: next.event_id });
   notify("A beam joins this note to the next in its bar, and both must be shorter than a quarter.");

@@ -47,6 +47,11 @@ const WORDS = {
   bar_repeat: ({ repeats }) => (repeats ? "repeat the bar before" : "no bar repeat"),
   heading: ({ title, starts_a_piece: starts }) => (starts === false ? "no new piece" : `title “${title}”`),
   staff: () => "which part the staff belongs to",
+  tremolo: ({ strokes }) => (strokes ? `tremolo of ${counted(strokes, "stroke")}` : "no tremolo"),
+  split_system: () => "a line of its own",
+  join_systems: () => "join the next line",
+  add_staff: ({ bars }) => (bars ? "add a line" : "add a staff"),
+  dismiss: () => "a warning is settled",
   part: ({ name }) => `part “${name}”`,
 };
 

@@ -1,6 +1,6 @@
 // The corrections that need a choice or some text.
 
-import { correctNote, setTuplet, setValue, setVoice, tupletRuns, VALUES } from "./corrections.js";
+import { correctNote, nextNote, setTuplet, setValue, setVoice, tupletRuns, VALUES } from "./corrections.js";
 import { describeNote } from "./describe.js";
 import { ask, choice, field } from "./dialog.js";
 import { counted, html } from "./dom.js";
@@ -14,6 +14,7 @@ const CLEFS = {
   "Treble, an octave lower": ["G", 2, -1],
   "Treble, an octave higher": ["G", 2, 1],
   "Bass, an octave lower": ["F", 4, -1],
+  "Treble, two octaves higher": ["G", 2, 2],
   Soprano: ["C", 1, 0],
   "Mezzo-soprano": ["C", 2, 0],
   Baritone: ["F", 3, 0],
@@ -79,15 +80,18 @@ export async function keyForm(at) {
 export async function metreForm(at) {
   const { bar } = at;
   const [beats, unit, symbol] = bar.metre;
+  const isAdditive = Boolean(symbol?.includes("+"));
+  const typed = { type: "text", pattern: "[1-9][0-9]?(\\+[1-9])*", placeholder: "4, or 3+2", required: true };
   const answer = await ask(`Time signature from bar ${bar.number}`, [
-    field("Beats", "beats", { type: "number", min: 1, max: 32, value: beats, required: true }),
+    field("Beats", "beats", { ...typed, value: isAdditive ? symbol : beats }),
     choice("Beat unit", "unit", UNITS.map(String), UNITS.indexOf(unit)),
-    field("Write 4/4 and 2/2 as C and ¢", "sign", { type: "checkbox", checked: Boolean(symbol) }),
+    field("Write 4/4 and 2/2 as C and ¢", "sign", { type: "checkbox", checked: Boolean(symbol) && !isAdditive }),
   ]);
   if (!answer) return;
-  const metre = { beats: Number(answer.beats), unit: UNITS[answer.unit] };
-  const sign = answer.sign && { "4/4": "common", "2/2": "cut" }[`${metre.beats}/${metre.unit}`];
-  await correct(at, { action: "metre", ...metre, symbol: sign });
+  const groups = answer.beats.split("+").map(Number);
+  const metre = { beats: groups.reduce((sum, own) => sum + own), unit: UNITS[answer.unit] };
+  const sign = answer.sign && { "4/4": "common", "2/2": "cut" }[`${answer.beats}/${metre.unit}`];
+  await correct(at, { action: "metre", ...metre, symbol: sign, groups: groups.length > 1 ? groups : [] });
 }
 
 export async function barlineForm(at) {
@@ -146,6 +150,8 @@ export async function voiceForm(at) {
   if (answer) await setVoice(at, Number(answer.voice) + 1, answer.all === "1");
 }
 
+const ghostField = ({ note }) => field("In brackets", "ghost", { type: "checkbox", checked: note.ghost });
+
 async function fretForm(at) {
   const { string, fret } = at.note.sound;
   const answer = await ask("Fret", [
@@ -157,12 +163,13 @@ async function fretForm(at) {
       value: string ?? 1,
       required: true,
     }),
+    ghostField(at),
   ]);
   if (!answer) return;
   const sound = answer.fret
     ? { sound: "fret", string: Number(answer.string), fret: Number(answer.fret) }
     : { sound: "pitched" };
-  await correctNote(at, "head", { ...sound, shape: at.note.shape });
+  await correctNote(at, "head", { ...sound, shape: at.note.shape, ghost: Boolean(answer.ghost) });
 }
 
 export async function headForm(at) {
@@ -175,6 +182,7 @@ export async function headForm(at) {
   const answer = await ask("Notehead", [
     choice("It means", "sound", names, now),
     choice("Shape", "shape", shapes, shapes.indexOf(shape)),
+    ghostField(at),
   ]);
   if (!answer) return;
   const name = names[answer.sound];
@@ -182,5 +190,15 @@ export async function headForm(at) {
     name in drums
       ? { sound: "drum", drum: drums[name], drum_name: name }
       : { sound: ["pitched", "slash"][answer.sound] };
-  await correctNote(at, "head", { ...meaning, shape: shapes[answer.shape] });
+  await correctNote(at, "head", { ...meaning, shape: shapes[answer.shape], ghost: Boolean(answer.ghost) });
+}
+
+export async function tremoloForm(at) {
+  const { tremolo } = at.note;
+  const next = nextNote(at);
+  const answer = await ask("Tremolo", [
+    choice("Strokes", "strokes", ["none", "1", "2", "3", "4"], tremolo?.strokes ?? 2),
+    next && field("It alternates with the next note", "pair", { type: "checkbox", checked: tremolo?.role === "start" }),
+  ]);
+  if (answer) await correctNote(at, "tremolo", { strokes: Number(answer.strokes), to: answer.pair ? next.event_id : null });
 }

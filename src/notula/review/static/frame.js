@@ -113,24 +113,34 @@ export async function restForm(at) {
 export async function headingForm(at) {
   const { title, credits, starts_a_piece: starts } = store.views.get(at.system);
   const name = field("Title", "title", { ...TEXT, value: title });
-  if (at.system) return pieceForm(at, name, starts);
+  if (at.system) return pieceForm(at, name, starts, credits);
   const answer = await ask("Title and credits", [
     name,
     ...Object.entries(CREDITS).map(([role, label]) => field(label, role, { ...TEXT, value: credits[role] })),
-    credits.verses && field("Keep the verses that are printed as text", "verses", { type: "checkbox", checked: true }),
+    versesField(credits),
   ]);
   if (!answer) return;
   const changed = Object.keys(CREDITS).filter((role) => answer[role] !== (credits[role] ?? ""));
   const typed = Object.fromEntries(changed.map((role) => [role, answer[role]]));
-  if (credits.verses && !answer.verses) typed.verses = "";
-  await correct(at, { action: "heading", title: answer.title, credits: typed });
+  await correct(at, { action: "heading", title: answer.title, credits: typed, verses: versesOf(answer, credits) });
 }
 
-async function pieceForm(at, name, starts) {
+const versesField = ({ verses }) =>
+  html("label", {}, "Verses as text", html("textarea", { name: "verses", class: "wide", rows: verses ? 6 : 1 }, verses));
+
+// An empty line parts them. Null leaves them as they are.
+function versesOf(answer, { verses = "" }) {
+  const typed = answer.verses.replaceAll("\r", "").replaceAll("\t", " ");
+  return typed === verses ? null : typed.split(/\n\s*\n/);
+}
+
+async function pieceForm(at, name, starts, credits) {
   const box = field("A new piece starts with this line", "starts", { type: "checkbox", checked: starts });
   name.addEventListener("input", () => (box.control.checked = true));
-  const answer = await ask("Piece", [name, box]);
-  if (answer) await correct(at, { action: "heading", title: answer.title, starts_a_piece: Boolean(answer.starts) });
+  const answer = await ask("Piece", [name, box, versesField(credits)]);
+  if (!answer) return;
+  const verses = versesOf(answer, credits);
+  await correct(at, { action: "heading", title: answer.title, verses, starts_a_piece: Boolean(answer.starts) });
 }
 
 export async function partForm(at) {

@@ -6,6 +6,7 @@ import "./footer.js";
 import { buildHeader } from "./header.js";
 import { showHome } from "./home.js";
 import "./keyboard.js";
+import { toPlace } from "./moves.js";
 import { restoreOutbox } from "./outbox.js";
 import { inTurn } from "./queue.js";
 import { recall } from "./remembered.js";
@@ -14,7 +15,7 @@ import "./tools.js";
 import "./unsaved.js";
 import "./warnings.js";
 
-export async function showScore(id) {
+export async function showScore(id, place) {
   store.id = id;
   recall();
   buildHeader();
@@ -29,4 +30,5 @@ export async function showScore(id) {
   }
   restoreOutbox();
   follow();
+  if (place) await inTurn(() => toPlace(place));
 }

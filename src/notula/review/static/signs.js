@@ -1,6 +1,6 @@
 // Correcting what stands around the notes: marks, dynamics, chord symbols, words, slurs and lines.
 
-import { correctNote } from "./corrections.js";
+import { correctNote, nextNote, onNote } from "./corrections.js";
 import { describeMark, describeNote } from "./describe.js";
 import { ask, choice, field } from "./dialog.js";
 import { html, notify } from "./dom.js";
@@ -9,11 +9,11 @@ import { correct } from "./saving.js";
 
 const ofKind = (kind, names) => names.split(" ").map((name) => ({ name, kind }));
 const MARKS = [
-  ...ofKind("articulation", "staccato accent tenuto marcato staccatissimo breath"),
+  ...ofKind("articulation", "staccato accent tenuto marcato staccatissimo breath caesura"),
   { inverted: false, kind: "fermata" },
   { kind: "arpeggio" },
   ...ofKind("ornament", "trill turn mordent inverted_mordent"),
-  ...ofKind("technique", "up_bow down_bow harmonic"),
+  ...ofKind("technique", "up_bow down_bow harmonic stopped tap"),
 ];
 const SPANS = {
   Slur: "slur",
@@ -32,6 +32,8 @@ const BEATS = {
   eighth: ["eighth", 0],
   "dotted eighth": ["eighth", 1],
 };
+const BENDS = { none: 0, "a quarter tone": 0.5, "a semitone": 1, "a tone": 2, "three semitones": 3, "two tones": 4 };
+const LINKS = { nothing: null, "a slide or glissando": "slide", "a hammer-on": "hammer_on", "a pull-off": "pull_off" };
 const DYNAMICS = "p{1,4}|f{1,4}|m[pf]|f[pz]|sf(p|pp|z|fz)?|rfz?";
 const TEXT = { type: "text", maxlength: 100, autocomplete: "off", autocapitalize: "off" };
 
@@ -50,8 +52,35 @@ export const signsAt = (at) => at.bar.signs.filter((sign) => belongs(sign, at));
 const deletion = (sign) => ({ action: "delete_sign", sign: sign.id });
 export const deleteSign = (at, sign) => correct(at, deletion(sign));
 
-export const deleteMark = (at, gone) =>
-  correctNote(at, "marks", { marks: at.note.marks.filter((mark) => describeMark(mark) !== describeMark(gone)) });
+export function deleteMark(at, gone) {
+  if (gone.kind === "link" && gone.side === "start") return correct(at, ...withLink(at, at.note.marks, null));
+  return correctNote(at, "marks", { marks: at.note.marks.filter((mark) => describeMark(mark) !== describeMark(gone)) });
+}
+
+const isLink = (side) => (mark) => mark.kind === "link" && mark.side === side;
+
+// A link has an end on this note and one on the next. The selected note comes last, so that it stays selected.
+function withLink(at, marks, name) {
+  const ending = (note, own, side) => {
+    const link = name ? [{ kind: "link", name, side }] : [];
+    return onNote({ note }, "marks", { marks: [...own.filter((mark) => !isLink(side)(mark)), ...link] });
+  };
+  const next = nextNote(at);
+  return [...(next ? [ending(next, next.marks, "stop")] : []), ending(at.note, marks, "start")];
+}
+
+export async function bendForm(at) {
+  const { marks } = at.note;
+  const [bend, link] = [marks.find(({ kind }) => kind === "bend"), marks.find(isLink("start"))];
+  const answer = await ask("Bend or slide", [
+    choice("Bend by", "bend", Object.keys(BENDS), Object.values(BENDS).indexOf(bend?.semitones ?? 0)),
+    nextNote(at) && choice("To the next note", "link", Object.keys(LINKS), Object.values(LINKS).indexOf(link?.name ?? null)),
+  ]);
+  if (!answer) return;
+  const semitones = Object.values(BENDS)[answer.bend];
+  const bent = [...marks.filter((mark) => mark !== bend), ...(semitones ? [{ kind: "bend", semitones }] : [])];
+  await correct(at, ...withLink(at, bent, answer.link ? Object.values(LINKS)[answer.link] : link?.name));
+}
 
 export function newSign({ bar, note, staff }, details) {
   const [left, , right] = bar.area;
@@ -73,9 +102,12 @@ function replacing(at, kind, typed, details = {}) {
 const make = (at, corrections) => corrections.length && correct(at, ...corrections);
 
 export async function chordForm(at) {
-  const attributes = { ...TEXT, value: signOf(at, "chord_symbol")?.text, placeholder: "F#m7, Bb/D, Csus4" };
-  const answer = await ask("Chord symbol", [field("Chord", "text", attributes)]);
-  if (answer) await make(at, replacing(at, "chord_symbol", answer.text));
+  const attributes = { ...TEXT, value: signOf(at, "chord_symbol")?.text, placeholder: "F#m7, Bb/D, Am x02210" };
+  const answer = await ask("Chord symbol", [
+    field("Chord", "text", attributes),
+    field("Figured bass", "figures", { ...TEXT, value: signOf(at, "figures")?.text, placeholder: "6 4, #6" }),
+  ]);
+  if (answer) await make(at, [...replacing(at, "chord_symbol", answer.text), ...replacing(at, "figures", answer.figures)]);
 }
 
 export async function dynamicForm(at) {

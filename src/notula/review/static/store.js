@@ -18,10 +18,10 @@ export const store = {
 export const focusMusic = () => byId(store.arranging ? "pages" : "systems").focus({ preventScroll: true });
 
 // Those of the pages, and those of the whole as it was last worked out.
-export const allWarnings = () => [
-  ...store.layout.warnings.filter(({ kind }) => kind !== "unsure_frame"),
-  ...store.survey.warnings,
-];
+export function allWarnings() {
+  const all = [...store.layout.warnings.filter(({ kind }) => kind !== "unsure_frame"), ...store.survey.warnings];
+  return all.filter(({ message }) => !store.layout.dismissed.includes(message));
+}
 
 const bus = new EventTarget();
 export const on = (types, listener) =>
@@ -89,10 +89,23 @@ export async function surveyed(enough = () => false) {
   }
 }
 
+// From the first system that now has other staves, the numbers of all have changed.
+function forgetReshaped(systems) {
+  const before = store.layout?.systems ?? systems;
+  if (before === systems) return;
+  const first = before.findIndex((own, i) => JSON.stringify(own) !== JSON.stringify(systems[i]));
+  if (first < 0) return;
+  for (const system of [...store.views.keys()]) if (system >= first) store.views.delete(system);
+  if (store.selection?.system >= first) store.selection = null;
+  tell("reshaped", first);
+}
+
 export function adopt(layout, view) {
   const before = store.layout && version();
   const interrupted = store.trouble;
-  store.layout = { ...store.layout, ...layout };
+  const systems = layout.systems ?? store.layout.systems;
+  forgetReshaped(systems);
+  store.layout = { ...store.layout, ...layout, systems };
   store.trouble = null;
   if (before !== version() || interrupted) {
     loads.clear();

@@ -118,7 +118,7 @@ export class System {
 
   showScan() {
     if (!this.image.hasAttribute("href"))
-      this.image.setAttribute("href", `/api/scores/${store.id}/systems/${this.index}/scan`);
+      this.image.setAttribute("href", `/api/scores/${store.id}/systems/${this.index}/scan?${this.top},${this.height}`);
   }
 
   draw() {

@@ -18,6 +18,7 @@ const watcher = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
       const system = systems[target.dataset.system];
+      if (system?.element !== target) continue; // it has been reshaped since
       if (isIntersecting) near.add(system);
       else if (near.delete(system)) system.empty();
     }
@@ -110,6 +111,14 @@ on("layout", () => {
   }
   if (fresh.length) refit();
   refreshSoon();
+});
+
+on("reshaped", (first) => {
+  for (const system of systems.splice(first)) {
+    watcher.unobserve(system.element);
+    near.delete(system);
+    system.element.remove();
+  }
 });
 
 on("view", (index) => near.has(systems[index]) && systems[index].draw());

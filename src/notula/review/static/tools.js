@@ -9,9 +9,9 @@ import { current, on } from "./store.js";
 const SHELVES = {
   Note: "up down octaveUp octaveDown, sharp flat natural doubleSharp doubleFlat, whole half quarter eighth 16th 32nd dot length, tie beam tuplet grace voice head, remove",
   Add: "addNote addRest addHead, addNoteBefore addRestBefore",
-  Signs: "syllable chord, span marks dynamic words, unsign",
+  Signs: "syllable chord, span marks tremolo bend dynamic words, unsign",
   Bar: "clef key metre, split join barline, ending leap longRest",
-  Score: "heading part staff, loopFrom loopTo",
+  Score: "heading part staff system, loopFrom loopTo",
 };
 
 const shelves = new Map();
