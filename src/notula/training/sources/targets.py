@@ -12,6 +12,7 @@ from notula.training.synthesis.sheet import Sheet
 RIDGES = ("staff", "tablature")  # the maps that show a soft ridge, along which the staff's size is asked too
 
 _RIDGE_WIDTH = 5  # pixels from its crest
+_THICKNESS = {"chant": 5, "numbered": 5}  # cells. These have no line of their own to follow; all else gets one cell
 _BAND_HEIGHT = 0.55  # of a text's size
 _SHIFT = 4  # fractional bits in OpenCV's coordinates
 
@@ -129,8 +130,9 @@ def _lines_and_bands(sheet: Sheet, view: View) -> np.ndarray:
         return ((view(points) / STRIDE - 0.5) * (1 << _SHIFT)).round().astype(np.int32)
 
     for *ends, index, _ in sheet.traces[view.touches(sheet.traces[:, :4])]:
-        if names[int(index)] not in RIDGES:
-            cv2.polylines(maps[int(index)], [cells(np.reshape(ends, (2, 2)))], False, 255, 1, cv2.LINE_AA, _SHIFT)
+        if (name := names[int(index)]) not in RIDGES:
+            line = cells(np.reshape(ends, (2, 2)))
+            cv2.polylines(maps[int(index)], [line], False, 255, _THICKNESS.get(name, 1), cv2.LINE_AA, _SHIFT)
     curves = curve_points(sheet.curves[view.touches(sheet.curves[:, :8])])
     cv2.polylines(maps[names.index("curve")], list(cells(curves)), False, 255, 1, cv2.LINE_AA, _SHIFT)
     left, base, width, size, _, role = sheet.text_boxes.T

@@ -15,7 +15,7 @@ CROP = 256  # pixels
 _OFF_CENTRE = 8  # staff spaces, at most, between a window's middle and what it was chosen for
 
 # The shares of windows that are chosen for something other than a symbol.
-_ON_TEXT, _ON_A_LINE, _ON_NOTHING = 0.05, 0.025, 0.02
+_ON_TEXT, _ON_A_LINE, _ON_NOTHING = 0.05, 0.045, 0.02
 _LINES_WITHOUT_SYMBOLS = ("chant", "numbered", "pedal", "wavy", "octave")
 _OTHER_SIZE = 0.08  # the share of windows with staves far larger or smaller than the page's usual ones
 
@@ -23,7 +23,7 @@ _OTHER_SIZE = 0.08  # the share of windows with staves far larger or smaller tha
 _RARITY = 0.6
 _RAREST = 1 / 3000  # a label with less than this share of the symbols gains little more
 # Attributes with many labels, or whose rare labels are easy, would otherwise take most of the windows.
-_DAMPED = {"step": 0.5, "dynamic": 0.5, "fret": 0.3, "string": 0.5, "lines": 0.5, "letter": 0.3, "passes": 0.6}
+_DAMPED = {"step": 0.5, "dynamic": 0.5, "fret": 0.45, "string": 0.5, "lines": 0.5, "letter": 0.3, "passes": 0.6}
 
 Sample = dict[str, np.ndarray]
 

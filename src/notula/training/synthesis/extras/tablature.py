@@ -1,7 +1,6 @@
 """Fill empty staves with frets, their rhythm, and the signs of a guitarist's techniques."""
 
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,22 +9,9 @@ from notula.training.synthesis.draft import EngravedStaff, around, centre
 from notula.training.synthesis.drawing.typefaces import BLANK, shaped_head
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
+from notula.training.synthesis.extras.tab_rhythm import Pluck, TabRhythm
 from notula.training.synthesis.sheet import Box, LineKind, Point, TextStyle
 
-_FLAGS = {"half": 0, "quarter": 0, "eighth": 1, "16th": 2, "32nd": 3}
-# The values within one beat, which share a beam. A full stop is a dot.
-_BEATS = {
-    **{"quarter": 5, "half": 1.5, "quarter.": 1, "half.": 0.3, "eighth": 1.5, "16th": 0.3, "eighth eighth": 5},
-    **{"eighth eighth eighth eighth": 2, "eighth eighth eighth": 1, "16th 16th 16th 16th": 2.5, "eighth 16th 16th": 1},
-    **{"16th 16th eighth": 1, "eighth. 16th": 1, "16th eighth 16th": 0.5, "32nd 32nd 16th eighth": 0.4},
-}
-_RHYTHMS = {
-    "none": 4,
-    "below": 2.5,
-    "hanging": 1.5,
-    "above": 1.2,
-    "rising": 1,
-}  # the last of each pair starts at a fret
 _RESTS = {"E4E4": "half", "E4E5": "quarter", "E4E6": "eighth", "E4E7": "16th"}
 _BEND_WORDS = {
     "1/4": ("1/4", "¼"),
@@ -34,18 +20,6 @@ _BEND_WORDS = {
     "1 1/2": ("1 1/2", "1½"),
     "2": ("2",),
 }
-_BEAM_PITCH = 0.75  # staff spaces
-
-
-@dataclass
-class _Pluck:
-    """The frets that sound together."""
-
-    x: float
-    frets: dict[int, Box]  # by string
-    value: str = "quarter"
-    dots: int = 0
-    beat: int = 0
 
 
 class Tablature:
@@ -53,10 +27,10 @@ class Tablature:
 
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
-        self.face = page.pick((TextStyle.SANS, TextStyle.SANS, TextStyle.SANS, TextStyle.BOLD, TextStyle.ROMAN))
-        self.digit_share, self.blanked = page.between(0.7, 0.98), page.chance(0.8)  # a digit's height, of a line's gap
-        self.rhythm, self.stem = page.weighted(_RHYTHMS), page.between(2.2, 3.4)
-        self.chords, self.techniques = page.pick((0.05, 0.25, 0.7)), page.pick((0, 0.2, 0.5))
+        self.face = page.pick((TextStyle.SANS, TextStyle.SANS, TextStyle.BOLD, TextStyle.ROMAN, TextStyle.ROMAN))
+        self.digit_share, self.blanked = page.between(0.7, 1.1), page.chance(0.8)  # a digit's height, of a line's gap
+        self.rhythm = TabRhythm(page)
+        self.chords, self.techniques = page.pick((0.05, 0.3, 0.7)), page.pick((0, 0.2, 0.5))
         self.lettered_clef, self.tuned = page.chance(0.6), page.chance(0.25)
 
     def fill_system(self, system: list[EngravedStaff]) -> None:
@@ -96,20 +70,19 @@ class Tablature:
         staff, plucks = bar.staff, []
         strings, position = (
             [self.page.count(1, staff.lines)],
-            self.page.pick((0, 0, 0, 3, 5, 7, 10, 12, self.page.count(0, 20))),
+            self.page.pick((0, 0, 3, 4, 5, 5, 7, 8, 12, self.page.count(0, 20))),
         )
         for x in self._places(bar, under):
-            if self.rhythm != "none" and not under and self.page.chance(0.06):
+            if self.rhythm.style != "none" and not under and self.page.chance(0.06):
                 self._rest(staff, x)
                 continue
             if not self.page.chance(self.techniques + 0.15):
                 strings = self._strings(staff.lines)
-            plucks.append(_Pluck(x, {string: self._fret(staff, x, string, position) for string in strings}))
+            plucks.append(Pluck(x, {string: self._fret(staff, x, string, position) for string in strings}))
         for a, b in pairwise(plucks):
             if self.page.chance(self.techniques):
                 self._technique(staff, a, b)
-        if self.rhythm != "none":
-            self._rhythm(staff, plucks)
+        self.rhythm.draw(staff, plucks)
 
     def _places(self, bar: EngravedBar, under: list[float]) -> list[float]:
         closest = 1.7 * self.digit_share * bar.staff.space
@@ -131,7 +104,7 @@ class Tablature:
     def _fret(self, staff: EngravedStaff, x: float, string: int, position: int) -> Box:
         page, point, height = self.page, (x, staff.top + (string - 1) * staff.space), self.digit_share * staff.space
         fret: Label = (
-            "x" if page.chance(0.04) else 0 if page.chance(0.15) else min(MAX_FRET, position + page.count(0, 4))
+            "x" if page.chance(0.04) else 0 if page.chance(0.1) else min(MAX_FRET, position + page.count(0, 4))
         )
         if fret == "x":
             box = around(point, 0.75 * height, 0.8 * height)
@@ -156,11 +129,9 @@ class Tablature:
         rest = svg.place(self.page.pick(list(_RESTS)), (x - 0.5, staff.middle), 1.0, "Leipzig")
         self.draft.sign(rest.code, rest.box, "rest", value_up=_RESTS[rest.code], dots_up=0, size="normal")
 
-    def _technique(self, staff: EngravedStaff, a: _Pluck, b: _Pluck) -> None:
+    def _technique(self, staff: EngravedStaff, a: Pluck, b: Pluck) -> None:
         page, string = self.page, min(a.frets)
-        box, over = a.frets[string], staff.top - page.between(1.3, 2.4)
-        if self.rhythm in ("above", "rising"):
-            over -= self.stem + 0.5
+        box, over = a.frets[string], staff.top - page.between(1.3, 2.4) - self.rhythm.room_above
         if string in b.frets and page.chance(0.75):
             (self._slur if page.chance(0.6) else self._slide)(box, b.frets[string], over)
         elif page.chance(0.6):
@@ -215,55 +186,6 @@ class Tablature:
         box = around((end[0], end[1] + (0.3 if up else -0.3)), 0.65, 0.85)
         name = shaped_head("triangle" if up else "inverted triangle", False)
         self.draft.sign(name, box, kind, **labels).places["other_end"] = start
-
-    def _rhythm(self, staff: EngravedStaff, plucks: list[_Pluck]) -> None:
-        waiting: list[str] = []
-        beat = 0
-        for pluck in plucks:
-            if not waiting:
-                waiting, beat = self.page.weighted(_BEATS).split(), beat + 1
-            value = waiting.pop(0)
-            pluck.value, pluck.dots, pluck.beat = value.removesuffix("."), value.count("."), beat
-        side = 1 if self.rhythm in ("below", "hanging") else -1
-        edge = (staff.bottom if side > 0 else staff.top) + side * 0.8 * staff.space
-        for _, group in groupby(plucks, lambda pluck: pluck.beat):
-            self._stems(list(group), edge, side)
-
-    def _stems(self, group: list[_Pluck], edge: float, side: int) -> None:
-        """One beat's stems, beyond `edge` and below (1) or above it. A half note's is short, or doubled."""
-        tip, from_fret = edge + side * self.stem, self.rhythm in ("hanging", "rising")
-        for i, pluck in enumerate(group):
-            nearest = pluck.frets[max(pluck.frets) if side > 0 else min(pluck.frets)]
-            root = centre(nearest)[1] + side * (nearest[3] - nearest[1]) * 0.7 if from_fret else edge
-            if pluck.value == "half" and not from_fret:
-                root = tip - side * self.stem / 2
-            for x in (pluck.x, pluck.x + 0.45)[: 1 + (pluck.value == "half" and from_fret)]:
-                self.draft.stroke((x, root), (x, tip), 0.12, LineKind.STEM)
-            if pluck.dots:
-                self.draft.glyph("disc", around((pluck.x + 0.7, tip - side * 1.3), 0.42, 0.42))
-            role = "none" if len(group) == 1 else "begin" if i == 0 else "end" if pluck is group[-1] else "continue"
-            box = pluck.x - 0.2, min(root, tip), pluck.x + 0.2, max(root, tip)
-            mark = self.draft.mark(
-                "tab_stem", (pluck.x, tip), box, value_up=pluck.value, dots_up=pluck.dots, beam_up=role
-            )
-            if role in ("begin", "continue"):
-                mark.places["next_up"] = group[i + 1].x, tip
-        if len(group) > 1:
-            self._beams(group, tip - side * 0.22, side)
-        elif flags := _FLAGS[group[0].value]:
-            flag = svg.place(f"E24{2 * flags - 2 + (side > 0)}", (group[0].x, tip), 0.85, "Leipzig")
-            self.draft.glyph(flag.code, flag.box, flag.origin)
-
-    def _beams(self, group: list[_Pluck], y: float, side: int) -> None:
-        self.draft.trace("beam", (group[0].x, y), (group[-1].x, y))
-        for level in range(max(_FLAGS[pluck.value] for pluck in group)):
-            inset = -side * level * _BEAM_PITCH
-            for carries, run in groupby(group, lambda pluck: _FLAGS[pluck.value] > level):  # noqa: B023
-                xs = [pluck.x for pluck in run]
-                if len(xs) == 1:  # a stub, which points into the group
-                    xs.append(xs[0] + (1 if xs[0] == group[0].x else -1))
-                if carries:
-                    self.draft.beams.append((min(xs), y + inset, max(xs), y + inset, 0.45, inset))
 
 
 def fill_tablature(page: PageEditor) -> None:
