@@ -310,7 +310,6 @@ def _of_note(note: Note, bar: Bar, line: Line) -> Iterator[Finding]:
     yield from ((name, value) for name, value in (("accidental", note.accidental), ("dynamic", note.dynamic)) if value)
     present = {note.sign: note.sign, "cue note": bar.cue, "two-note tremolo": bar.tremolo, "glissando": note.glissando}
     yield from ((feature, None) for feature, there in (present | {"chord grid": note.grid}).items() if there)
-    yield from [("dot on a grid", None)] * sum(map(str.isdigit, note.grid))
     yield from (("bass figure", figure) for figure in note.figures)
 
 

@@ -149,7 +149,7 @@ def decide_frame(pages: list[PageRecord], lineup: Lineup | None = None) -> Frame
     bars = list_bars(pages, pieces, lineup)
     clefs = decide_clefs(bars, lineup, players)
     keys = decide_keys(bars, clefs)
-    parts, unsure_parts = name_parts(lineup, players, bars, keys)
+    parts, unsure_parts = name_parts(lineup, players, bars, keys, clefs)
     unsure_parts = [part for part in unsure_parts if part not in part_settings(lineup)]
     return Frame(lineup, with_set_parts(parts, lineup), bars, clefs, keys, unsure_parts)
 

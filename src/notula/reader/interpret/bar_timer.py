@@ -15,6 +15,7 @@ from notula.reader.record import Beams, SeenEvent, Value
 
 _MOST_EVENTS = 1000  # in one bar; more is noise
 _SURELY_UNTIMED = -5.0  # an event with a lower drop cost is not even tried
+_LIKELY_RIVAL = 2.0  # the cost of a value that the search should be free to choose
 _BAR_REST_VALUES = ("whole", "breve", "long")
 _BEATS = {
     written_length(name, dots): Value(name, dots, 0.0)
@@ -95,5 +96,7 @@ def _fills(rest: SeenEvent, length: Fraction | None, *, alone: bool) -> bool:
     name, dots, _ = rest.values[0]
     if alone and length and written_length(name, dots) < length:  # perhaps a whole rest taken for a half
         return any(value.name in _BAR_REST_VALUES and not value.dots for value in rest.values)
+    if not alone and any(value.cost < _LIKELY_RIVAL and value.name != name for value in rest.values):
+        return False
     # Among other notes in a long bar, a whole rest means just what it says.
     return name in _BAR_REST_VALUES and not dots and (alone or not length or length <= written_length("whole"))

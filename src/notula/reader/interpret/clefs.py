@@ -12,7 +12,7 @@ from notula.reader.interpret.parts import Lineup
 from notula.reader.interpret.players import reads_an_octave_down
 from notula.reader.interpret.timeline import ClefPlace, PrintedBar
 from notula.reader.interpret.viterbi import cheapest_path
-from notula.reader.record import ClefSetting
+from notula.reader.record import ClefSetting, SeenStaff
 
 TREBLE, LOW_TREBLE, BASS = Clef("G", 2), Clef("G", 2, -1), Clef("F", 4)
 PERCUSSION, TAB = Clef("percussion", 3), Clef("TAB", 5)
@@ -20,6 +20,7 @@ PERCUSSION, TAB = Clef("percussion", 3), Clef("TAB", 5)
 _UNLIKE = 10.0  # the cost of a clef that a sign does not resemble at all
 _IGNORED, _IGNORED_FOR_PRESENCE = 3.0, 2.0  # of taking a sign for no clef, and more for each unit of its log odds
 _OCTAVE_ON_A_KEYBOARD = 5.0
+_LOW_PLAYER = 4.0  # in favour of an 8 that is hard to see, under the clef of a tenor or a guitar
 _UNANNOUNCED = 2.5  # of a line opening with another clef than the last one ended with
 _NEW_PIECE = 1.0
 _CHANGE = 2.5  # of a change within a line, less the log odds of its sign
@@ -50,13 +51,24 @@ def decide_clefs(bars: list[PrintedBar], lineup: Lineup, players: list[Name]) ->
     for track, part in enumerate(lineup.parts):
         keyboard = staff_counts[part] > 1
         low = reads_an_octave_down(players[part], lineup.looks[track]) and not keyboard
-        clefs.append(_track_clefs(bars, track, _usual_clef(lineup, track), keyboard, low))
+        priors = {LOW_TREBLE: -_LOW_PLAYER} if low else {}
+        own = _track_clefs(bars, track, _usual_clef(lineup, track), keyboard, priors)
+        clefs.append(_lowered(own) if low and _first_staff(lineup, track).tablature else own)
     return clefs
+
+
+def _lowered(clefs: list[BarClefs]) -> list[BarClefs]:
+    """Notes and frets must agree, so a guitar's staff over tablature gets its 8 even where none is printed."""
+    return [[ClefFrom(x, LOW_TREBLE if clef == TREBLE else clef) for x, clef in bar] for bar in clefs]
+
+
+def _first_staff(lineup: Lineup, track: int) -> SeenStaff:
+    return next(system.staves[tracks.index(track)] for system, tracks in lineup.tracks.items() if track in tracks)
 
 
 def _usual_clef(lineup: Lineup, track: int) -> Clef:
     """For a track that shows none."""
-    staff = next(system.staves[tracks.index(track)] for system, tracks in lineup.tracks.items() if track in tracks)
+    staff = _first_staff(lineup, track)
     if staff.kind == "percussion":
         return PERCUSSION
     if staff.kind == "tablature":
@@ -64,11 +76,11 @@ def _usual_clef(lineup: Lineup, track: int) -> Clef:
     return BASS if lineup.staff_in_part(track) else TREBLE
 
 
-def _track_clefs(bars: list[PrintedBar], track: int, default: Clef, keyboard: bool, low: bool) -> list[BarClefs]:
-    """`low` says that the player's treble clef sounds an octave down."""
+def _track_clefs(
+    bars: list[PrintedBar], track: int, default: Clef, keyboard: bool, priors: dict[Clef, float]
+) -> list[BarClefs]:
     printed = [(i, place) for i, bar in enumerate(bars) for place in bar.clefs.get(track, ())]
-    read = _read([(bars[i], place) for i, place in printed], keyboard=keyboard) if printed else []
-    read = [LOW_TREBLE if low and clef == TREBLE else clef for clef in read]
+    read = _read([(bars[i], place) for i, place in printed], priors, keyboard=keyboard) if printed else []
     changes: list[BarClefs] = [[] for _ in bars]
     for (i, place), clef in zip(printed, read, strict=True):
         changes[i].append(ClefFrom(place.x, clef))
@@ -84,11 +96,13 @@ def _track_clefs(bars: list[PrintedBar], track: int, default: Clef, keyboard: bo
     return by_bar
 
 
-def _read(printed: list[tuple[PrintedBar, ClefPlace]], *, keyboard: bool) -> list[Clef]:
+def _read(printed: list[tuple[PrintedBar, ClefPlace]], own_priors: dict[Clef, float], *, keyboard: bool) -> list[Clef]:
     """The clef in force after each of these signs."""
     named = {reading.clef for _, place in printed for reading in place.seen.readings}
     clefs = sorted(named | {clef._replace(octave=0) for clef in named})
-    priors = np.array([_OCTAVE_ON_A_KEYBOARD * (keyboard and clef.octave != 0) for clef in clefs])
+    priors = np.array(
+        [_OCTAVE_ON_A_KEYBOARD * (keyboard and clef.octave != 0) + own_priors.get(clef, 0) for clef in clefs]
+    )
     if printed[0][0].page.handwritten:
         priors = priors + [_HAND_RARE * (clef[:2] not in _USUAL) for clef in clefs]
     costs = [_costs(bar, place, clefs) + priors for bar, place in printed]

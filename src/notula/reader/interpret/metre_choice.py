@@ -1,6 +1,6 @@
 """The metre that best explains a section's opening bars, whether it is printed or not."""
 
-import math
+import heapq
 from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
@@ -42,11 +42,21 @@ def choose_metre(bars: list[BarTimer], previous: Metre | None) -> ChosenMetre:
         if 2 * sum(fits) > len(fits) or not fits:
             return ChosenMetre(clearest, printed=True)
 
-    best, least = Metre(4, 4), math.inf
-    for metre, prior in sorted(_candidates(sample, printed, previous).items(), key=lambda item: item[1]):
-        if (cost := prior + _sample_cost(sample, metre.length, least - prior)) < least:
-            best, least = metre, cost
+    best = _cheapest(_candidates(sample, printed, previous), sample)
     return ChosenMetre(best, best in printed)
+
+
+def _cheapest(priors: dict[Metre, float], sample: list[BarTimer]) -> Metre:
+    """A race: whichever metre has cost least so far reads its next bar. Wrong ones soon fall behind, unread."""
+    runners = [(prior, order, 0, False, metre) for order, (metre, prior) in enumerate(priors.items())]
+    heapq.heapify(runners)
+    while runners:
+        cost, order, done, amid_tuplets, metre = heapq.heappop(runners)
+        if done == len(sample) or not runners:
+            return metre
+        rhythm = sample[done].read(metre.length, amid_tuplets=amid_tuplets, bound=_WORST_BAR).rhythm
+        heapq.heappush(runners, (cost + min(rhythm.cost, _WORST_BAR), order, done + 1, rhythm.has_tuplets, metre))
+    return Metre(4, 4)
 
 
 def is_unmetred(bars: list[BarTimer]) -> bool:
@@ -85,17 +95,6 @@ def _candidates(sample: list[BarTimer], printed: dict[Metre, float], previous: M
         candidates = {metre: cost for metre, cost in candidates.items() if metre.length != previous.length}
         candidates[previous] = _SIGNATURE_IGNORED if printed else 0.0
     return candidates | printed
-
-
-def _sample_cost(sample: list[BarTimer], length: Fraction, bound: float) -> float:
-    total, amid_tuplets = 0.0, False
-    for bar in sample:
-        if total >= bound:
-            break
-        rhythm = bar.read(length, amid_tuplets=amid_tuplets, bound=_WORST_BAR).rhythm
-        amid_tuplets = rhythm.has_tuplets
-        total += min(rhythm.cost, _WORST_BAR)
-    return total
 
 
 def _usual_metre(length: Fraction, group_starts: list[Fraction]) -> Metre | None:

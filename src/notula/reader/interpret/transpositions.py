@@ -7,13 +7,15 @@ from notula.notation.instrument_list import AT_PITCH, DRUMS, PIANO
 from notula.notation.instruments import Name, read_name
 from notula.notation.intervals import Interval, simplest_key
 from notula.notation.music import Part
+from notula.reader.interpret.clefs import TREBLE, BarClefs
 from notula.reader.interpret.parts import Lineup
-from notula.reader.interpret.players import part_name
+from notula.reader.interpret.players import part_name, reads_an_octave_down
 from notula.reader.interpret.timeline import PrintedBar
 
 _NO_SIGNATURE = ("brass.", "drum.")  # older scores give these none, whatever the key
 _USUAL_KEYS = (-2, 3, -3, -1, 0)  # B flat, A, E flat, F and C
 _FLAT_SIGN = -7  # what a lost flat takes from a key
+_OCTAVE_DOWN = (-7, -12)
 _ENSEMBLE = 5  # parts; among so many, a signature of its own marks a transposing instrument
 
 
@@ -31,16 +33,22 @@ class _Entry(NamedTuple):
     piece: int
 
 
-def name_parts(lineup: Lineup, players: list[Name], bars: list[PrintedBar], keys: list[list[int]]) -> NamedParts:
+def name_parts(
+    lineup: Lineup, players: list[Name], bars: list[PrintedBar], keys: list[list[int]], clefs: list[list[BarClefs]]
+) -> NamedParts:
     """Each part under its first printed name."""
     entries = _entries(lineup, players, bars, keys)
     named = NamedParts([], [])
     for number, (entry, staves) in enumerate(zip(entries, lineup.staff_counts, strict=True)):
         transposition, sure = _checked(entry, [other for other in entries if other.piece == entry.piece])
-        (_, lines), _ = lineup.looks[lineup.parts.index(number)].kinds.most_common(1)[0]
+        track = lineup.parts.index(number)
+        (_, lines), _ = lineup.looks[track].kinds.most_common(1)[0]
         program = entry.player.instrument.program if entry.player.instrument else PIANO
         name, lines = part_name(lineup, number), lines if staves == 1 else 5
         steps = transposition.degrees, transposition.semitones
+        is_low = staves == 1 and reads_an_octave_down(entry.player, lineup.looks[track])
+        if is_low and all(own.clef == TREBLE for bar in clefs[track] for own in bar):
+            steps = _OCTAVE_DOWN
         named.parts.append(Part(name, staves, [], lines, program, steps, sound=entry.player.sound))
         if not sure:
             named.unsure.append(number)

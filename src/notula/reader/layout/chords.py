@@ -153,6 +153,8 @@ def _event(
 def _pooled(stack: Stack) -> Detection:
     """One opinion from those of all the stack's members."""
     last = stack.last
+    if len(stack.members) == 1:
+        return last
     chances = stack.weights @ np.array([member.chances for member in stack.members])
     return Detection(last.kind, last.x, last.y, 1.0, chances, last.places, last.legend)
 

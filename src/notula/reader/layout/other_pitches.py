@@ -17,6 +17,8 @@ def other_pitches(head: SystemSymbol, accidental: Glyph | None) -> tuple[OtherPi
     """The likeliest first."""
     taken = accidental.kind if accidental else None
     chances = head.spread("accidental").tolist()
+    if not accidental and head.step_risk <= _FAINTEST and max(chances[1:]) ** _TEMPER <= _FAINTEST:  # as most are
+        return ()
     others = [OtherPitch(0, kind, own**_TEMPER) for kind, own in zip(_KINDS, chances, strict=False) if kind != taken]
     if accidental:
         others[0] = others[0]._replace(chance=max(others[0].chance, (1 - accidental.probability) / 2))

@@ -65,7 +65,7 @@ def read_clefs(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenClef]:
 def _printed_octave(clef: SystemSymbol, symbols: Sequence[SystemSymbol]) -> int:
     """By the small 8 or 15 under or over a clef, which is found as a symbol of its own."""
     numbers = (own for own in symbols if own.kind in _CLEF_NUMBERS and own.probability > 0.5)
-    near = (own for own in numbers if abs(own.x - clef.x) < _OVER_THE_CLEF)
+    near = (own for own in numbers if own.staff == clef.staff and abs(own.x - clef.x) < _OVER_THE_CLEF)
     return next((_CLEF_NUMBERS[own.kind] * (1 if own.y < clef.y else -1) for own in near), 0)
 
 

@@ -44,13 +44,13 @@ class Stack:
     @cached_property
     def weights(self) -> np.ndarray:
         """How much each member's opinion counts. The head nearest the tip sees the flags and beams best."""
-        if len(self.members) == 1:
-            return np.ones(1)
         weights = np.array([member.probability for member in self.members])
         weights[-1] *= 2
         return np.asarray(weights / weights.sum())
 
     def chance(self, attribute: str, *labels: str | int) -> float:
+        if len(self.members) == 1:
+            return self.members[0].chance(attribute, *labels)
         return float(self.weights @ [member.chance(attribute, *labels) for member in self.members])
 
 

@@ -16,7 +16,7 @@ from notula.reader.recognise.detections import StaffSymbol, log_odds
 from notula.reader.recognise.staff_lines import StaffLine
 from notula.reader.record import SeenEvent, SeenHead, Value
 
-_FAINTEST_FRET = 0.3
+_FAINTEST_FRET, _FAINTEST_STEM = 0.3, 0.3
 _SAME_COLUMN = 0.7
 _STEM_REACH = 1.0  # from its frets, sideways
 _STRING_ERROR = 0.25  # of the gap between two strings
@@ -32,6 +32,12 @@ _MOST_VALUES = 4
 class FretChord(NamedTuple):
     stack: Stack
     event: SeenEvent
+
+
+class _Voice(NamedTuple):
+    frets: list[SystemSymbol]
+    side: str | None  # of its stem
+    stem: SystemSymbol | None
 
 
 def fret_columns(symbols: list[AnySymbol], staff: StaffLine) -> list[list[AnySymbol]]:
@@ -59,25 +65,39 @@ def fret_of(symbol: StaffSymbol, staff: StaffLine) -> Fret:
 def fret_chords(staff: SystemStaff, ids: Ids) -> list[FretChord]:
     """For tablature that stands alone."""
     columns = fret_columns(staff.symbols, staff)
-    stems = [symbol for symbol in staff.symbols if symbol.kind == "tab_stem" and symbol.probability > 0.5]
-    own_stems = [_stem_of(column, stems) for column in columns]
+    stems = [symbol for symbol in staff.symbols if symbol.kind == "tab_stem" and symbol.probability > _FAINTEST_STEM]
     spaced = _values_by_room([column[0].column for column in columns], staff)
     chords = []
-    for column, stem, by_room in zip(columns, own_stems, spaced, strict=True):
-        heads, ys = tuple(_head(fret, staff, ids) for fret in column), [fret.y for fret in column]
-        values = likely_values(stem, None, dot_odds=0.0) if stem else by_room
-        event = SeenEvent(ids.new(), column[0].staff, column[0].column, min(ys), max(ys), values, heads)
-        event.presence = log_odds(max(fret.probability for fret in column))
-        chords.append(FretChord(Stack(column, None), event))
-    for (first, stem), (second, next_stem) in pairwise(zip(chords, own_stems, strict=True)):
-        if stem and next_stem and stem.chance("beam_up", "begin", "continue") > 0.5:
-            first.event.beamed_to = second.event.id
+    open_beams: dict[str, SeenEvent] = {}  # by the direction of their stems
+    for column, by_room in zip(columns, spaced, strict=True):
+        for frets, side, stem in _voices(column, stems):
+            heads, ys = tuple(_head(fret, staff, ids) for fret in frets), [fret.y for fret in frets]
+            values = likely_values(stem, None, dot_odds=0.0) if stem else by_room
+            event = SeenEvent(ids.new(), frets[0].staff, column[0].column, min(ys), max(ys), values, heads, stem=side)
+            event.presence = log_odds(max(fret.probability for fret in frets))
+            chords.append(FretChord(Stack(frets, None), event))
+            if side and (before := open_beams.pop(side, None)):
+                before.beamed_to = event.id
+            if side and stem and stem.chance("beam_up", "begin", "continue") > 0.5:
+                open_beams[side] = event
     return chords
 
 
-def _stem_of(column: list[SystemSymbol], stems: list[SystemSymbol]) -> SystemSymbol | None:
-    stem = min(stems, key=lambda stem: abs(stem.column - column[0].column), default=None)
-    return stem if stem and abs(stem.column - column[0].column) < _STEM_REACH else None
+def _voices(column: list[SystemSymbol], stems: list[SystemSymbol]) -> list[_Voice]:
+    """With a stem on either side, a chord is two voices. They part where most strings lie between the frets."""
+    near = sorted(
+        (own for own in stems if abs(own.column - column[0].column) < _STEM_REACH), key=lambda own: own.probability
+    )
+    by_side = {"up" if stem.y < column[0].y else "down": stem for stem in near}
+    if len(by_side) < 2 or len(column) < 2:
+        side = max(by_side, key=lambda side: by_side[side].probability, default=None)
+        return [_Voice(column, side, by_side[side] if side else None)]
+    ys = sorted((fret.y for fret in column), reverse=True)
+    lower, upper = max(pairwise(ys), key=lambda pair: round(pair[0] - pair[1]))
+    return [
+        _Voice([fret for fret in column if fret.y <= upper], "up", by_side["up"]),
+        _Voice([fret for fret in column if fret.y >= lower], "down", by_side["down"]),
+    ]
 
 
 def _head(symbol: SystemSymbol, staff: SystemStaff, ids: Ids) -> SeenHead:

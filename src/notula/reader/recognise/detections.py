@@ -42,7 +42,10 @@ class Detection:
 
     def chance(self, attribute: str, *labels: Label) -> float:
         """That it has one of these labels."""
-        return sum(self.chances.item(self.legend.columns[attribute, label]) for label in labels)
+        total = 0.0
+        for label in labels:  # this is asked many thousand times a page, and a generator would take twice as long
+            total += self.chances.item(self.legend.columns[attribute, label])
+        return total
 
     def chances_of(self, attribute: str, labels: Iterable[Label]) -> np.ndarray:
         return np.asarray(self.chances[[self.legend.columns[attribute, label] for label in labels]])
@@ -52,7 +55,7 @@ class Detection:
         return self.chances[self.legend.spans[attribute]]
 
     def best(self, attribute: str) -> Any:
-        return self.legend.labels[attribute][self.spread(attribute).argmax()]
+        return self.legend.labels[attribute][self.chances[self.legend.spans[attribute]].argmax()]
 
     def place(self, vector: str) -> Point:
         return Point(*self.places[self.legend.vectors[vector]])

@@ -26,6 +26,7 @@ _THINNEST_BAND, _BLOCK, _OVERLAP = 512, 16, 192
 _HEAT_WEIGHT, _HEAT_BIAS, _DESCRIBER_WEIGHT = 1.5, 0.3, 0.5
 _FAINTEST = 0.12  # less probable symbols are not even candidates
 _SAME_PLACE, _SAME_LEVEL = 0.55, 0.24  # staff spaces; the second, up or down, for symbols that may be stacked
+_BLANK = 0.2  # the darkest ink of blank paper
 _NEVER = -30.0  # the logit of a map that a model lacks
 
 
@@ -42,7 +43,7 @@ class Detector:
     """A model of any age. What it finds is given in today's vocabulary, with chance 0 for all that it lacks."""
 
     def __init__(self, path: Path, task: str = PRINT) -> None:
-        self.session, self.card = open_model(path, task)
+        self.session, self.card = open_model(path, task, keep_memory=True)
         self.own = own = Vocabulary.from_card(self.card)
         self.own_legend = Legend(own.attributes, own.vectors)
         today = PRINTED.extended(own)
@@ -53,7 +54,7 @@ class Detector:
         self._apart = np.array([_SAME_LEVEL if group in STACKED else _SAME_PLACE for group in own.groups])
 
     def __call__(self, ink: np.ndarray) -> DetectorOutput:
-        peaks, maps = self._run(ink)
+        peaks, maps = self._run_where_inked(ink)
         found = self._detections(peaks)
         *own_maps, staff_size = maps
         lacking = dict.fromkeys(PRINTED.maps, np.full_like(staff_size, _NEVER))
@@ -63,6 +64,20 @@ class Detector:
             staff_size=staff_size,
             nodes=[detection for detection in found if detection.kind.startswith(NODE)],
         )
+
+    def _run_where_inked(self, ink: np.ndarray) -> tuple[_Peaks, np.ndarray]:
+        """Wide stretches of blank paper are narrowed first, since the network's time goes by area."""
+        blocks = ink.reshape(-1, _BLOCK, ink.shape[1])
+        kept = np.convolve(blocks.max((1, 2)) > _BLANK, np.ones(3), "same") > 0
+        if len(kept) != len(blocks) or kept.all() or not kept.any():
+            return self._run(ink)
+        peaks, narrowed = self._run(blocks[kept].reshape(-1, ink.shape[1]))
+        rows = np.flatnonzero(kept.repeat(_BLOCK // STRIDE))
+        peaks.cells[:, 1] = rows[peaks.cells[:, 1]]
+        maps = np.full((len(narrowed), len(ink) // STRIDE, narrowed.shape[2]), _NEVER, narrowed.dtype)
+        maps[-1] = 0  # the staff size
+        maps[:, rows] = narrowed
+        return peaks, maps
 
     def _run(self, ink: np.ndarray) -> tuple[_Peaks, np.ndarray]:
         """The peaks and the maps. A very large page goes in overlapping bands, to bound the memory."""
@@ -97,11 +112,11 @@ class Detector:
         offsets[:, self._vector_columns] = vectors.reshape(-1, len(own.vectors), 2)
         places = points[:, None] + 2 * np.sinh(offsets / 2)  # the network gives long vectors on a compressed scale
 
-        def detection(i: int) -> Detection:
-            kind, (x, y) = str(own.labels["kind"][kinds[i].argmax()]), points[i].tolist()
-            return Detection(kind, x, y, probabilities.item(i), chances[i], places[i].tolist(), self.legend)
-
-        return [detection(i) for i in _distinct(points, peaks.groups, self._apart, probabilities)]
+        kept = _distinct(points, peaks.groups, self._apart, probabilities)
+        names = [str(own.labels["kind"][kind]) for kind in kinds[kept].argmax(1).tolist()]
+        xs, ys = points[kept].T.tolist()
+        columns = names, xs, ys, probabilities[kept].tolist(), chances[kept], places[kept].tolist()
+        return [Detection(*row, self.legend) for row in zip(*columns, strict=True)]
 
 
 def _softmax_each(logits: np.ndarray, legend: Legend) -> np.ndarray:
@@ -112,7 +127,7 @@ def _softmax_each(logits: np.ndarray, legend: Legend) -> np.ndarray:
     return chances
 
 
-def _distinct(points: np.ndarray, groups: np.ndarray, apart: np.ndarray, probabilities: np.ndarray) -> list[int]:
+def _distinct(points: np.ndarray, groups: np.ndarray, apart: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """Likely peaks from left to right, less those that point at the same place as a likelier one."""
     order = np.argsort(points[:, 0])
     order = order[probabilities[order] > _FAINTEST]
@@ -124,7 +139,7 @@ def _distinct(points: np.ndarray, groups: np.ndarray, apart: np.ndarray, probabi
             break
         close &= (abs(points[b, 1] - points[a, 1]) < apart[groups[a]]) & (groups[a] == groups[b])
         keep[np.where(probabilities[a] < probabilities[b], a, b)[close]] = False
-    return list(order[keep[order]])
+    return np.asarray(order[keep[order]])
 
 
 @cache

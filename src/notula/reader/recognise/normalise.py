@@ -64,17 +64,18 @@ def _turn_and_crop(ink: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarra
     angle = angle if tilted else right_angle
     turn = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
 
-    left, top, width, height = cv2.boundingRect((cv2.blur(ink, (5, 5)) > _INKED).astype(np.uint8))
+    left, top, width, height = cv2.boundingRect((cv2.blur(ink, (5, 5)) > _INKED).view(np.uint8))
     corners = np.array([(x, y) for x in (left, left + width) for y in (top, top + height)]) @ turn.T
     forward = np.column_stack([turn, np.round(_MARGIN - corners.min(0))])
     size = np.ceil((np.ptp(corners, axis=0) + 2 * _MARGIN) / _BLOCK).astype(int) * _BLOCK
     turned = cv2.warpAffine(ink, forward, size.tolist(), flags=cv2.INTER_CUBIC if tilted else cv2.INTER_NEAREST)
-    return turned.clip(0, 1), forward
+    return turned.clip(0, 1, out=turned), forward
 
 
 def even_light(image: np.ndarray) -> np.ndarray:
     """Divide by the paper's brightness, then stretch so that noteheads are black."""
-    ink = 1 - np.divide(image, _paper(image), dtype=np.float32)
+    ink = np.divide(image, _paper(image), dtype=np.float32)
+    np.subtract(1, ink, out=ink)
     sample = ink[::3, ::3]
     white = max(0.0, float(np.median(sample)))
     inked = sample[sample > white + _FAINTEST_INK]

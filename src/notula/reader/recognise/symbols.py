@@ -14,7 +14,7 @@ from notula.reader.recognise.detector import Detector
 from notula.reader.recognise.fallback_estimates import fallback_estimates
 from notula.reader.recognise.normalise import UprightImage, normalise
 from notula.reader.recognise.other_sizes import between, join_looks, well_seen
-from notula.reader.recognise.staff_estimate import StaffEstimate, rival_estimates
+from notula.reader.recognise.staff_estimate import STRING_SPACE, StaffEstimate, rival_estimates
 from notula.reader.recognise.staff_lines import trace_tablature
 from notula.reader.recognise.staff_symbols import Staff, find_staves
 
@@ -81,7 +81,8 @@ class _Looker:
     def look_well(self, estimate: StaffEstimate) -> PageSymbols:
         """At the size that the detector itself finds, and the right way up."""
         found = self._look(normalise(self.pixels, estimate))
-        size = np.median([staff.space for staff in found.staves if not staff.tablature] or [1.0])
+        sizes = [staff.space for staff in found.staves if not staff.tablature]
+        size = np.median(sizes or [staff.space / STRING_SPACE for staff in found.staves] or [1.0])
         resized = replace(estimate, space=estimate.space * float(np.clip(size, *_MOST_RESIZING)))
         if abs(np.log(size)) > _SIZE_TOLERANCE and not self.is_too_large(resized):
             found = self._look(normalise(self.pixels, resized))

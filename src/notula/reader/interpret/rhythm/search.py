@@ -11,16 +11,17 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
-from notula.notation.music import Tuplet, written_length
+from notula.notation.music import Tuplet
 from notula.reader.interpret.rhythm import costs
 from notula.reader.interpret.rhythm.bar import BarContent, Demands, Placed, Rhythm
 from notula.reader.interpret.rhythm.columns import HEAD_WIDTH, column_ranges, misaligned, silence_costs
 from notula.reader.interpret.rhythm.states import NONE, UNMARKED_BIT, State, Step, TupletSpan, Voice, number_bit
-from notula.reader.interpret.rhythm.tuplets import find_openings
+from notula.reader.interpret.rhythm.tuplets import QUARTER, find_openings, whole_length
 from notula.reader.interpret.rhythm.voice_choice import VoiceChoice
 from notula.reader.record import SeenEvent
 
@@ -61,7 +62,7 @@ class BarSearch:
 
     def _lengths(self, event: SeenEvent) -> list[int]:
         share = 2 if event.tremolo == "between" else 1
-        return [int(written_length(value.name, value.dots) * self.quarter) // share for value in event.values]
+        return [whole_length(value.name, value.dots) * self.quarter // QUARTER // share for value in event.values]
 
     def _numbers_due(self) -> list[list[tuple[int, float]]]:
         """For each event, the tuplet numbers that no later one can use: their bits, and the cost of leaving them."""
@@ -129,14 +130,16 @@ class BarSearch:
                 at_time[i, state.now] += 1
                 expanded[i].add(outlook)
                 for own in self._priced_onsets(state, i):
-                    heapq.heappush(queue, (max(least, state.cost + own.cost), depth, next(order), state, own))
+                    if (cost := state.cost + own.cost) < bound:
+                        heapq.heappush(queue, (max(least, cost), depth, next(order), state, own))
                 successors = self._dropped(state, i)
             for new in successors:
                 for bit, cost in self.numbers_due[i]:
                     if not new.paid & bit:
-                        new = new._replace(cost=new.cost + cost)
-                owed = self.closing_cost(new) if i + 1 == total else self.stopping_cost(new.voices, new.now)
-                heapq.heappush(queue, (new.cost + owed, depth - 1, next(order), new, None))
+                        new.cost += cost
+                if new.cost < bound:
+                    owed = self.closing_cost(new) if i + 1 == total else self.stopping_cost(new.voices, new.now)
+                    heapq.heappush(queue, (new.cost + owed, depth - 1, next(order), new, None))
         return None
 
     def stopping_cost(self, voices: tuple[Voice, ...], time: int) -> float:
@@ -155,7 +158,7 @@ class BarSearch:
         if state.column == NONE:
             onsets = [Onset(0, 0.0)]
         else:
-            after_all = max((voice.busy_until for voice in state.voices), default=0)
+            after_all = max([0, *[voice.busy_until for voice in state.voices]])
             onsets = [*self.onsets(state, i), Onset(after_all, costs.LAST_RESORT)]
         if (doubt := -self.drop_costs[i]) > 0:  # it looks like a grace note, or like nothing
             return [Onset(time, cost + doubt) for time, cost in onsets]
@@ -189,15 +192,17 @@ class BarSearch:
 
     def _dropped(self, state: State, i: int) -> Iterator[State]:
         if self.drop_costs[i] < _NEVER_DROPPED:
-            voices = tuple(voice._replace(awaits=NONE) if voice.awaits == i else voice for voice in state.voices)
-            yield state._replace(cost=state.cost + max(self.drop_costs[i], 0), voices=voices)
+            voices = tuple(replace(voice, awaits=NONE) if voice.awaits == i else voice for voice in state.voices)
+            yield State(
+                state.cost + max(self.drop_costs[i], 0), state.now, state.column, voices, state.paid, state.step
+            )
 
     def _placed(self, state: State, i: int, onset: Onset) -> Iterator[State]:
         """The states that follow from putting the event at this time: one for each value and tuplet."""
         event, time = self.events[i], onset.time
         voice, joining = self.voices.choose(state.voices, i, time)
         cost = onset.cost + (state.cost + joining)
-        others = tuple(other for other in state.voices if other is not voice)
+        others = [other for other in state.voices if other is not voice]
         awaits, stem = self.voices.beamed_to[i], event.stem
         if voice and not event.heads:  # a rest leaves its voice's beam and stem as they are
             awaits, stem = voice.awaits, voice.stem
@@ -248,7 +253,7 @@ class BarSearch:
 
         yield None, broken + costs.LIKELY_TUPLET_SHUNNED * (self.eager and self.invites_tuplet[i]), state.paid
         for actual, normal, unit, opening_cost, number in self.openings[i]:
-            length = unit.numerator * normal * self.quarter // unit.denominator
+            length = unit * normal * self.quarter // QUARTER
             offbeat = costs.OFF_ITS_UNIT if time % (length // normal) else costs.OFF_ITS_LENGTH * bool(time % length)
             cost = broken + opening_cost + offbeat
             if number is None:

@@ -1,6 +1,11 @@
-"""A half-finished reading of a bar, as the search holds it. Times are in ticks, and events go by their index."""
+"""A half-finished reading of a bar, as the search holds it.
+
+Times are in ticks, and events go by their index. A state is never changed once it is queued.
+The classes are not frozen only because that makes them slow to build.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from notula.reader.record import Value
@@ -25,7 +30,8 @@ class TupletSpan(NamedTuple):
         return (time - self.start) * self.actual % (self.normal * shortest) == 0
 
 
-class Voice(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Voice:
     end: int
     staff: int
     stem: str | None
@@ -38,7 +44,8 @@ class Voice(NamedTuple):
         return max(self.end, self.tuplet.end) if self.tuplet else self.end
 
 
-class Step(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Step:
     """One event that was given a time."""
 
     before: "Step | None"
@@ -50,7 +57,8 @@ class Step(NamedTuple):
     follows: int  # the event before it in its voice
 
 
-class State(NamedTuple):
+@dataclass(eq=False, slots=True)
+class State:
     cost: float
     now: int = 0  # the time of the latest column
     column: int = NONE  # the event that gives that column its place

@@ -21,21 +21,34 @@ class VoiceChoice:
         self._holes = [costs.LONE_HOLE if bar.parts.count(part) == 1 else costs.HOLE for part in bar.parts]
 
     def stopping_cost(self, voices: tuple[Voice, ...], time: int) -> float:
-        stopped = [voice.staff for voice in voices if voice.end < time and voice.awaits == NONE]
-        if not stopped:
-            return 0.0
-        silent = set(stopped) - {voice.staff for voice in voices if voice.end >= time}
-        return costs.LEAVE * len(stopped) + sum(self._holes[staff] for staff in silent)
+        cost, stopped, sounding = 0.0, 0, 0  # the last two have a bit for each staff
+        for voice in voices:
+            if voice.end >= time:
+                sounding |= 1 << voice.staff
+            elif voice.awaits == NONE:
+                stopped |= 1 << voice.staff
+                cost += costs.LEAVE
+        if silent := stopped & ~sounding:
+            cost += sum([hole for staff, hole in enumerate(self._holes) if silent >> staff & 1])
+        return cost
 
     def choose(self, voices: tuple[Voice, ...], i: int, time: int) -> tuple[Voice | None, float]:
         """The voice that the event most likely continues, or None for a new one, and the cost."""
         event = self.events[i]
         part = self.parts[event.staff]
-        in_part = [voice for voice in voices if self.parts[voice.staff] == part]
-        on_staff = [voice for voice in in_part if voice.staff == event.staff]
-        hole = self._holes[event.staff] if time and all(voice.end < time for voice in on_staff) else 0.0
-        sounding_stems = [self.events[voice.last].stem for voice in on_staff if voice.end > time]
-        unbeamed = costs.BROKEN_BEAM if any(voice.awaits == i for voice in voices) else 0.0
+        in_part, sounding_stems, on_staff = [], [], 0
+        hole, unbeamed = self._holes[event.staff] if time else 0.0, 0.0
+        for voice in voices:
+            if voice.awaits == i:
+                unbeamed = costs.BROKEN_BEAM
+            if self.parts[voice.staff] == part:
+                in_part.append(voice)
+            if voice.staff == event.staff:
+                on_staff += 1
+                if voice.end >= time:
+                    hole = 0.0
+                if voice.end > time:
+                    sounding_stems.append(self.events[voice.last].stem)
 
         chosen = None
         best_rank = price = (costs.ENTER + hole if time else 0) + costs.EXTRA_VOICE * len(sounding_stems) + unbeamed
@@ -44,7 +57,7 @@ class VoiceChoice:
                 continue
             cost = 0.0 if voice.end == time else costs.LEAVE + costs.ENTER + hole
             if voice.awaits != i:
-                cost = self._without_a_beam(cost, unbeamed, voice, event, shares_staff=len(on_staff) > 1)
+                cost = self._without_a_beam(cost, unbeamed, voice, event, shares_staff=on_staff > 1)
             elif cost and any(other.end == time for other in in_part):
                 cost = costs.INTERLEAVED
             rank = cost

@@ -7,6 +7,7 @@ sung on one note.
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -68,9 +69,14 @@ class _Cut(NamedTuple):
     cost: float
 
 
-class _Sharing(NamedTuple):
-    cost: float
-    syllables: tuple[Sung, ...]
+@dataclass(slots=True)
+class _Placed:
+    """A syllable on a note, and through it all that follow."""
+
+    sung: Sung
+    note: int
+    miss: float
+    next: "_Placed | None"
 
 
 def _plain(text: str) -> str:
@@ -84,6 +90,7 @@ def is_square(text: str) -> bool:
     return bool(re.match(_SQUARE, text))
 
 
+@lru_cache(maxsize=4096)
 def has_vowel(text: str) -> bool:
     return bool(_VOWELS.search(_plain(text)))
 
@@ -110,30 +117,28 @@ def share_out(words: list[Word], notes: list[SingableNote], *, exact: bool = Fal
     cuts = [*(cut for number, word in enumerate(words) for cut in _cuts(number, word, exact)), _Cut(len(words), 0, 0)]
 
     @cache
-    def best(cut: int, note: int) -> _Sharing:
-        """For the text and the notes from these on."""
+    def best(cut: int, note: int) -> tuple[float, _Placed | None]:
+        """For the text and the notes from these on: the cost, and the first syllable."""
         if cut == len(cuts) - 1:
-            return _Sharing(sum(own.silence for own in notes[note:]), ())
-        return min(options(cut, note), key=lambda option: option.cost)
-
-    def options(cut: int, note: int) -> Iterator[_Sharing]:
-        cost, rest = best(cut + 1, note)
-        yield _Sharing(cost + _LOST, rest)
+            return sum(own.silence for own in notes[note:]), None
+        least, first = best(cut + 1, note)
+        least += _LOST
         if note == len(notes):
-            return
-        ahead = notes[note].x - words[cuts[cut].word].characters[cuts[cut].letter].x
+            return least, first
+        x, silence, speech = notes[note]
+        ahead = x - words[cuts[cut].word].characters[cuts[cut].letter].x
         if ahead < _FARTHEST_NOTE:
             cost, rest = best(cut, note + 1)
-            yield _Sharing(cost + notes[note].silence, rest)
-        if abs(ahead) < _FARTHEST_NOTE:
-            for end, own_cost, sung in syllables_from(cut):
-                miss = min(
-                    abs((sung.left + sung.right) / 2 - notes[note].x), abs(sung.left - notes[note].x) + _LEFT_ALIGNED
-                )
-                counted = miss * (_SHARPER if exact else 1)
-                cost, rest = best(end, note + 1)
-                cost += own_cost + min(counted**2 / 2, counted) + notes[note].speech
-                yield _Sharing(cost, (sung._replace(note=note, miss=miss), *rest))
+            if cost + silence < least:
+                least, first = cost + silence, rest
+        for end, own_cost, sung in syllables_from(cut) if abs(ahead) < _FARTHEST_NOTE else ():
+            miss = min(abs((sung.left + sung.right) / 2 - x), abs(sung.left - x) + _LEFT_ALIGNED)
+            counted = miss * (_SHARPER if exact else 1)
+            cost, rest = best(end, note + 1)
+            cost += own_cost + min(counted**2 / 2, counted) + speech
+            if cost < least:
+                least, first = cost, _Placed(sung, note, miss, rest)
+        return least, first
 
     @cache
     def syllables_from(cut: int) -> list[tuple[int, float, Sung]]:
@@ -149,7 +154,11 @@ def share_out(words: list[Word], notes: list[SingableNote], *, exact: bool = Fal
 
     for cut in reversed(range(0, len(cuts), _RECURSION_STEP)):  # from the end, to keep the recursion shallow
         best(cut, 0)
-    return _with_silences(best(0, 0).syllables, notes)
+    syllables, placed = [], best(0, 0)[1]
+    while placed:
+        syllables.append(placed.sung._replace(note=placed.note, miss=placed.miss))
+        placed = placed.next
+    return _with_silences(syllables, notes)
 
 
 def _cuts(number: int, word: Word, exact: bool) -> Iterator[_Cut]:
@@ -188,7 +197,7 @@ def _joining_cost(first: str, second: str) -> float:
     return _ELISION if runs_on else _TWO_WORDS
 
 
-def _with_silences(syllables: tuple[Sung, ...], notes: list[SingableNote]) -> list[Sung]:
+def _with_silences(syllables: list[Sung], notes: list[SingableNote]) -> list[Sung]:
     counted = list(syllables[:1])
     for before, sung in pairwise(syllables):
         is_melisma = before.hyphen or before.held

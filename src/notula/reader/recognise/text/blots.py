@@ -66,7 +66,7 @@ class Blots:
 
 def _pieces(inked: np.ndarray) -> tuple[np.ndarray, dict[int, Area]]:
     """Each pixel's label, and the area of each piece that is neither a speck nor as large as a staff."""
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(inked.view(np.uint8))
     return labels, {
         label: Area(left, top, left + width, top + height)
         for label, (left, top, width, height) in enumerate((boxes[:, :4] / SPACE).tolist())

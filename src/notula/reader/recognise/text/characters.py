@@ -63,7 +63,7 @@ OTHER_SCRIPTS = (GREEK, HAN, CYRILLIC, HANGUL)
 
 @cache
 def _session(network: Network) -> Any:
-    return open_session(network.weights)
+    return open_session(network.weights, keep_memory=True)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -82,7 +83,7 @@ class TextLine:
 
     @cached_property
     def y(self) -> float:
-        return float(np.median([patch.y for patch in self.patches]))
+        return float(median([patch.y for patch in self.patches]))
 
     def y_at(self, x: float) -> float:
         return float(np.interp(x, [patch.left for patch in self.patches], [patch.y for patch in self.patches]))
@@ -90,7 +91,7 @@ class TextLine:
     @cached_property
     def height(self) -> float:
         heights, widths = [patch.height for patch in self.patches], [patch.width for patch in self.patches]
-        return float(np.average(heights, weights=widths))
+        return float(np.dot(heights, widths) / sum(widths))
 
     @property
     def area(self) -> Area:

@@ -18,8 +18,9 @@ from notula.reader.recognise.text.pdf_words import Word
 from notula.reader.recognise.text.reader import TextReader
 
 _BAND_HEIGHT, _BAND_RISE = 0.58, 0.29  # in ems: a patch's height, and its middle above the baseline
-_SAMPLE_WORDS, _SAMPLE_LETTERS = 3, 5  # a font is tried on so many words, or fewer once so many letters agree
-_BEST_SAMPLE = 6  # letters; a longer word takes longer, and tells no more
+_SAMPLE_WORDS, _SAMPLE_LETTERS = 3, 3  # a font is tried on so many words, or fewer once so many letters agree
+_BEST_SAMPLE = 4  # letters; a longer word takes longer, and tells no more
+_BEST_SETTING = 6  # letters of the word in which an accented one is checked
 _LEAST_AGREEMENT = 0.5  # the share of a sample's letters that must be recognised as the font says
 _MOST_UNKNOWN = 0.5  # the share of a font's characters
 _SURE_LETTER = 0.7
@@ -87,7 +88,7 @@ def _agrees(patches: list[TextPatch], reader: TextReader) -> bool:
 def _is_another_letter(letter: str, patches: list[TextPatch], reader: TextReader) -> bool:
     """Whether the font draws, say, an š where it says ö. A missed accent proves nothing, nor does a B for an ß."""
     words = (patch for patch in patches if letter in patch.own_text)
-    word = min(words, key=lambda patch: abs(len(patch.characters) - _BEST_SAMPLE))
+    word = min(words, key=lambda patch: abs(len(patch.characters) - _BEST_SETTING))
     seen = reader.recognise_word(word).nearest(word.characters[word.own_text.index(letter)].x, word.height)
     if seen is None or seen.probability < _SURE_LETTER:
         return False

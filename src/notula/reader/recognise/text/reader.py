@@ -79,6 +79,7 @@ class TextReader:
         self._to_pixels = to_original / shrink
         self.script = LATIN
         self.recognised: dict[TextLine, ReadText] = {}  # all that has had to be read from pixels
+        self._own_words: dict[TextPatch, list[Character]] = {}  # each with its unnamed letters filled in
         self._lines: dict[tuple[TextPatch, ...], TextLine] = {}  # so that like lines are recognised once
 
     def in_script(self, script: Script) -> "TextReader":
@@ -91,7 +92,9 @@ class TextReader:
         unknown = [patch for patch in line.patches if not patch.characters]
         if len(unknown) == len(line.patches):
             return self._in_the_pages_script(line)
-        words = [self._filled_in(patch) for patch in line.patches if patch.characters]
+        own = [patch for patch in line.patches if patch.characters]
+        self._own_words |= {patch: self._filled_in(patch) for patch in own if patch not in self._own_words}
+        words = [self._own_words[patch] for patch in own]
         words += [list(self._in_the_pages_script(TextLine([patch])).characters) for patch in unknown]
         characters: list[Character] = []
         for word in sorted(filter(None, words), key=lambda word: word[0].x):
