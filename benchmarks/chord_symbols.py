@@ -6,24 +6,19 @@ MuseScore engraves each held-out song in three keys, in its standard style and i
 raised figures. A symbol is right if its bar, beat, root, kind and bass are.
 """
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-import cv2
 import numpy as np
 from lxml import etree
 
 import notula
 from notula.notation.musicxml_input import read_musicxml
-from notula.reader.recognise.files import open_document
 from notula.training.compare import as_xml, timed_elements
+from notula.training.musescore import convert, worn_pages
 from notula.training.sources.scores import find_scores
-from notula.training.synthesis.drawing.degrade import degrade
 
 JAZZ = """<chordStyle>jazz</chordStyle><chordsXmlFile>0</chordsXmlFile>
 <chordDescriptionFile>chords_jazz.xml</chordDescriptionFile><chordSymbolAFontFace>MuseJazz Text</chordSymbolAFontFace>
@@ -52,21 +47,6 @@ def in_other_key(song, fifths):
     return song
 
 
-def degraded(pdf, rng):
-    with open_document(pdf) as document:
-        for index in range(len(document)):
-            page = cv2.resize(document.pixels(index), None, fx=1.75, fy=1.75)  # 12 px a space once it is degraded
-            yield (255 - 255 * degrade(255 - page, rng)).astype(np.uint8)
-
-
-def convert(paths, source, target):
-    jobs = next(iter(paths)).with_name("jobs.json")
-    jobs.write_text(json.dumps([{"in": str(p.with_suffix(source)), "out": str(p.with_suffix(target))} for p in paths]))
-    subprocess.run(
-        ["musescore3", "-j", jobs], env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True
-    )
-
-
 def main(source, folder):
     songs = {
         folder / f"{path.stem}{fifths:+}.musicxml": in_other_key(read_musicxml(path), fifths)
@@ -75,14 +55,14 @@ def main(source, folder):
     }
     for path, song in songs.items():
         path.write_bytes(etree.tostring(song))
-    convert(songs, ".musicxml", ".mscx")
+    own_files = convert(list(songs), ".mscx")
     for style in ("standard", "jazz"):
-        for own in (path.with_suffix(".mscx") for path in songs if style == "jazz"):
+        for own in own_files if style == "jazz" else ():
             own.write_text(own.read_text(encoding="utf-8").replace("</Style>", JAZZ, 1), encoding="utf-8")
-        convert(songs, ".mscx", ".pdf")
+        convert(own_files, ".pdf")
         rng, totals = np.random.default_rng(0), Counter()
         for path, song in songs.items():
-            truth, found = symbols(song), symbols(as_xml(notula.read(list(degraded(path.with_suffix(".pdf"), rng)))))
+            truth, found = symbols(song), symbols(as_xml(notula.read(list(worn_pages(path.with_suffix(".pdf"), rng)))))
             totals.update(printed=truth.total(), read=found.total(), right=(truth & found).total())
             if "-v" in sys.argv:
                 print(path.stem, list(truth - found)[:5], list(found - truth)[:5], sep="\n  ")

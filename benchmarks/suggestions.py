@@ -60,7 +60,7 @@ def trials(pages, truth):
             if not (kind := one_error(wanted, found[index])):
                 continue
             bar, printed = owners[index].bars[0], owners[index].timed.printed
-            offered = suggest(printed, bar, chords) if bar.doubts else []
+            offered = suggest(printed, bar, chords)
             mended = any(wanted in after(pages, own.correction, cache)[index : index + 1] for own in offered)
             differences = sorted(wanted - found[index])[:4], sorted(found[index] - wanted)[:4]
             yield kind, bool(bar.doubts), mended, (bar.number, *differences, bar.doubts, [own.label for own in offered])
@@ -81,7 +81,7 @@ def main(images, read=read):
         for kind, flagged, mended, details in trials(read(image), read_musicxml(image.with_suffix(".musicxml"))):
             for name in (kind, "all"):
                 counts.setdefault(name, Counter()).update(bars=1, flagged=flagged, mended=mended)
-            if "-v" in sys.argv and flagged and not mended:
+            if "-v" in sys.argv and not mended:
                 print(image.stem, kind, *details)
     for kind, own in sorted(counts.items()):
         print(f"{kind:10} {own['bars']:4} bars, {own['flagged']:4} flagged, {own['mended']:4} mended by a suggestion")

@@ -17,6 +17,7 @@ FORBIDDEN = {
     "reader.layout": ["reader.interpret", "reader.pipeline"],
     "reader.interpret": ["reader.layout", "reader.pipeline"],
     "corrections": ["review", "batch", "training"],
+    "tunes": ["review", "deeds", "training"],
     "graphs.pages.reading": ["reader.pipeline", "training"],
 }
 

@@ -1,11 +1,10 @@
 """Engrave lines with MuseScore 3."""
 
-import json
-import os
-import subprocess
 from pathlib import Path
 
 from music import QUARTERS, TUNINGS, Bar, Line, Note
+
+from notula.training.musescore import convert
 
 SPACE = 5.0  # points between staff lines
 CANNOT = ("two_bar_repeats", "lettered_heads", "range_mark")
@@ -127,23 +126,15 @@ def source(lines: list[Line]) -> str:
     return "\n".join(map(_score, lines))
 
 
-def _convert(paths: list[Path], suffix: str) -> list[Path]:
-    jobs = paths[0].with_name("jobs.json")
-    jobs.write_text(json.dumps([{"in": str(path), "out": str(path.with_suffix(suffix))} for path in paths]))
-    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    subprocess.run(["musescore3", "-f", "-j", jobs], env=environment, capture_output=True, check=True)
-    return [path.with_suffix(suffix) for path in paths]
-
-
 def engrave(lines: list[Line], folder: Path) -> list[Path]:
     """PDFs that have a page for each line. What MusicXML cannot tell MuseScore is put into its own files."""
     paths = [folder / f"{i:03}.musicxml" for i in range(len(lines))]
     for path, line in zip(paths, lines, strict=True):
         path.write_text(_score(line), encoding="utf-8")
-    own_files = _convert(paths, ".mscx")
+    own_files = convert(paths, ".mscx")
     for path, line in zip(own_files, lines, strict=True):
         text = path.read_text(encoding="utf-8").replace("</Style>", _STYLE(_JAZZ * line.jazz), 1)
         if any(bar.instead == "bar_repeat" for bar in line.bars):
             text = text.replace("Rest>", "RepeatMeasure>")
         path.write_text(text, encoding="utf-8")
-    return _convert(own_files, ".pdf")
+    return convert(own_files, ".pdf")

@@ -88,19 +88,20 @@ def test_small_notes_over_a_rest_are_a_cue_and_are_not_played():
     assert [len(list(_strokes(measure.chords))) for measure in score.parts[0].measures] == [4, 0, 4, 4]
 
 
+@pytest.mark.parametrize("line", ["octave", "ending"], ids=["dashed", "solid"])
 @pytest.mark.parametrize("reaches_the_margin", [True, False])
-def test_an_octave_line_goes_on_without_a_new_sign_only_from_one_that_met_the_margin(reaches_the_margin):
+def test_an_octave_line_goes_on_without_a_new_sign_only_from_one_that_met_the_margin(reaches_the_margin, line):
     output = true_output(sheets(mei([NOTES] * 2, [NOTES] * 2), **LINES, spacingSystem=20)[0])
     heads = sorted((symbol for symbol in output.symbols if symbol.kind == "head"), key=lambda s: (s.y > 14, s.x))
     first, second = heads[:8], heads[8:]
     assert min(head.y for head in second) > max(head.y for head in first) + 6
 
-    def dashes(y, left, right):
-        output.maps["octave"][int(y / CELL), int(left / CELL) : int(right / CELL)] = 5
+    def dashes(y, left, right, name="octave"):
+        output.maps[name][int(y / CELL), int(left / CELL) : int(right / CELL)] = 5
 
     sign = as_kind(first[4], "octave_8", y=first[4].y - 4.5, places=[[x, y - 4.5] for x, y in first[4].places])
     output.symbols.insert(output.symbols.index(first[4]), sign)
-    dashes(sign.y, sign.x, 1e4 if reaches_the_margin else first[5].x + 1)
+    dashes(sign.y, sign.x, 1e4 if reaches_the_margin else first[5].x + 1, line)
     dashes(second[0].y - 4.5, second[0].x - 3, second[1].x + 1)
     octaves = "".join(note.pitch[-1] for note in read_outputs([output]).notes)
     assert octaves == ("5555666666555555" if reaches_the_margin else "5555665555555555")
@@ -123,3 +124,18 @@ def test_a_mark_goes_to_its_note_and_is_written(kind, right, path):
     head = [symbol for symbol in output.symbols if symbol.kind == "head"][1]
     output.symbols.append(as_kind(head, kind, x=head.x + right, y=head.y - 2))
     assert as_xml(read_outputs([output])).xpath(f"//note[notations/{path}/{kind}]/pitch/step/text()") == ["D"]
+
+
+def test_the_8_under_one_clef_lowers_no_other_staff():
+    output = true_output(sheets(kern("**kern,**kern;*part2,*part1;*staff2,*staff1;*clefG2,*clefG2;*M4/4,*M4/4;1g,1g;=,="))[0])
+    lower = max((symbol for symbol in output.symbols if symbol.kind == "clef_g"), key=lambda symbol: symbol.y)
+    output.symbols.insert(output.symbols.index(lower), as_kind(lower, "clef_8", y=lower.y + 3.5))
+    assert [note.pitch for note in read_outputs([output]).notes] == ["G4", "G3"]
+
+
+def test_a_drummers_slashes_with_stems_are_struck():
+    slashes = notes("b4", "b4", "b4", "b4", more='head.shape="slash"')
+    output = true_output(sheets(mei([slashes], clef=PERCUSSION))[0])
+    for head in (symbol for symbol in output.symbols if symbol.kind == "head"):
+        head.spread("shape")[:] = [label == "slash" for label in head.legend.labels["shape"]]
+    assert len(as_xml(read_outputs([output])).xpath("//note[unpitched][notehead='slash']")) == 4

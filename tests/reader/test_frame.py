@@ -156,6 +156,7 @@ def test_a_transposition_is_checked_against_the_keys(name, signature, semitones,
 def test_a_tenor_in_the_treble_clef_sounds_within_his_range(note, midi):
     score = pipeline.interpret([named(record_of(ensemble(("G2", "", note))), "Tenor")])
     assert score.notes[0].midi == midi
+    assert score.parts[0].measures[0].clefs[0].clef.octave == 0  # as it is printed
 
 
 def test_a_voice_far_out_of_its_range_is_warned_of():

@@ -141,3 +141,11 @@ def test_percussion_is_unpitched(lines):
     drums = notula.read(page(two_staves(f'lines="{lines}" clef.shape="perc"', hits))).parts[1]
     assert (drums.lines, drums.program, drums.measures[0].key) == (lines, 0, 0)
     assert [head.unpitched for m in drums.measures for chord in m.chords for head in chord.heads] == [True] * 12
+
+
+def test_blank_paper_between_lines_is_skipped_and_moves_nothing(tune):
+    gap = np.full((700, tune.shape[1]), 255, np.uint8)
+    near, far = notula.read(np.vstack([tune, tune])), notula.read(np.vstack([tune, gap, tune]))
+    assert timed(far) == timed(near)
+    drop = far.graph.symbols[far.notes[-1].symbol].box[1] - near.graph.symbols[near.notes[-1].symbol].box[1]
+    assert drop == pytest.approx(len(gap), abs=3)

@@ -1,9 +1,15 @@
 """Scripts other than the Latin, on pictures."""
 
+import numpy as np
 import pytest
 from lettered import SERIF, SQUARE, Lettered, said, sung
 
 import notula
+from notula.notation.graph import Page
+from notula.reader import pipeline
+from notula.reader.recognise.files import PageSource
+from notula.reader.recognise.recogniser import recognise_print
+from notula.reader.record import PageRecord
 
 
 @pytest.mark.parametrize(
@@ -34,3 +40,18 @@ def test_a_script_that_cannot_be_read_is_named_and_leaves_nothing():
     measures = score.parts[0].measures
     assert not any(measure.directions for measure in measures)
     assert not any(chord.marks or chord.lyrics for measure in measures for chord in measure.chords)
+
+
+def test_a_page_of_unclear_text_is_read_again_in_its_documents_script():
+    sources = [PageSource(np.zeros((1, 1), np.uint8), 0, number, "book") for number in (1, 2, 3)]
+    pages = [
+        pipeline.ReadPage(PageRecord(Page(number, "book", 0, 1, 1), script=script))
+        for number, script in enumerate(("Cyrillic", "Greek", "Cyrillic"), 1)
+    ]
+    # On its own this line reads as well in either script.
+    picture = Lettered().along(-6, "топ рот пар кот пот тор пак рак").picture()
+    sources[1] = sources[1]._replace(source=picture)
+    joined = pipeline.in_one_script(pages, sources, recognise_print)
+    assert (joined[0], joined[2]) == (pages[0], pages[2])
+    assert joined[1].record.script == "Cyrillic"
+    assert sung(pipeline.interpret([joined[1].record]))[4] == "пот"

@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from notula.notation.marks import Bend, Link
 from notula.notation.target_instruments import find_instrument
 from notula.notation.tunings import printed_tuning
 from notula.reader.interpret.tablature import add_tablature
+from notula.reader.layout.tablature import _voices
 from notula.training.compare import as_xml
 from notula.training.synthesis.genres import GENRES, make_page
 from notula.training.truth import read_outputs, true_output
@@ -113,3 +115,11 @@ def test_other_notations_are_named(name, words):
     output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
     output.maps[name][-1] = 5
     assert [warning.message for warning in read_outputs([output]).warnings] == [f"the {words} on page 1 is not read"]
+
+
+def test_stems_on_both_sides_of_a_chord_make_two_voices():
+    column = [SimpleNamespace(column=5.0, y=y) for y in (16.0, 11.5, 10.0)]  # from the lowest string
+    stems = [SimpleNamespace(column=5.1, y=y, probability=0.9) for y in (6.0, 20.0)]
+    voices = _voices(column, stems)
+    assert [(voice.frets, voice.side) for voice in voices] == [(column[1:], "up"), (column[:1], "down")]
+    assert [(voice.frets, voice.side) for voice in _voices(column, stems[1:])] == [(column, "down")]

@@ -87,3 +87,11 @@ def test_bad_input_gets_one_line_and_costs_nothing_else(notula_command, tmp_path
         run = notula_command("tunes", "search", *arguments)
         assert (run.returncode, run.stdout, run.stderr.count("\n")) == (status, "", 1)
     assert "not an index" in notula_command("tunes", "index", ".", "good.musicxml").stderr
+
+
+def test_a_cluster_reads_the_scans(scans, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings, local_directory=str(tmp_path / "dask")) as cluster:
+        assert indexing.update_index(tmp_path / "i", [scans], cluster=cluster.scheduler_address).pages == 2
+    assert [hit.file for hit in TuneIndex(tmp_path / "i").search(IN_TUNE).hits] == [str(scans / "tune.png")]

@@ -1,21 +1,23 @@
-"""Other pitches for the unclear heads of a bar."""
+"""Other pitches for the unclear heads of a bar, by their look and by what sounds around them."""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from notula.corrections.suggested import Option, pitch_name
-from notula.notation.music import Head
+from notula.notation.heads import Pitch
+from notula.notation.music import Chord, Head
 from notula.notation.vocabulary import ACCIDENTALS
-from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.interpret.voices import Chords
 from notula.reader.record import SeenEvent, SeenHead
 
-_LEAST_RISK = 0.01  # of a head, for its pitch to be doubted
-# Costs, beside that of the head's being wrong at all.
-_A_STEP = 1.5
-_FOR_A_STEP_OFF = 3.0  # less, for each step by which the head is printed that way from its place
-_NO_ACCIDENTAL, _LOOK_ALIKE, _UNSEEN_ACCIDENTAL = 1.0, 1.0, 2.0
-_AGREES = 1.5  # less, if the bar has that note in another octave or on another staff
+_LEAST_RISK = 0.003  # of a head, for its pitch to be doubted
+_SHARE_OF_THE_RISK = 0.04  # the chance of a reading that the detector did not think of
+_LETTERS = 7
+# Costs.
+_DOUBLED = 1.2  # less, for a note whose letter sounds elsewhere at the same time
+_CLASHING = 0.8  # more, for one that stands a second or a seventh from most of what does
+_AGREES = 2.0  # less, for a sign that the bar has on that letter in another octave or on another staff
 _FALSE_HEAD = 1.0  # beside the log odds that a chord's head is there
 _SUREST_HEAD = 0.999
 _LOOK_ALIKES = {
@@ -27,16 +29,34 @@ _LOOK_ALIKES = {
 }
 
 
-def other_pitches(printed: PrintedBar, chords: Chords) -> Iterator[Option]:
-    heads = [head for chord in chords.values() for head in chord.heads]
+class _Note(NamedTuple):
+    event: SeenEvent
+    head: Head
+    seen: SeenHead
+    with_it: list[Pitch]  # what else sounds while it does
+    in_its_bar: list[Pitch]
+
+    def look_cost(self, steps: int, accidental: str | None) -> float:
+        rivals = (own for own in self.seen.rivals if own.steps == steps and (steps or own.accidental == accidental))
+        return -math.log(max([self.seen.risk * _SHARE_OF_THE_RISK, *(own.chance for own in rivals)]))
+
+
+def other_pitches(chords: Chords) -> Iterator[Option]:
+    pitched = [(chord, head) for chord in chords.values() for head in chord.heads if not head.unpitched]
     for event, chord in chords.items():
         for head in chord.heads:
             seen = next(own for own in event.heads if own.id == head.symbol)
             if len(chord.heads) > 1:
                 yield _without(event, head, seen)
             if seen.risk > _LEAST_RISK:
-                yield from _steps(event, head, seen, printed)
-                yield from _accidentals(event, head, seen, heads)
+                with_it = [own.pitch for other, own in pitched if own is not head and _overlap(chord, other)]
+                note = _Note(event, head, seen, with_it, [own.pitch for _, own in pitched])
+                yield from _steps(note)
+                yield from _accidentals(note) if not head.unpitched else ()
+
+
+def _overlap(first: Chord, second: Chord) -> bool:
+    return first.onset < second.end and second.onset < first.end
 
 
 def _without(event: SeenEvent, head: Head, seen: SeenHead) -> Option:
@@ -45,33 +65,31 @@ def _without(event: SeenEvent, head: Head, seen: SeenHead) -> Option:
     return Option(cost, f"Take {pitch_name(head)} out of its chord", event, {"action": "delete", "head": seen.id})
 
 
-def _steps(event: SeenEvent, head: Head, seen: SeenHead, printed: PrintedBar) -> Iterator[Option]:
-    staff, (x, y) = printed.system.staves[seen.staff], seen.area.centre
-    too_high = max(-1.0, min(1.0, 2 * (staff.y_of(seen.step, x) - y) / staff.space))  # in steps
+def _steps(note: _Note) -> Iterator[Option]:
+    degree = note.head.pitch.degree
     for steps, way in ((1, "up"), (-1, "down")):
-        if all(other.step != seen.step + steps for other in event.heads):
-            cost = -math.log(seen.risk) + _A_STEP - _FOR_A_STEP_OFF * steps * too_high
-            change = {"action": "pitch", "head": seen.id, "steps": steps}
-            yield Option(cost, f"Move {pitch_name(head)} {way} a step", event, change)
+        if all(other.step != note.seen.step + steps for other in note.event.heads):
+            harmony = _discord(degree + steps, note.with_it) - _discord(degree, note.with_it)
+            change = {"action": "pitch", "head": note.seen.id, "steps": steps}
+            words = f"Move {pitch_name(note.head)} {way} a step"
+            yield Option(note.look_cost(steps, None) + harmony, words, note.event, change)
 
 
-def _accidentals(event: SeenEvent, head: Head, seen: SeenHead, heads: list[Head]) -> Iterator[Option]:
-    def option(cost: float, words: str, accidental: str | None) -> Option:
-        change = {"action": "accidental", "head": seen.id, "accidental": accidental}
-        return Option(cost - math.log(seen.risk), words.replace("_", " "), event, change)
+def _discord(degree: int, others: list[Pitch]) -> float:
+    apart = [(own.degree - degree) % _LETTERS for own in others]
+    clashes = sum(steps in (1, _LETTERS - 1) for steps in apart) / max(len(apart), 1)
+    return 2 * _CLASHING * min(clashes, 0.5) - _DOUBLED * (0 in apart)
 
-    if head.unpitched:
-        return
-    name = pitch_name(head)
-    elsewhere = {own.pitch.alter for own in heads if own.pitch.letter == head.pitch.letter and own.pitch != head.pitch}
+
+def _accidentals(note: _Note) -> Iterator[Option]:
+    head, name = note.head, pitch_name(note.head)
+    elsewhere = {own.alter for own in note.in_its_bar if own.letter == head.pitch.letter and own != head.pitch}
     if head.accidental:
-        yield option(_NO_ACCIDENTAL, f"Take the {head.accidental} off {name}", None)
-        rivals = dict.fromkeys(_LOOK_ALIKES.get(head.accidental, ()), _LOOK_ALIKE)
+        kinds: list[str | None] = [None, *_LOOK_ALIKES.get(head.accidental, ())]
     else:
-        rivals = {
-            kind: _UNSEEN_ACCIDENTAL
-            for kind in ("sharp", "natural", "flat")
-            if abs(ACCIDENTALS[kind] - head.pitch.alter) == 1
-        }
-    for kind, cost in rivals.items():
-        yield option(cost - _AGREES * (ACCIDENTALS[kind] in elsewhere), f"Give {name} a {kind}", kind)
+        kinds = [kind for kind in ("sharp", "natural", "flat") if abs(ACCIDENTALS[kind] - head.pitch.alter) == 1]
+    for kind in kinds:
+        agrees = kind is not None and ACCIDENTALS[kind] in elsewhere
+        words = f"Give {name} a {kind}" if kind else f"Take the {head.accidental} off {name}"
+        change = {"action": "accidental", "head": note.seen.id, "accidental": kind}
+        yield Option(note.look_cost(0, kind) - _AGREES * agrees, words.replace("_", " "), note.event, change)

@@ -14,8 +14,10 @@ from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.interpret.voices import Chords
 
 _MOST = 3
-_UNLIKELIEST = 6.5  # a cost
+_UNLIKELIEST = 8.0  # a cost
+_OTHER_STAFF = 1.5  # than those that are flagged
 _SAME_NOTE_AGAIN = 0.5  # for each likelier option on its note, so that the three do not all stake on one doubt
+_SAME_KIND_AGAIN = 0.7  # likewise, for each with the same action
 
 
 class Suggestion(BaseModel):
@@ -27,9 +29,12 @@ class Suggestion(BaseModel):
 
 def suggest(printed: PrintedBar, bar: Bar, all_chords: Chords) -> list[Suggestion]:
     chords = {event: all_chords[event] for event in printed.seen.events if event in all_chords}
-    options = [*other_rhythms(printed, chords, bar), *other_pitches(printed, chords)]
+    options = [*other_rhythms(printed, chords, bar), *other_pitches(chords)]
     if bar.doubtful_staves:
-        options = [option for option in options if option.event.staff + 1 in bar.doubtful_staves]
+        options = [
+            option._replace(cost=option.cost + _OTHER_STAFF * (option.event.staff + 1 not in bar.doubtful_staves))
+            for option in options
+        ]
     best = sorted(_spread(options), key=lambda option: option.cost)[:_MOST]
     best = [option for option in best if option.cost < _UNLIKELIEST]
     suggestions = []
@@ -43,10 +48,13 @@ def suggest(printed: PrintedBar, bar: Bar, all_chords: Chords) -> list[Suggestio
 def _spread(options: list[Option]) -> Iterator[Option]:
     """Each change once."""
     earlier: Counter[int] = Counter()
+    kinds: Counter[str] = Counter()
     changes = set()
     for option in sorted(options, key=lambda option: option.cost):
         if (change := (option.event.id, repr(option.change))) not in changes:
-            yield option._replace(cost=option.cost + _SAME_NOTE_AGAIN * earlier[option.event.id])
+            again = _SAME_NOTE_AGAIN * earlier[option.event.id] + _SAME_KIND_AGAIN * kinds[option.change["action"]]
+            yield option._replace(cost=option.cost + again)
+            kinds[option.change["action"]] += 1
             earlier[option.event.id] += 1
             changes.add(change)
 

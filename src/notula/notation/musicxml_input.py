@@ -12,6 +12,7 @@ from notula.errors import InputError
 from notula.xml_input import check_size, parse_xml, read_xml
 
 SUFFIXES = (".musicxml", ".xml", ".mxl")
+_MOVES = {"note": 1, "forward": 1, "backup": -1}  # figured bass has a duration too, and takes no time
 
 
 def read_musicxml(path: Path) -> etree._Element:
@@ -36,6 +37,6 @@ def timed_elements(root: etree._Element, tag: str) -> Iterator[tuple[int, Fracti
                 divisions = Fraction(element.findtext("divisions") or divisions)
                 length = Fraction(element.findtext("duration", "0")) / divisions
                 if element.find("chord") is None:
-                    onset, now = now, now + (-length if element.tag == "backup" else length)
+                    onset, now = now, now + length * _MOVES.get(element.tag, 0)
                 if element.tag == tag:
                     yield index, onset + Fraction(element.findtext("offset", "0")) / divisions, length, element

@@ -182,7 +182,7 @@ def _bar(preview: Preview, passage: Passage, index: int) -> BarView:
         checked=seen.settings.checked,
         doubts=bar.doubts,
         doubtful_staves=[staff - 1 for staff in bar.doubtful_staves],
-        suggestions=suggest(printed, bar, passage.chords) if bar.doubts else [],
+        suggestions=suggest(printed, bar, passage.chords),
         staves=[_staff(preview, index, staff, notes) for staff in range(len(printed.tracks))],
         notes=notes,
         unused_heads=_unused_heads(preview, printed, notes),

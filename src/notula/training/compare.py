@@ -32,9 +32,9 @@ def bar_contents(root: Element) -> list[Hashable]:
             note.find("rest[@measure='yes']") is not None or note.findtext("type", "whole") == "whole"
         )
         if note.get("print-object") != "no" and index < len(bars) and not whole_bar:
-            bars[index].add(
-                (round(float(onset), 2), pitch, float(note.findtext("pitch/alter", "0")), round(float(length), 2))
-            )
+            alter = float(note.findtext("pitch/alter", "0"))
+            sound = ("slash", 0.0) if note.findtext("notehead") == "slash" else (pitch, alter)
+            bars[index].add((round(float(onset), 2), *sound, round(float(length), 2)))
     return [frozenset(bar) for bar in bars]
 
 

@@ -16,6 +16,7 @@ from notula.reader.interpret.rhythm.bar import Placed, Rhythm
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.record import EventSettings
 
+_FOR_HANDWRITING = "models/muscima"
 _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _NEXT_COLUMN = 1.5  # staff spaces
@@ -37,15 +38,21 @@ class Verdict(NamedTuple):
 
 
 @cache
-def _weights() -> dict[str, float]:
-    return dict(json.loads((files("notula") / "models" / "doubt.json").read_bytes())["weights"])
+def _stored_weights(folder: str) -> dict[str, float]:
+    return dict(json.loads((files("notula") / folder / "doubt.json").read_bytes())["weights"])
+
+
+def _weights(bar: TimedBar) -> dict[str, float]:
+    """A score that was read as handwriting still opens where the models for that have been removed."""
+    by_hand = bar.printed.page.handwritten and (files("notula") / _FOR_HANDWRITING).is_dir()
+    return _stored_weights(_FOR_HANDWRITING if by_hand else "models")
 
 
 def judge(bar: TimedBar) -> Verdict:
     measures = _measure(bar, misfit=_misfit(bar) is not None)
     if bar.seen.settings.checked:
         return Verdict(1.0, [], measures)
-    probability, doubt = _probability(measures), _doubt(bar, measures)
+    probability, doubt = _probability(bar, measures), _doubt(bar, measures)
     whole = Verdict(probability, [doubt] if doubt else [], measures)
     parts = sorted({bar.parts[own.event.staff] for own in bar.rhythm.placed})
     if not doubt or not parts or len(set(bar.parts)) == 1:
@@ -56,21 +63,21 @@ def judge(bar: TimedBar) -> Verdict:
     doubts = {part: own for part in parts if (own := _doubt(shares[part], own_measures[part]))}
     if not doubts and len(parts) >= _ENSEMBLE and not _misfit(bar):
         return whole._replace(doubts=[])
-    doubts = doubts or {min(parts, key=lambda part: _probability(own_measures[part])): doubt}
+    doubts = doubts or {min(parts, key=lambda part: _probability(bar, own_measures[part])): doubt}
     if len(doubts) == len(set(bar.parts)) and len(set(doubts.values())) == 1:
         return whole
     staves = tuple(staff + 1 for staff, part in enumerate(bar.parts) if part in doubts)
     return Verdict(probability, [f"{_staves_of(bar, part)}: {own}" for part, own in doubts.items()], measures, staves)
 
 
-def _probability(measures: dict[str, float]) -> float:
-    weights = _weights()
+def _probability(bar: TimedBar, measures: dict[str, float]) -> float:
+    weights = _weights(bar)
     return 1 / (1 + math.exp(weights["bias"] + sum(weights[name] * value for name, value in measures.items())))
 
 
 def _doubt(bar: TimedBar, measures: dict[str, float]) -> str | None:
     doubt = _misfit(bar) or _made_to_fit(bar)
-    if not doubt and _probability(measures) < _weights()["threshold"]:
+    if not doubt and _probability(bar, measures) < _weights(bar)["threshold"]:
         doubt = _loose_end(bar.rhythm) or _likeliest_cause(bar, measures)
     if not doubt and bar.seen.settings.corrected:
         doubt = _hidden_strain(bar.rhythm.placed) or _hidden_gap(bar.rhythm)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from notula.notation.heads import Fret, Head, Pitch, Pitched, Rival
+from notula.notation.heads import Fret, Head, Pitch, Pitched, Rival, Slash
 from notula.notation.music import Chord, Clef
 from notula.notation.spelling import BarSpelling
 from notula.notation.tunings import Tuning, pitch_of
@@ -74,7 +74,8 @@ class Speller:
         degree = middle + seen.step + 7 * seen.octaves
         rivals = [(_other_pitch(degree, own, spelling), own.chance) for own in seen.rivals]
         pitch = spelling.read(degree, ACCIDENTALS[accidental] if accidental else None)
-        if self._kit and clef.sign == "percussion" and isinstance(sound, Pitched):
+        is_struck = isinstance(sound, Pitched) or (isinstance(sound, Slash) and event.stem is not None)
+        if self._kit and clef.sign == "percussion" and is_struck:
             sound = self._kit.drum(event, seen)
         head = Head(
             bar.symbol_of(seen.id), bar.staves[seen.staff], pitch, accidental, seen.shape, sound, ghost=seen.ghost

@@ -14,6 +14,7 @@ from notula.reader.recognise.detections import CELL, DetectorOutput
 from notula.reader.record import Id
 
 _OCTAVES = {"octave_8": 1, "octave_15": 2}
+_LINE_MAPS = ("octave", "ending")  # a solid line looks like an ending's, but for the sign before it
 _FAINTEST_SIGN = 0.3
 _ON_THE_LINE = -1.2  # logit
 _LINE_LEVEL = 1.3  # from the sign, up or down
@@ -55,8 +56,8 @@ def _line_end(staff: SystemStaff, sign: Area, output: DetectorOutput) -> float:
     height = sign.centre.y - staff.middle(sign.centre.x)
     while x < min(end + _LONGEST_DASH_GAP, staff.right):
         y = staff.middle(x) + height
-        cells = output.window("octave", Area(x, y - _LINE_LEVEL, x, y + _LINE_LEVEL))
-        if cells.size and cells.max() > _ON_THE_LINE:
+        area = Area(x, y - _LINE_LEVEL, x, y + _LINE_LEVEL)
+        if any(output.window(name, area).max(initial=-np.inf) > _ON_THE_LINE for name in _LINE_MAPS):
             end = x
         x += CELL
     return end

@@ -2,7 +2,7 @@
 // One that `repeats` does so while its key is down, and on every click of a quick run. A `form` opens a dialog.
 // While the transposed music is shown, only those marked `anywhere` work, so that nothing is changed unseen.
 
-import { addBeside, correctNote, namedBy, setValue, toggleBeam, toggleTie } from "./corrections.js";
+import { addBeside, correctNote, isOffered, namedBy, setValue, toggleBeam, toggleTie } from "./corrections.js";
 import { ask } from "./dialog.js";
 import { html, notify } from "./dom.js";
 import * as forms from "./forms.js";
@@ -64,8 +64,8 @@ const value = (name, key) => ({
 const suggestion = (index, key) => ({
   title: `Take suggestion ${index + 1}`,
   key,
-  needs: "doubt",
-  run: (at) => at.bar.suggestions[index] && take(at, at.bar.suggestions[index].correction),
+  needs: "bar",
+  run: (at) => isOffered(at, at.bar.suggestions[index]) && take(at, at.bar.suggestions[index].correction),
 });
 
 function take(at, correction) {

@@ -20,6 +20,9 @@ export const onNote = ({ note }, action, details = {}) => ({
 // The note that a suggested correction is about, if any.
 export const namedBy = (bar, { event, head }) =>
   bar.notes.find((note) => note.event_id === event && (head ?? note.head_id) === note.head_id);
+// In a bar that is not in doubt, only a suggestion about the chosen note is offered.
+export const isOffered = ({ bar, note }, suggestion) =>
+  Boolean(suggestion && (bar.doubts.length || (note && suggestion.correction.event === note.event_id)));
 export const correctNote = (at, action, details) => correct(at, onNote(at, action, details));
 
 // One note for each chord or rest in the selected note's voice.

@@ -2,6 +2,7 @@
 
 import { button } from "./buttons.js";
 import { COMMANDS, perform } from "./commands.js";
+import { isOffered } from "./corrections.js";
 import { describeMark, describeNote } from "./describe.js";
 import { byId, counted, html } from "./dom.js";
 import { recurrences } from "./recurring.js";
@@ -25,7 +26,8 @@ function attached(at) {
   ];
 }
 
-function options(system, bar) {
+function options(at) {
+  const { system, bar } = at;
   // A button speaks of the bar as it was shown, however late the last answer comes.
   const meant = () => current().bar?.stamp === bar.stamp;
   const offer = (command, label, attributes) => {
@@ -33,11 +35,13 @@ function options(system, bar) {
     return button(command, { ...attributes, onclick: () => perform(command, meant) }, label, key);
   };
   const suggested = bar.suggestions.map((suggestion, i) => {
+    if (!isOffered(at, suggestion)) return null;
     const [show, hide] = [() => systems[system].hint(suggestion), () => systems[system].hint(null)];
     const hints = { onmouseenter: show, onfocus: show, onmouseleave: hide, onblur: hide };
     return offer(COMMANDS[["first", "second", "third"][i]], suggestion.label, hints);
   });
-  return [...suggested, offer(COMMANDS.accept, "It is right", { class: "accept" })];
+  const accept = bar.doubts.length && offer(COMMANDS.accept, "It is right", { class: "accept" });
+  return [...suggested, accept].filter(Boolean);
 }
 
 function elsewhere() {
@@ -83,5 +87,5 @@ on("selection view survey recurrences", () => {
   byId("advice").classList.toggle("doubt", doubtful);
   byId("where").replaceChildren(html("strong", {}, place), text);
   byId("attached").replaceChildren(...(bar ? attached(at) : []));
-  byId("options").replaceChildren(...(doubtful ? options(system, bar) : []), ...elsewhere());
+  byId("options").replaceChildren(...(bar ? options(at) : []), ...elsewhere());
 });

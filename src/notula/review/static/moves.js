@@ -17,8 +17,8 @@ function stops(bar, staff) {
 export async function goTo(system, place) {
   const bar = (await load(system)).bars.find((own) => own.bar === place);
   if (!bar) return;
-  const first = bar.suggestions[0]?.correction;
-  const suspect = first && namedBy(bar, first);
+  const first = bar.doubts.length && bar.suggestions[0]?.correction;
+  const suspect = first ? namedBy(bar, first) : null;
   const staff = bar.doubtful_staves[0] ?? 0;
   select(system, bar, suspect ?? stops(bar, staff)[0], staff);
 }

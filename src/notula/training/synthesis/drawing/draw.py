@@ -32,6 +32,7 @@ class View:
     @classmethod
     def whole(cls, sheet: Sheet, space: float, margin: float = 8.0) -> "View":
         corners = np.concatenate([sheet.glyphs[:, :4], sheet.strokes[:, :4], text_extents(sheet)]).reshape(-1, 2)
+        corners = corners if len(corners) else sheet.points  # a handwritten page has labels, and no shapes
         width, height = (np.ptp(corners, axis=0) + 2 * margin) * space
         return cls(np.eye(2) * space, (margin - corners.min(0)) * space, int(width), int(height))
 

@@ -23,7 +23,7 @@ class _OctaveLines:
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
         self.height, self.level = page.between(1.2, 1.9), page.between(-0.45, 0.4)
-        self.style = page.weighted({"wavy": 1.2, "dotted": 3.5, "dashed": 5, "solid": 0.3})
+        self.style = page.weighted({"wavy": 1.2, "dotted": 3.5, "dashed": 5, "solid": 2})
 
     def add(self, staff: EngravedStaff) -> None:
         """A line that goes on from the system before starts at the signature, with its sign in brackets or none."""
