@@ -85,7 +85,7 @@ class IndexKind:
 @contextmanager
 def reporting_damage(folder: Path, *errors: type[Exception]) -> Iterator[None]:
     """Around the reading of an index's files. `errors` are what its own libraries raise on bad ones."""
-    signs = (*_SIGNS_OF_DAMAGE, *errors)
+    signs: tuple[type[Exception], ...] = (*_SIGNS_OF_DAMAGE, *errors)
     try:
         yield
     except signs:

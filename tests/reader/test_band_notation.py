@@ -10,9 +10,10 @@ from mei import LINES, NOTES, SLASH, mei
 import notula
 from notula.notation.playing.notes import _strokes
 from notula.notation.signs import Pedal
+from notula.reader import pipeline
 from notula.reader.recognise.detections import CELL
 from notula.training.compare import as_xml
-from notula.training.truth import read_outputs, true_output
+from notula.training.truth import read_outputs, recognised, true_output
 
 PERCUSSION = 'clef.shape="perc"'
 
@@ -127,10 +128,10 @@ def test_a_mark_goes_to_its_note_and_is_written(kind, right, path):
 
 
 def test_the_8_under_one_clef_lowers_no_other_staff():
-    output = true_output(sheets(kern("**kern,**kern;*part2,*part1;*staff2,*staff1;*clefG2,*clefG2;*M4/4,*M4/4;1g,1g;=,="))[0])
+    output = true_output(sheets(kern("**kern,**kern,**kern;*clefG2,*clefG2,*clefG2;1g,1g,1g;=,=,="))[0])
     lower = max((symbol for symbol in output.symbols if symbol.kind == "clef_g"), key=lambda symbol: symbol.y)
     output.symbols.insert(output.symbols.index(lower), as_kind(lower, "clef_8", y=lower.y + 3.5))
-    assert [note.pitch for note in read_outputs([output]).notes] == ["G4", "G3"]
+    assert [note.pitch for note in read_outputs([output]).notes] == ["G4", "G4", "G3"]
 
 
 def test_a_drummers_slashes_with_stems_are_struck():
@@ -139,3 +140,14 @@ def test_a_drummers_slashes_with_stems_are_struck():
     for head in (symbol for symbol in output.symbols if symbol.kind == "head"):
         head.spread("shape")[:] = [label == "slash" for label in head.legend.labels["shape"]]
     assert len(as_xml(read_outputs([output])).xpath("//note[unpitched][notehead='slash']")) == 4
+
+
+def test_an_unclear_figure_is_read_like_its_clear_repetitions():
+    figure = "16cL;16e;16g;16eJ;"
+    output = true_output(sheets(kern(figure * 4 + "=="))[0])
+    for head in [symbol for symbol in output.symbols if symbol.kind == "head"][4:8]:
+        head.spread("value_up")[:] = [
+            {"16th": 0.25, "32nd": 0.75}.get(own, 0) for own in head.legend.labels["value_up"]
+        ]
+    (system,) = pipeline.lay_out(recognised(output)).systems
+    assert [event.values[0].name for event in system.events] == ["16th"] * 16

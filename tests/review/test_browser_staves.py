@@ -47,16 +47,8 @@ def test_a_tune_is_played_on_the_keyboard_and_leads_to_its_bar(page, server):
     folder = save_reading(server[0] / "scores", TUNE)
     page.goto(server[1])
     page.get_by_text("Find a tune").click()
-    for name in (
-        "G4",
-        "Bb4",
-        "A4",
-        "F4",
-        "Eb4",
-        "D4",
-        "C4",
-        "A4",
-    ):  # from bar 6, a tone lower, with a slip to take back
+    # From bar 6, a tone lower, with a slip to take back.
+    for name in ("G4", "Bb4", "A4", "F4", "Eb4", "D4", "C4", "A4"):
         page.get_by_role("button", name=name, exact=True).click(position={"x": 10, "y": 55 if "b" in name else 90})
     page.get_by_role("button", name="Take back").click()
     expect(page.locator("#hits li")).to_contain_text(["bar 6"])

@@ -11,6 +11,7 @@ from notula.reader.layout.beams import follow_beams
 from notula.reader.layout.cue_notes import BARELY_SMALL
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.other_pitches import other_pitches
+from notula.reader.layout.recurring_figures import share_values
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.stems import Stack, stack_heads, stem_chance
 from notula.reader.layout.systems import System
@@ -79,6 +80,7 @@ def find_chords(system: System, ids: Ids) -> Chords:
     events = [own.event for own in linked]
     beams = Beams(events)
     _share_beam_counts(events, beams)
+    share_values(events, beams)
     _pair_tremolos(events, beams)
     return Chords(linked, {found.sign for found in accidentals.values() if found.sign})
 

@@ -5,6 +5,7 @@ second network, the describer, then gives each peak its attributes and vectors.
 """
 
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,8 +116,8 @@ class Detector:
         kept = _distinct(points, peaks.groups, self._apart, probabilities)
         names = [str(own.labels["kind"][kind]) for kind in kinds[kept].argmax(1).tolist()]
         xs, ys = points[kept].T.tolist()
-        columns = names, xs, ys, probabilities[kept].tolist(), chances[kept], places[kept].tolist()
-        return [Detection(*row, self.legend) for row in zip(*columns, strict=True)]
+        facts = xs, ys, probabilities[kept].tolist(), chances[kept], places[kept].tolist(), repeat(self.legend)
+        return list(map(Detection, names, *facts))
 
 
 def _softmax_each(logits: np.ndarray, legend: Legend) -> np.ndarray:
