@@ -28,7 +28,9 @@ def opening_clefs(part):
 def frame_of(root):
     first = root.find("part")
     keys = ["0", *first.xpath("measure/attributes/key/fifths/text()")]
-    metres = [(time.findtext("beats"), time.findtext("beat-type")) for time in first.iter("time")]
+    metres = [
+        (time.findtext("beats"), time.findtext("beat-type")) for time in first.xpath(".//time[not(@print-object)]")
+    ]
     return {
         "staves": sum(int(part.findtext("measure/attributes/staves", "1")) for part in root.findall("part")),
         "bars": len(first.findall("measure")),
@@ -45,6 +47,10 @@ def main(files, read=notula.read):
     for path in files:
         score, truth = read(path), frame_of(read_musicxml(path.with_suffix(".musicxml")))
         wrong = {name: (truth[name], own) for name, own in frame_of(as_xml(score)).items() if own != truth[name]}
+        if "bars" in wrong and abs(wrong["bars"][0] - wrong["bars"][1]) <= truth["repeats"] + 1:
+            del wrong["bars"]  # encoders differ on a pickup, and on a bar that a repeat sign divides
+        if not truth["metres"]:
+            wrong.pop("metres", None)
         warnings = [own.message for own in score.warnings if own.kind in TELLING]
         counts.update(pieces=1, right=not wrong, warned=bool(warnings), silent=bool(wrong) and not warnings)
         if "-v" in sys.argv and (wrong or warnings):

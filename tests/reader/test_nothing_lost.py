@@ -7,7 +7,7 @@ from fractions import Fraction
 import cv2
 import numpy as np
 import pytest
-from engraved import TUNE, from_symbols, page, pitches, sheets
+from engraved import TUNE, from_symbols, kern, page, pitches, sheets
 from mei import LINES, NOTES, REPEAT, SLASH, mei
 from PIL import Image
 
@@ -111,3 +111,13 @@ def test_a_thumbnail_is_refused_for_its_size():
 def test_a_page_without_music_is_named_and_a_clean_page_is_not():
     score = notula.read([page(TUNE), np.full((2000, 1400), 255, np.uint8)])
     assert [(warning.kind, warning.page) for warning in score.warnings] == [("skipped_page", 2)]
+
+
+@pytest.mark.parametrize(("name", "notation"), [("chant", "square-note chant"), ("numbered", "numbered notation")])
+def test_a_page_of_another_notation_is_named_and_gives_no_score(name, notation):
+    output = true_output(sheets(kern("1c;=="))[0])
+    output.maps = {own: np.pad(values, ((0, 200), (0, 200)), constant_values=-9) for own, values in output.maps.items()}
+    output.staff_size = np.pad(output.staff_size, ((0, 200), (0, 200)))
+    output.maps[name][100:200:2, :200] = 3
+    with pytest.raises(notula.InputError, match=f"the {notation} on page 1 is not read"):
+        read_outputs([output])

@@ -89,20 +89,21 @@ def test_pictures_hold_no_music(kind):
         notula.read(image.astype(np.uint8))
 
 
-def test_tablature_and_chord_diagrams_are_passed_over(expected):
+def test_tablature_under_a_tune_is_read_and_loose_chord_diagrams_are_passed_over(expected):
     rng = np.random.default_rng(2)
     draft = engrave(TUNE, rng, font="Leipzig", spacingLinear=0.25)[0]
     clutter = Clutter(draft, rng)
     clutter.add_diagrams(clutter.add_tablature(max(mark.y for mark in draft.marks) + 7) + 5)
     score = notula.read(print_sheet(draft.finish(), rng))
-    assert (score.tablature_pages, timed(score)) == ([1], expected)
+    assert not score.tablature_pages
+    assert set(expected) <= set(timed(score))
+    assert any(part.tablature for part in score.parts)
 
 
 def test_an_orchestral_page_keeps_every_staff():
     count = 14
     rows = ["**kern", "*clefG2", "*M2/4", "=1", "4c", "4e", "=2", "2g", "=3", "4a", "4f", "=="]
     music = kern(*(",".join([row] * count) for row in rows))
-    music += "!!!system-decoration: (*)\n"  # no bracket: the shipped detector can take its foot for a brace
     score = notula.read(page(music, space=8))
     assert [" ".join(n.pitch for n in score.notes if n.part == i + 1) for i in range(count)] == [
         "C4 E4 G4 A4 F4"

@@ -113,7 +113,7 @@ def test_a_printed_tuning_and_capo(strings, texts, expected):
 @pytest.mark.parametrize(("name", "words"), [("chant", "square-note chant"), ("numbered", "numbered notation")])
 def test_other_notations_are_named(name, words):
     output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
-    output.maps[name][-1] = 5
+    output.maps[name][-10:] = 5
     assert [warning.message for warning in read_outputs([output]).warnings] == [f"the {words} on page 1 is not read"]
 
 

@@ -22,8 +22,6 @@ def check_for_music(pages: list[PageRecord], sources: Sequence[Source]) -> None:
     if any(not is_blank(system) or any(bar.settings.corrected for bar in system.bars) for system in systems):
         return
     raise_damage([page.page for page in pages], _warnings(pages))
-    if any(map(_has_tablature, pages)):
-        raise NoMusicError(name_of(sources), "no music found, only tablature")
     causes = [warning.message for warning in _warnings(pages) if warning.kind != "skipped_page"]
     raise NoMusicError(name_of(sources), f"no music found: {causes[0]}" if causes else "no music found")
 

@@ -26,7 +26,7 @@ class Barline:
 def agreed_barlines(staves: list[SystemStaff]) -> list[Barline]:
     strokes = [line for staff in staves for line in barlines_among(staff.symbols, staff, least=0)]
     symbols = (symbol for staff in staves for symbol in staff.symbols)
-    heads = np.array([s.column for s in symbols if s.kind == "head" and s.probability > _SURE_HEAD])
+    heads = np.array([s.column for s in symbols if s.kind in ("head", "fret") and s.probability > _SURE_HEAD])
     barlines = []
     for run in runs(sorted(strokes, key=_column), _SAME_BARLINE, _column):
         column = float(np.average([line.column for line in run], weights=[line.probability for line in run]))

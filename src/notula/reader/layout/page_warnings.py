@@ -9,14 +9,12 @@ from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.penmanship import looks_handwritten
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.real_bars import is_blank
-from notula.reader.recognise.detections import CELL
+from notula.reader.recognise.other_notations import other_notations
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.record import PageRecord
 
 _SMALLEST_SPACE = 5.5  # pixels; from about 6 on, print is read well
 _SMALLEST_PAGE = 600  # pixels on its longer side; a page of music is then under 3 pixels a space
-_OTHER_NOTATIONS = {"chant": "square-note chant", "numbered": "numbered notation"}  # by their maps
-_SHORTEST_LINE = 20.0  # staff spaces
 _SURE_HEAD = 0.8
 _BEYOND_ANY_STAFF = 12.0  # staff spaces from the middle line; no ledger lines reach so far
 _PAST_A_STAFFS_END = 3.0
@@ -53,6 +51,10 @@ def warn_of_text(page: Page, found: dict[LinkedSystem, Attachments]) -> list[Sco
 
 def _unread_music(page: Recognised, systems: dict[LinkedSystem, Attachments], record: PageRecord) -> Iterator[str]:
     where, unread = f"on page {page.page.number}", record.unread_staves
+    if notations := other_notations(page.output):
+        yield from (f"the {notation} {where} is not read" for notation in notations)
+        if not systems:  # its lines may have been taken for staves or tablature
+            return
     tablature = sum(staff.kind == "tablature" for staff in unread)
     if tablature:
         yield f"the tablature {where} is not read"
@@ -63,9 +65,6 @@ def _unread_music(page: Recognised, systems: dict[LinkedSystem, Attachments], re
         yield f"notes {where} are not read, since no staff was found for them"
     if frets := sum(found.unmatched_frets for found in systems.values()):
         yield f"{frets} of the frets {where} match no note on the staff above, and are left out"
-    for name, notation in _OTHER_NOTATIONS.items():
-        if (page.output.maps[name] > 0).any(0).sum() * CELL > _SHORTEST_LINE:
-            yield f"the {notation} {where} is not read"
     if blank := sum(map(is_blank, record.systems)):
         yield f"nothing was read between the barlines of {'a line' if blank == 1 else f'{blank} lines'} {where}"
 

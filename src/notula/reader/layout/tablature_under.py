@@ -13,7 +13,7 @@ from notula.reader.recognise.staff_symbols import Staff
 from notula.reader.record import Glyph, SeenEvent, SeenHead
 
 _FARTHEST_BELOW = 26.0  # between their middle lines
-_SAME_START = 3.0
+_SAME_START = 7.0  # the traced start of tablature is rough
 _SAME_BARLINE = 1.0
 _FARTHEST_NOTE = 1.7  # from its fret, sideways; voices that would collide are set side by side
 

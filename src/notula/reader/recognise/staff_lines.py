@@ -79,7 +79,8 @@ def trace_staves(output: DetectorOutput) -> list[StaffLine]:
 
 
 def trace_tablature(output: DetectorOutput) -> list[StaffLine]:
-    if (output.maps["tablature"] > _CLEAR_TABLATURE).any(0).sum() * CELL <= _SHORTEST_TABLATURE:
+    clear = output.maps["tablature"] > _CLEAR_TABLATURE
+    if (clear & (output.maps["chant"] < 0)).any(0).sum() * CELL <= _SHORTEST_TABLATURE:  # chant has four lines too
         return []
     traced = _trace(output, "tablature", output.staff_size, lines=_STRING_COUNTS[0])
     return [replace(line, lines=_strings(frets_on(line, output)), tablature=True) for line in traced]

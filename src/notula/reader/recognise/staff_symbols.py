@@ -9,6 +9,7 @@ import numpy as np
 
 from notula.notation.vocabulary import ACCIDENTALS, BARLINES, CLEFS, KEY_SIGNS, MAX_STEP, TIME_SIGNS
 from notula.reader.recognise.detections import CELL, Detection, DetectorOutput, StaffSymbol
+from notula.reader.recognise.other_notations import other_notations
 from notula.reader.recognise.staff_lines import (
     SHORTEST_STAFF,
     StaffLine,
@@ -39,6 +40,7 @@ _OVERCONFIDENCE = 1.7
 _SURE = 0.7
 _NEAR_THE_STAFF = 5.0
 _FULL_WIDTH = 0.6  # of the page's widest staff
+_MOSTLY_OTHER = 5.0  # with so many times as much of another notation, what looks like a staff is part of that
 _FEWEST_FRETS = 2
 _SAME_MARGIN, _SAME_SIZE = 2.0, 0.1
 _OCTAVE_SIGN_REACH = (-2.0, 12.0)  # from the sign to the notes under it, along the staff
@@ -57,6 +59,8 @@ class FoundStaves(NamedTuple):
 def find_staves(output: DetectorOutput) -> FoundStaves:
     tablature = [line for line in trace_tablature(output) if len(frets_on(line, output)) >= _FEWEST_FRETS]
     traced = trace_staves(output) + tablature
+    if sum(other_notations(output).values()) > _MOSTLY_OTHER * sum(staff.width for staff in traced):
+        return FoundStaves([], [])
     widest = max((staff.width for staff in traced), default=0)
     staves = place_symbols([staff for staff in traced if len(staff.xs) * CELL >= SHORTEST_STAFF], output.symbols)
     full_lines = [staff for staff in staves if staff.width > _FULL_WIDTH * widest]

@@ -13,6 +13,7 @@ from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.recognise.detector import Detector
 from notula.reader.recognise.fallback_estimates import fallback_estimates
 from notula.reader.recognise.normalise import UprightImage, normalise
+from notula.reader.recognise.other_notations import other_notations
 from notula.reader.recognise.other_sizes import between, join_looks, well_seen
 from notula.reader.recognise.staff_estimate import STRING_SPACE, StaffEstimate, rival_estimates
 from notula.reader.recognise.staff_lines import trace_tablature
@@ -63,6 +64,8 @@ def find_symbols(pixels: np.ndarray, detector: Detector, page: Page, *, upright:
         found = looker.look_well(estimate)
         if found.has_notes:
             return looker.with_other_sizes(found, estimate, estimates)
+        if other_notations(found.output):
+            return found
         if best is None or (trace_tablature(found.output) and not trace_tablature(best.output)):
             best = found  # which tells the user more
     return best

@@ -20,6 +20,7 @@ _SAME_LINE = 0.75  # in heights of the text
 _UNSURE_ROLE = 0.3  # what a symbol counts for if the detector took it for other words
 _LEAST_HINT = 0.55  # for a page to be searched for chord symbols; a clear one of two letters counts 1
 _FEWEST_SYLLABLES, _WIDEST_SYLLABLE = 3, 7.0  # likewise, of do-re-mi; the width is in staff spaces
+_LYRICS_TRIED, _FEWEST_AMONG_LYRICS, _WIDEST_SYMBOL = 6, 2, 12.0
 _CLEAR = 1.5  # the cost below which a lone letter is believed, if it is on a line with other symbols
 _SURE_CELLS = 1.0  # of the detector's maps, for it to have seen a word
 _SURE_HEAD = 0.8  # a letter's bowl passes for a less sure one
@@ -39,13 +40,17 @@ def role_of(word: TextPatch) -> str:
 def search(page: TextPage, patches: list[TextPatch]) -> list[FoundChord]:
     """Among a PDF's own words, and in the ink. A symbol that is found in both is taken where it is more complete."""
     own = list(_own_symbols(page, patches))
-    if not _hint_at_symbols(page, [patch for patch in patches if not patch.characters]):
+    detected = [patch for patch in patches if not patch.characters]
+    like_lyrics = _stand_like_lyrics(page, detected)
+    if not like_lyrics and not _hint_at_symbols(page, detected):
         return own
 
     def is_whole(found: FoundChord, others: list[FoundChord], share: float) -> bool:
         return all(found.word.width > share * other.word.width for other in others if overlap(found.word, other.word))
 
-    inked = [found for found in _inked_symbols(page, patches) if is_whole(found, own, 1 / _MOSTLY)]
+    inked = [
+        found for found in _inked_symbols(page, patches, like_lyrics=like_lyrics) if is_whole(found, own, 1 / _MOSTLY)
+    ]
     return [found for found in own if is_whole(found, inked, 1)] + inked
 
 
@@ -78,6 +83,18 @@ def _own_symbols(page: TextPage, patches: list[TextPatch]) -> Iterator[FoundChor
             yield from found
 
 
+def _stand_like_lyrics(page: TextPage, patches: list[TextPatch]) -> bool:
+    """Under their staff, the detector takes chord symbols for lyrics. A few of those are enough to tell."""
+    sung = [patch for patch in patches if role_of(patch) == "lyric"]
+    sample = [patch for patch in sung if patch.width < _WIDEST_SYMBOL][:_LYRICS_TRIED]
+    names = (text for patch in sample for text, _, _ in rough_names(patch, page.reader))
+    return sum(_is_no_word(text) and bool(namings_of(text)) for text in names) >= _FEWEST_AMONG_LYRICS
+
+
+def _is_no_word(text: str) -> bool:
+    return len(text) > 2 and not text.isalpha()
+
+
 def _hint_at_symbols(page: TextPage, patches: list[TextPatch]) -> bool:
     """A quick look, since most pages have none and the full search is slow."""
     weight = 0.0
@@ -97,11 +114,12 @@ def _is_over_a_system(page: TextPage, patch: TextPatch) -> bool:
     return place.staff == 0 and place.height(patch) > 0
 
 
-def _inked_symbols(page: TextPage, patches: list[TextPatch]) -> list[FoundChord]:
+def _inked_symbols(page: TextPage, patches: list[TextPatch], *, like_lyrics: bool) -> list[FoundChord]:
     """What looks like lyrics is passed over, unless it stands at the height of the symbols that are found."""
     own = [patch for patch in patches if patch.characters]
     detected = [patch for patch in patches if not patch.characters]
     lyrics = [patch for patch in detected if role_of(patch) == "lyric" and not _is_over_a_system(page, patch)]
+    lyrics = [] if like_lyrics else lyrics
     inked = [
         word
         for word in inked_words(page.blots.letters, page.output)
@@ -109,11 +127,11 @@ def _inked_symbols(page: TextPage, patches: list[TextPatch]) -> list[FoundChord]
         if sum(patch.width for patch in own if overlap(word, patch)) < _MOSTLY * word.width
         if not page.is_on_a_grid(word)
     ]
-    like_lyrics = [word for word in inked + detected if any(overlap(word, patch) for patch in lyrics)]
-    found = _read_all(page, [word for word in inked + detected if word not in like_lyrics])
+    passed_over = [word for word in inked + detected if any(overlap(word, patch) for patch in lyrics)]
+    found = _read_all(page, [word for word in inked + detected if word not in passed_over])
     if heights := [_height(page, own.word) for own in found if _is_sure(own)]:
         usual = median(heights)
-        found += _read_all(page, [word for word in like_lyrics if abs(_height(page, word) - usual) < _SAME_ROW])
+        found += _read_all(page, [word for word in passed_over if abs(_height(page, word) - usual) < _SAME_ROW])
     sure = [own for own in found if _is_sure(own)]
     found = [own for own in found if own in sure or _has_support(page, own, sure)]
     return [own for own in found if not _is_of_the_script(page, own)]
@@ -187,5 +205,5 @@ def overlap(first: TextPatch, second: TextPatch) -> bool:
 
 
 def weight_of(word: TextPatch, text: str) -> float:
-    by_role = 1 if role_of(word) == "chord_name" else _UNSURE_ROLE
+    by_role = 1 if role_of(word) == "chord_name" or _is_no_word(text) else _UNSURE_ROLE
     return by_role * (1 if len(text) > 1 else 0.5)
