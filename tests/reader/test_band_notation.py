@@ -151,3 +151,11 @@ def test_an_unclear_figure_is_read_like_its_clear_repetitions():
         ]
     (system,) = pipeline.lay_out(recognised(output)).systems
     assert [event.values[0].name for event in system.events] == ["16th"] * 16
+
+
+def test_a_number_over_a_bar_repeat_is_no_long_rest():
+    output = true_output(sheets(mei([NOTES, "<mRpt/>", NOTES]))[0])
+    sign = next(symbol for symbol in output.symbols if symbol.kind == "bar_repeat")
+    four = next(symbol for symbol in output.symbols if symbol.kind == "time_digit")
+    output.symbols.insert(output.symbols.index(sign), replace(four, x=sign.x, y=sign.y - 3.5))
+    assert pitches(read_outputs([output])) == " ".join(["C5 D5 E5 F5"] * 3)

@@ -82,6 +82,9 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
     for kind, count in _LONG_REPEATS.items():
         for sign in _likely(system.symbols, kind):
             _add_long_repeat(bars, SeenBarRepeat(*ids.identify(sign), sign.staff, count), sign.column)
+    for bar in bars:
+        if bar.bar_repeats:  # a number over such a sign counts the repeats
+            bar.long_rest = None
     return bars
 
 
