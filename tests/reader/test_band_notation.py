@@ -159,3 +159,13 @@ def test_a_number_over_a_bar_repeat_is_no_long_rest():
     four = next(symbol for symbol in output.symbols if symbol.kind == "time_digit")
     output.symbols.insert(output.symbols.index(sign), replace(four, x=sign.x, y=sign.y - 3.5))
     assert pitches(read_outputs([output])) == " ".join(["C5 D5 E5 F5"] * 3)
+
+
+@pytest.mark.parametrize("clear", [True, False])
+def test_a_long_rest_whose_number_is_unclear_is_flagged(clear):
+    output = true_output(sheets(mei([NOTES, '<multiRest num="5"/>', NOTES]))[0])
+    count = max((symbol for symbol in output.symbols if symbol.kind == "time_digit"), key=lambda symbol: symbol.x)
+    if not clear:
+        count.spread("digit")[[3, 5]] = 0.4, 0.6
+    doubts = {doubt for bar in read_outputs([output]).bars for doubt in bar.doubts}
+    assert doubts == (set() if clear else {"the number of bars of rest is unclear"})

@@ -20,8 +20,10 @@ _FOR_HANDWRITING = "models/muscima"
 _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _NEXT_COLUMN = 1.5  # staff spaces
+_CLEAR_FIGURE = 0.75
 _GUESSWORK = 3.0  # the cost from which a rhythm is the likeliest cause of doubt
 _ENSEMBLE = 5  # parts; among so many, some doubt always adds up, so each is judged by itself
+UNCLEAR_COUNT = "the number of bars of rest is unclear"
 _CHANGED, _GUESSED = "a note or rest was changed to make it add up", "its rhythm needed guessing"
 _UNCLEAR = {
     "pitch": "a note's pitch or accidental is unclear",
@@ -76,7 +78,7 @@ def _probability(bar: TimedBar, measures: dict[str, float]) -> float:
 
 
 def _doubt(bar: TimedBar, measures: dict[str, float]) -> str | None:
-    doubt = _misfit(bar) or _made_to_fit(bar)
+    doubt = _misfit(bar) or _made_to_fit(bar) or _unclear_count(bar)
     if not doubt and _probability(bar, measures) < _weights(bar)["threshold"]:
         doubt = _loose_end(bar.rhythm) or _likeliest_cause(bar, measures)
     if not doubt and bar.seen.settings.corrected:
@@ -162,6 +164,14 @@ def _made_to_fit(bar: TimedBar) -> str | None:
     if vouched_for and not any(vouched_for) and not bar.amid_tuplets:
         return "a tuplet that is not marked was assumed"
     return None
+
+
+def _unclear_count(bar: TimedBar) -> str | None:
+    """A wrong number over a long rest puts every later bar out of place."""
+    if not bar.seen.long_rest or bar.seen.settings.corrected:
+        return None
+    figures = [glyph.probability for glyph in bar.seen.long_rest.glyphs if glyph.kind == "time_digit"]
+    return UNCLEAR_COUNT if min(figures, default=0) < _CLEAR_FIGURE else None
 
 
 def _loose_end(rhythm: Rhythm) -> str | None:

@@ -7,6 +7,7 @@ from notula.notation.music import FREE, Part
 from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.bar_numbers import miscounts
 from notula.reader.interpret.clefs import ignored_clefs
+from notula.reader.interpret.doubts import UNCLEAR_COUNT
 from notula.reader.interpret.endings import stray_endings, unclosed_repeats
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
@@ -48,6 +49,8 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
     if settled:
         warnings += _warn("the metre may be wrong, since many bars do not fit it", _ill_fitting_metres(settled))
         warnings += _warn("no metre was found, so the music is written without one", _unmetred_and_unsung(settled))
+        unclear = (own.timed.printed for own in settled if any(UNCLEAR_COUNT in bar.doubts for bar in own.bars))
+        warnings += _warn(UNCLEAR_COUNT, unclear)
         for own, printed, counted in miscounts(settled):
             what = f"by the printed bar numbers there are {printed} bars, not {counted}, before the next number"
             warnings += _warn(what, [own.timed.printed])

@@ -14,6 +14,7 @@ from notula.reader.record import SeenSystem
 _MOST_STAVES = 3  # of one player, as an organ has
 _ONE_STAFF_EACH = ("wind.", "brass.", "strings.")  # a brace over these joins players
 _TWO_HANDS = ("keyboard.", "pluck.harp")  # these need no brace
+_LIKELY_BRACE = 0.35  # under a half, since the ink has already ruled out the brackets
 _ORCHESTRA = 7  # tracks; among so many, a brace over two treble staves joins the violins or the horns
 
 
@@ -65,7 +66,7 @@ def _are_one_player(upper: int, looks: list[Look], names: list[str], braces: lis
     two_trebles = all(clef.sign == "G" for look in (above, below) for clef in look.clefs)
     if two_trebles and len(looks) >= _ORCHESTRA and not any(sounds):
         return False
-    return fmean(braces) >= 0.5
+    return fmean(braces) >= _LIKELY_BRACE
 
 
 def _are_pedals(track: int, looks: list[Look], names: list[str]) -> bool:

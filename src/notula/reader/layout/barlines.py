@@ -14,6 +14,7 @@ _SURE_HEAD = 0.7
 _HEAD_REACH = 0.85  # from a head to its stem
 # The share of the staves that must show it. Nothing sounds on a barline, so a head in its column suggests a stem.
 _SUPPORT, _SUPPORT_BESIDE_A_HEAD = 0.4, 0.75
+_REPEAT_ON_STRINGS = 6.0  # the detector often overlooks the dots of a repeat sign between strings
 
 
 @dataclass
@@ -33,7 +34,7 @@ def agreed_barlines(staves: list[SystemStaff]) -> list[Barline]:
         by_staff = [max((line.probability for line in run if line.staff == i), default=0) for i in range(len(staves))]
         needed = _SUPPORT_BESIDE_A_HEAD if (abs(heads - column) < _HEAD_REACH).any() else _SUPPORT
         if sum(by_staff) / len(staves) > needed:
-            barlines.append(Barline(column, _voted_kind(run), run))
+            barlines.append(Barline(column, _voted_kind(run, tablature=all(staff.tablature for staff in staves)), run))
     return barlines
 
 
@@ -41,8 +42,10 @@ def _column(symbol: SystemSymbol) -> float:
     return symbol.column
 
 
-def _voted_kind(strokes: list[SystemSymbol]) -> str:
+def _voted_kind(strokes: list[SystemSymbol], *, tablature: bool) -> str:
     votes: Counter[str] = Counter()
     for stroke in strokes:
         votes.update({kind: stroke.chance("kind", kind) * stroke.probability for kind in BARLINES})
+    for kind in votes if tablature else ():
+        votes[kind] *= _REPEAT_ON_STRINGS if kind.startswith("repeat") else 1
     return votes.most_common(1)[0][0]

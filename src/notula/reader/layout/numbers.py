@@ -1,6 +1,7 @@
 """The numbers in a bar: those of tuplets, and those over rests of several bars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.runs import runs
@@ -68,9 +69,12 @@ def read_long_rest(
     """From the counts and symbols in a bar. The older style has a number and ordinary rests, with no sign."""
     if any(event.heads and event.presence > 0 for event in events):
         counts = []
-    signs = [symbol for symbol in symbols if symbol.kind == "multi_rest" and symbol.probability > 0.5]
+    signs = [symbol for symbol in symbols if symbol.kind == "multi_rest" and symbol.probability > _FAINTEST_COUNT]
     counted = _number(counts[-1][:_MOST_DIGITS]) if counts else 0
     if not counted and not signs:
         return None
-    printed = [*signs, *(digit for count in counts for digit in count)]
-    return SeenLongRest(ids.new(), counted or 1, tuple(map(ids.glyph, printed)))
+    digits = [digit for count in counts for digit in count]
+    figures = (
+        replace(ids.glyph(own), probability=own.probability * float(own.spread("digit").max())) for own in digits
+    )
+    return SeenLongRest(ids.new(), counted or 1, (*map(ids.glyph, signs), *figures))
