@@ -26,7 +26,7 @@ def counts_of(score):
         bars=len(score.bars),
         astray=sum(bool(bar.measures.get("misfit") or bar.measures.get("changed")) for bar in score.bars),
         flagged=len(score.doubtful_bars),
-        handwriting=any(warning.kind == "handwriting" for warning in score.warnings),
+        handwriting=sum(warning.kind == "handwriting" for warning in score.warnings),
     )
 
 

@@ -21,6 +21,7 @@ _UNSURE_ROLE = 0.3  # what a symbol counts for if the detector took it for other
 _LEAST_HINT = 0.55  # for a page to be searched for chord symbols; a clear one of two letters counts 1
 _FEWEST_SYLLABLES, _WIDEST_SYLLABLE = 3, 7.0  # likewise, of do-re-mi; the width is in staff spaces
 _LYRICS_TRIED, _FEWEST_AMONG_LYRICS, _WIDEST_SYMBOL = 6, 2, 12.0
+_MOST_STAVES = 5  # of a system, for words that the detector takes for no chord symbols to be tried
 _CLEAR = 1.5  # the cost below which a lone letter is believed, if it is on a line with other symbols
 _SURE_CELLS = 1.0  # of the detector's maps, for it to have seen a word
 _SURE_HEAD = 0.8  # a letter's bowl passes for a less sure one
@@ -97,6 +98,8 @@ def _is_no_word(text: str) -> bool:
 
 def _hint_at_symbols(page: TextPage, patches: list[TextPatch]) -> bool:
     """A quick look, since most pages have none and the full search is slow."""
+    if max(len(system.staves) for system in page.systems) > _MOST_STAVES:  # where names and marks pass for chords
+        patches = [patch for patch in patches if role_of(patch) == "chord_name"]
     weight = 0.0
     for patch in patches:
         names = [text for text, _, _ in rough_names(patch, page.reader)] if role_of(patch) != "lyric" else []
