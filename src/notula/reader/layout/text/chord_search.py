@@ -18,7 +18,7 @@ _SAME_ROW, _SAME_BASELINE = 1.2, 0.4
 _SAME_LINE = 0.75  # in heights of the text
 
 _UNSURE_ROLE = 0.3  # what a symbol counts for if the detector took it for other words
-_LEAST_HINT = 0.55  # for a page to be searched for chord symbols; a clear one of two letters counts 1
+_LEAST_HINT = 0.85  # for a page to be searched for chord symbols; a clear one of two letters counts 1
 _FEWEST_SYLLABLES, _WIDEST_SYLLABLE = 3, 7.0  # likewise, of do-re-mi; the width is in staff spaces
 _LYRICS_TRIED, _FEWEST_AMONG_LYRICS, _WIDEST_SYMBOL = 6, 2, 12.0
 _MOST_STAVES = 5  # of a system, for words that the detector takes for no chord symbols to be tried
@@ -103,7 +103,7 @@ def _hint_at_symbols(page: TextPage, patches: list[TextPatch]) -> bool:
     weight = 0.0
     for patch in patches:
         names = [text for text, _, _ in rough_names(patch, page.reader)] if role_of(patch) != "lyric" else []
-        weight += sum(weight_of(patch, text) for text in names) if all(map(namings_of, names)) else 0
+        weight += sum(_weight_by_role(patch, text) for text in names) if all(map(namings_of, names)) else 0
         if weight > _LEAST_HINT:
             return True
     # The quick network knows no do-re-mi. Short words over a system are read in any case.
@@ -208,5 +208,10 @@ def overlap(first: TextPatch, second: TextPatch) -> bool:
 
 
 def weight_of(word: TextPatch, text: str) -> float:
-    by_role = 1 if role_of(word) == "chord_name" or _is_no_word(text) else _UNSURE_ROLE
+    """Of a symbol that has been read well."""
+    return 1.0 if _is_no_word(text) else _weight_by_role(word, text)
+
+
+def _weight_by_role(word: TextPatch, text: str) -> float:
+    by_role = 1 if role_of(word) == "chord_name" else _UNSURE_ROLE
     return by_role * (1 if len(text) > 1 else 0.5)
