@@ -46,6 +46,5 @@ def _voted_kind(strokes: list[SystemSymbol], *, tablature: bool) -> str:
     votes: Counter[str] = Counter()
     for stroke in strokes:
         votes.update({kind: stroke.chance("kind", kind) * stroke.probability for kind in BARLINES})
-    for kind in votes if tablature else ():
-        votes[kind] *= _REPEAT_ON_STRINGS if kind.startswith("repeat") else 1
-    return votes.most_common(1)[0][0]
+    repeat_weight = _REPEAT_ON_STRINGS if tablature else 1.0
+    return max(votes, key=lambda kind: votes[kind] * (repeat_weight if kind.startswith("repeat") else 1))
