@@ -62,7 +62,7 @@ class Lettered:
         return self
 
     def picture(self, font=SERIF):
-        image = Image.fromarray(self.pixels)
+        image = Image.fromarray(self.pixels.copy())  # the music is cached, and Pillow draws on the array itself
         for text, x, y, size in self.texts:
             ImageDraw.Draw(image).text((x, y), text, 0, ImageFont.truetype(font, size), anchor="ms")
         return np.array(image)

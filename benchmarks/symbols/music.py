@@ -229,8 +229,12 @@ def range_mark(random: Random) -> Line:
 
 def tablature(random: Random) -> Line:
     line = _set(_calm(random), clef="tab", lines=random.choice((4, 5, 6, 6, 7)))
+    tuning = TUNINGS[line.lines]
     for note in line.notes:
-        note.string, note.fret = random.randint(1, line.lines), random.randint(0, random.choice((5, 19)))
+        # MuseScore moves each note to its lowest fret, so only the first string has high ones.
+        note.string = random.choice((1, random.randint(1, line.lines)))
+        highest = 19 if note.string == 1 else tuning[note.string - 2] - tuning[note.string - 1] - 1
+        note.fret = random.randint(0, highest)
     return line
 
 

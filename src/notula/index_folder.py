@@ -17,7 +17,7 @@ from notula.errors import InputError
 from notula.files import replacing
 from notula.versions import Record, StoredFormat
 
-_LOCK = "notula-index.lock"
+LOCK = "notula-index.lock"
 _OWN_FILE = re.compile(r"([0-9a-f]{12})\.\w+\.(npy|parquet)|\.notula-\w+\.part")
 _SIGNS_OF_DAMAGE = (FileNotFoundError, EOFError, LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
@@ -57,7 +57,7 @@ class IndexKind:
         """The name must be free, or that of such an index, or of one whose first build was interrupted."""
         if not folder.exists() or self.exists(folder):
             return
-        if not folder.is_dir() or any(p.name != _LOCK and not _OWN_FILE.fullmatch(p.name) for p in folder.iterdir()):
+        if not folder.is_dir() or any(p.name != LOCK and not _OWN_FILE.fullmatch(p.name) for p in folder.iterdir()):
             raise InputError(folder, "this exists and is not an index; name a new folder")
 
     @contextmanager
@@ -66,7 +66,7 @@ class IndexKind:
 
         folder.mkdir(exist_ok=True)
         try:
-            held = FileLock(folder / _LOCK, timeout=0).acquire()
+            held = FileLock(folder / LOCK, timeout=0).acquire()
         except Timeout:
             raise InputError(folder, "another update of this index is running") from None
         with held:

@@ -79,6 +79,6 @@ def test_a_short_input_that_crashes_keeps_its_other_pages(pool, tmp_path, monkey
     monkeypatch.setattr(tasks, "read_or_list", faulty_tasks.crash)
     monkeypatch.setattr(tasks, "read_pages", faulty_tasks.read_pages_but_crash_on_the_second)
     job = Job([save(tmp_path / "book.tif", "cde")], tmp_path / "book.musicxml")
-    facts = InputReader(pool, Options(), 60, lambda *_: None, inputs=1).read(job).facts
+    facts = InputReader(pool, Options(), 60, lambda *_: None, inputs=1).read(job, tasks.make_result).facts
     assert (facts.pages, facts.bars) == (2, 6)
     assert [(warning.kind, warning.page) for warning in facts.warnings] == [("damaged_page", 2)]

@@ -11,8 +11,9 @@ from notula.deeds import index_writer
 from notula.deeds.index import update_index
 from notula.deeds.query import parse
 from notula.deeds.search import Hit, Index
-from notula.deeds.store import LOCK, MANIFEST, Store
+from notula.deeds.store import MANIFEST, Store
 from notula.errors import InputError, UsageError
+from notula.index_folder import LOCK
 
 
 def found(index, query, **options):

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 from written import chords_of, direct, part, pitch, score
 
 from notula.notation import marks, signs
+from notula.notation.figures import Figure
 from notula.notation.heads import Drum, Fret, Pitched, Slash, Sound
 from notula.notation.music import Clef, EndingStop
 
@@ -23,6 +24,7 @@ SIGNS = [
     signs.ChordSymbol.parse("F#m7add9/C#"),
     signs.HairpinStop(),
     signs.OctaveLineStop(-2),
+    signs.Figures((Figure(6), Figure(4, "sharp"))),
 ]
 MARKS = [
     *map(marks.mark_named, ("marcato", "inverted_mordent", "up_bow", "arpeggio")),
@@ -53,7 +55,7 @@ def band(tmp_path):
     for head, sound in zip(heads[5:], sounds, strict=True):
         head.sound = sound
     for index, sign in enumerate(SIGNS):
-        direct(music, 1, sign, onset=index // 4)
+        direct(music, 1, sign, onset=min(index // 4, 2))
     chords_of(music.parts[0])[0].marks = tuple(MARKS)
     first = music.bars[0]
     first.ending_start, first.ending_stop = (1, 2), EndingStop((1, 2), hooked=True)

@@ -38,7 +38,7 @@ def test_a_blurred_photo_and_one_cut_short_are_named_and_the_rest_are_read(page,
     bring({"Scan 3.jpg": blurred, "Scan 2.jpg": whole[: len(whole) // 2], "Scan.jpg": whole, "Scan 10.jpg": whole})
     expect(page.locator("#status")).to_have_text("music from 2 of 4 pages")
     expect(page.locator("#warnings li")).to_have_text(
-        [re.compile(r"^Scan 2\.jpg: .*page 2"), "Scan 3.jpg: no music was found on page 3."]
+        [re.compile(r"^Scan 2\.jpg: .*page 2"), re.compile(r"^Scan 3\.jpg: no music was found on page 3")]
     )
     expect(page.locator("#warnings li").first).to_be_in_viewport()
     expect(page.locator("#next")).to_contain_text(re.compile("See 2 warnings|bars? to check"))

@@ -166,3 +166,14 @@ def test_respacing_leaves_frets_on_their_strings(seed):
     sheet = page_of("tablature", 0).finish()
     frets = sheet.of_kind("fret")
     assert np.array_equal(respace(sheet, np.random.default_rng(seed)).points[frets], sheet.points[frets])
+
+
+def test_breves_are_drawn_round_as_well_as_square():
+    drawn = set()
+    for seed in range(8):
+        page = editor(kern("=1;0c;=2;0e;=3;0g;==", opening="*clefG2;*k[];*M4/2"))
+        page.rng = np.random.default_rng(seed)
+        heads.breves(page)
+        drawn |= {name for name, _, _ in page.draft.glyphs}
+    assert "E0A0" in drawn
+    assert drawn & {"E0A1", "square breve"}

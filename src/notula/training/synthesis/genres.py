@@ -74,10 +74,10 @@ _ROOMY = {"spacingSystem": (6.0, 16.0), "spacingLinear": (0.2, 0.36), "spacingNo
 
 GENRES = {
     "classical": Genre(
-        share=0.3,
+        share=0.275,
         extras={
             heads.odd_heads: 0.04,
-            heads.early_breves: 0.3,
+            heads.breves: 1,
             lines.tremolos: 0.12,
             _octave_clefs(0.1): 1,
             **_form(0.25),
@@ -121,6 +121,7 @@ GENRES = {
     "choir": Genre(
         share=0.08,
         extras={
+            heads.breves: 1,
             signatures.range_marks: 0.4,
             _octave_clefs(0.8): 1,
             bar_signs.dash_barlines: 0.15,
@@ -136,7 +137,7 @@ GENRES = {
     "early": Genre(
         share=0.045,
         extras={
-            heads.early_breves: 0.8,
+            heads.breves: 1,
             signatures.range_marks: 0.3,
             _octave_clefs(0.4): 1,
             bar_signs.dash_barlines: 0.2,
@@ -146,6 +147,14 @@ GENRES = {
         most_parts=3,
         clutter=0.0,
         spacing={"spacingSystem": (8, 16), "spacingStaff": (10, 16)},
+    ),
+    "long notes": Genre(
+        share=0.025,
+        extras={heads.breves: 1, _octave_clefs(0.1): 1, lines.tremolos: 0.6, lines.glissandi: 0.6},
+        changes=(notes.without_lyrics, notes.long_notes, notes.cues),
+        most_parts=2,
+        clutter=0.1,
+        spacing={"spacingLinear": (0.2, 0.4), "spacingNonLinear": (0.5, 0.65)},
     ),
     "shape notes": Genre(
         share=0.035,

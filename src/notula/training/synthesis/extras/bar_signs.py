@@ -77,9 +77,10 @@ class BarFiller:
             self._stroked_sign(kind, point, strokes, dotted=True)
         if strokes > 1 and self.page.chance(0.6):
             self._number(staff, x, strokes)
-        elif strokes == 1 and self.page.chance(0.2):  # parts count the bars of a long run
+        elif strokes == 1 and self.page.chance(0.35):  # parts count the bars of a long run
             count = self.page.pick(("{}", "({})")).format(self.page.count(2, 16))
-            self.draft.text(count, (x - 0.6, staff.top - 0.8), self.page.between(1.6, 2.4), TextStyle.ROMAN)
+            face = self.page.pick((TextStyle.ROMAN, TextStyle.BOLD, TextStyle.ITALIC))
+            self.draft.text(count, (x - 0.6, staff.top - 0.8), self.page.between(1.6, 2.8), face)
 
     def _stroked_sign(self, kind: str, point: Point, strokes: int, dotted: bool) -> None:
         (x, y), pitch = point, 0.42 * self.width + 0.1
@@ -98,7 +99,7 @@ class BarFiller:
         x, y = (left + right) / 2, staff.middle
         half = min((right - left) * page.between(0.25, 0.43), page.between(2, 14))
         if (self.rest_style == "church" and count < 12) or (count == 1 and page.chance(0.6)):
-            half = self._church_rests(staff, x, count)
+            half = self._church_rests(staff, x, count, right - left)
         elif self.rest_style == "slanted":
             half = min(half, 3.0)
             self.draft.stroke(
@@ -116,12 +117,12 @@ class BarFiller:
         self.draft.mark("multi_rest", (x, y), around((x, y), 2 * half, 2), step=0)
         self._number(staff, x, count)
 
-    def _church_rests(self, staff: EngravedStaff, x: float, count: int) -> float:
+    def _church_rests(self, staff: EngravedStaff, x: float, count: int, room: float) -> float:
         """Rests of four bars, two and one, that add up to the count. Returns half their width."""
         fours, rest = divmod(count, 4)
         # Each block's width, and the steps of its top and bottom.
         blocks = [(0.55, 2, -2)] * fours + [(0.55, 2, 0)] * (rest // 2) + [(1.2, 2, 1)] * (rest % 2)
-        pitch = self.page.between(1.3, 2.2)
+        pitch = min(self.page.between(1.3, 4.5), max(1.3, room / len(blocks)))
         for i, (width, top, bottom) in enumerate(blocks):
             middle = x + (i - (len(blocks) - 1) / 2) * pitch
             self.draft.glyph("block", (middle - width / 2, staff.y_of(top), middle + width / 2, staff.y_of(bottom)))

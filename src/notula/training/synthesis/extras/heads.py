@@ -22,6 +22,7 @@ _DRUMS = {
     "inverted triangle": 0.7,
     "square": 0.4,
 }
+_SQUARE_BREVES = 0.3  # the share of pages
 _LOWEST_CYMBAL, _HI_HAT_PEDAL = 4, -5  # steps
 
 # Where a stem meets each shape, in heights of the head below its middle: for a stem going up, and for one going down.
@@ -143,17 +144,18 @@ def lettered_heads(page: PageEditor) -> None:
                 page.draft.glyph(BLANK, around((head.x, head.y), 0.9, 0.4))
 
 
-def early_breves(page: PageEditor) -> None:
-    """Square breves, and longas, which are breves with a stem, mostly on the right."""
-    recutter, square = _Recutter(page), page.chance(0.6)
+def breves(page: PageEditor) -> None:
+    """Round or square breves, and longas, which are breves with a stem. Verovio's own are all square."""
+    recutter, square = _Recutter(page), page.chance(_SQUARE_BREVES)
+    glyph = page.pick(("square breve", "E0A1")) if square else "E0A0"
+    width = page.between(1.4, 2.0) if square else page.between(1.9, 2.6)
+    height = page.between(1.4, 1.7) if square else page.between(1.15, 1.5)
     for head in (head for head in recutter.heads if _value(head) == "breve"):
-        if square:
-            box = around((head.x, head.y), page.between(1.4, 2.0), page.between(1.4, 1.7))
-            recutter.recut(head, page.pick(("square breve", "E0A1")), box)
-        if page.chance(0.3):
+        recutter.recut(head, glyph, around((head.x, head.y), width, height))
+        if page.chance(0.25):
             side = "down" if page.chance(0.7) else "up"
             left, _, right, _ = box_of(head)
-            x = left + 0.06 if side == "down" and page.chance(0.3) else right - 0.06
+            x = left + 0.06 if side == "down" and page.chance(0.5) else right - 0.06
             tip = x, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
             page.draft.stroke((tip[0], head.y), tip, 0.13, LineKind.STEM)
             own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}

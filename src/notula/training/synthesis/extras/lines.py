@@ -77,7 +77,7 @@ def glissandi(page: PageEditor) -> None:
     wavy, width = page.chance(0.45), page.between(0.1, 0.2)
     for staff in page.staves:
         for a, b in page.some(pairwise(page.heads(staff)), 0.25):
-            if not (3.5 < b.x - a.x < 13 and abs(b.y - a.y) > 0.4) or b.labels["accidental"] != "none":
+            if not (3.5 < b.x - a.x < 16 and abs(b.y - a.y) > 0.4) or b.labels["accidental"] != "none":
                 continue
             rise = (b.y - a.y) / (b.x - a.x) * page.between(0.2, 1)
             start, end = (a.x + 1, a.y + rise), (b.x - 1, b.y - rise)
@@ -92,7 +92,7 @@ def glissandi(page: PageEditor) -> None:
 
 def tremolos(page: PageEditor) -> None:
     """Strokes between two whole or half notes. Verovio sets them only above or below, and only in tight bars."""
-    level, inset = page.chance(0.65), page.between(1.1, 1.8)
+    level, inset = page.chance(0.65), page.between(1.1, 2.2)
     for bar in (bar for staff in page.staves for bar in page.bars(staff)):
         chords = [list(notes) for _, notes in groupby(bar.notes, lambda note: round(note.x))]
         for a, b in page.some(zip(chords[::2], chords[1::2], strict=False), 0.7):
@@ -113,6 +113,9 @@ def _tremolo(page: PageEditor, a: list[LabelledSymbol], b: list[LabelledSymbol],
             x, y = chord[0].places[f"tip_{side}"]
             ends.append((x + gap / 2 * level, y + 0.25 * inwards))
     (left, left_y), (right, right_y) = ends
+    if side == "none" and page.chance(0.5):  # MuseScore and LilyPond keep them nearly level
+        middle, rise = (left_y + right_y) / 2, (right_y - left_y) * page.between(0, 0.1)
+        left_y, right_y = middle - rise, middle + rise
     for offset in (0.75 * inwards * i for i in range(strokes)):
         page.draft.beams.append((left, left_y + offset, right, right_y + offset, 0.5, offset))
     page.draft.trace("beam", (left, left_y), (right, right_y))

@@ -18,6 +18,7 @@ def _letters(first: int, last: int) -> str:
     return "".join(map(chr, range(first, last + 1)))
 
 
+_CHORDS_BELOW = 0.12  # the share of pages, as in fiddle books
 # The letters of each script, and the most that a syllable has. Nonsense will do: only its look is learnt.
 _SCRIPTS = {
     "latin": ("aaeeeiioouulmnrstdhgpfwy", 5),
@@ -133,13 +134,15 @@ class ChordNames:
 def add_chord_names(page: PageEditor) -> None:
     if any(row[5] == MAPS.index("chord_name") for _, row in page.draft.texts):
         return
-    names = ChordNames(page)
+    names, below = ChordNames(page), page.chance(_CHORDS_BELOW)
+    height = 0.8 * names.size
     for staff in page.top_staves:
-        line = staff.top - page.between(1.5, 4)
+        line = staff.bottom + page.between(1.5, 4) + height if below else staff.top - page.between(1.5, 4)
         for x in names.places(staff, 3.2 * names.size):
-            if (near := page.clear_of(staff, (x - 0.7, x + 2 * names.size), 0.8 * names.size, -1)) is not None:
-                level = page.is_free((x - 0.7, line - names.size, x + 2 * names.size, line))
-                names.write((x - 0.7, line if level else near))
+            span = x - 0.7, x + 2 * names.size
+            if (near := page.clear_of(staff, span, height, 1 if below else -1)) is not None:
+                level = page.is_free((span[0], line - names.size, span[1], line))
+                names.write((span[0], line if level else near + height * below))
 
 
 def prose(page: PageEditor, top: float) -> float:

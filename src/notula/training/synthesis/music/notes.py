@@ -52,6 +52,14 @@ def longer_values(parts: list[Element], dice: Dice) -> None:
         )
 
 
+def long_notes(parts: list[Element], dice: Dice) -> None:
+    """Whole bars of them, between which there is room for tremolos and glissandi."""
+    for bar in _some(parts, "measure", 0.8, dice):
+        _revalue(bar, dict.fromkeys(("whole", "half", "quarter"), dice.pick(("whole", "whole", "half"))))
+        for note in bar.findall("note[type='whole']"):
+            etree.strip_elements(note, "stem", "beam")
+
+
 def breves(parts: list[Element], dice: Dice) -> None:
     for bar in _some(parts, "measure", 0.5, dice):
         _revalue(bar, {"whole": "breve", "half": "breve", "quarter": dice.pick(("half", "whole", "breve"))})
