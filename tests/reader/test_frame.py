@@ -1,5 +1,6 @@
 """Parts, instruments, pieces, keys and metres, from the true symbols of engraved pages."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,8 @@ from notula.notation.formats import musicxml_text
 from notula.notation.music import Clef, Metre
 from notula.notation.signs import Words
 from notula.reader import pipeline
-from notula.reader.record import SeenDirection, SeenText
+from notula.reader.interpret import doubts
+from notula.reader.record import SeenDirection, SeenSyllable, SeenText
 
 BARS = "=1;4e;4b;4e;4b;=2;2e;2b;=3;4e;4b;4e;4b;=4;1e"
 LINES = f"{BARS};!!linebreak:original;=5;4e;4b;2e;=6;1b;!!linebreak:original;=7;2e;2b;=8;1e;=="
@@ -93,6 +95,17 @@ def test_a_named_staff_goes_to_its_own_part():
     score = pipeline.interpret([first, second])
     assert {note.part for note in score.notes if note.pitch == "A4"} == {2}
     assert not unsure(score)
+
+
+def test_a_melisma_stays_with_the_singer():
+    def sung(page, every):
+        for event in [event for event in page.systems[0].events if event.staff == 0][::every]:
+            event.syllables = [SeenSyllable(event.id, event.heads[0].area, 1.0, "la", verse=1)]
+        return page
+
+    full = sung(record_of(ensemble(("G2", "", "cc"), ("G2", "", "cc"), ("F4", "", "C"), end="=")), every=1)
+    florid = sung(record_of(ensemble(("G2", "", "b"), ("F4", "", "C"), bars=4), 2), every=8)
+    assert {note.part for note in pipeline.interpret([full, florid]).notes if note.pitch == "B4"} == {1}
 
 
 def test_staves_that_could_be_either_part_are_warned_of():
@@ -227,7 +240,9 @@ def test_a_flag_names_its_staff_and_its_cause():
     assert (bar.doubts, bar.doubtful_staves) == (["staff 2 (Oboe): a note's pitch or accidental is unclear"], (2,))
 
 
-def test_slight_doubts_on_many_staves_flag_nothing():
+def test_slight_doubts_on_many_staves_flag_nothing(monkeypatch):
+    weights = defaultdict(float, bias=-8, pitch=1.2, threshold=0.85)  # not those that are refitted for each model
+    monkeypatch.setattr(doubts, "_weights", lambda bar: weights)
     page = record_of(ensemble(*[("G2", "", "cc")] * 8))
     for event in page.systems[0].events:
         event.heads[0].risk = 0.04

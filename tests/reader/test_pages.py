@@ -97,7 +97,9 @@ def test_tablature_under_a_tune_is_read_and_loose_chord_diagrams_are_passed_over
     score = notula.read(print_sheet(draft.finish(), rng))
     assert not score.tablature_pages
     assert set(expected) <= set(timed(score))
-    assert any(part.tablature for part in score.parts)
+    on_strings = [head for measure in score.parts[0].measures[13:] for chord in measure.chords for head in chord.heads]
+    assert len(on_strings) > 40
+    assert {head.sound.kind for head in on_strings} == {"fret"}
 
 
 def test_an_orchestral_page_keeps_every_staff():

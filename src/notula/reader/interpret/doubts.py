@@ -21,6 +21,7 @@ _PLAIN = 2.5  # log odds at which the detector has no real doubt
 _FLOOR = 0.003  # risks below this all mean "sure"
 _NEXT_COLUMN = 1.5  # staff spaces
 _CLEAR_FIGURE = 0.75
+_RISKY_HEAD = 0.3  # however clear the rest of its bar is
 _GUESSWORK = 3.0  # the cost from which a rhythm is the likeliest cause of doubt
 _ENSEMBLE = 5  # parts; among so many, some doubt always adds up, so each is judged by itself
 UNCLEAR_COUNT = "the number of bars of rest is unclear"
@@ -81,6 +82,8 @@ def _doubt(bar: TimedBar, measures: dict[str, float]) -> str | None:
     doubt = _misfit(bar) or _made_to_fit(bar) or _unclear_count(bar)
     if not doubt and _probability(bar, measures) < _weights(bar)["threshold"]:
         doubt = _loose_end(bar.rhythm) or _likeliest_cause(bar, measures)
+    if not doubt and any(head.risk > _RISKY_HEAD for event in bar.timed_events for head in event.heads):
+        doubt = _UNCLEAR["pitch"]
     if not doubt and bar.seen.settings.corrected:
         doubt = _hidden_strain(bar.rhythm.placed) or _hidden_gap(bar.rhythm)
     return doubt

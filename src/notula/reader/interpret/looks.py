@@ -15,6 +15,7 @@ Trait = TypeVar("Trait")
 
 _SAME_COLUMN = 1.4  # staff spaces
 _SUNG_SHARE = 0.2  # of a staff's notes; fewer syllables than this are a cue or a footer
+_FEWEST_SYLLABLES, _MELISMA_SHARE = 2, 0.04
 
 # The costs of taking two looks for one staff, if they differ in these.
 _OTHER_CLEF, _OTHER_KEY, _OTHER_BRACE, _OTHER_KIND, _OTHER_SINGING = 1.5, 1.2, 1.0, 3.0, 1.5
@@ -62,6 +63,11 @@ class Look:
     @property
     def sung(self) -> bool:
         return self.totals["syllables"] > _SUNG_SHARE * self.totals["columns"]
+
+    @property
+    def has_words(self) -> bool:
+        """A singer's line may be one long melisma."""
+        return self.sung or self.totals["syllables"] >= max(_FEWEST_SYLLABLES, _MELISMA_SHARE * self.totals["columns"])
 
 
 _known: WeakKeyDictionary[SeenSystem, list[Look]] = WeakKeyDictionary()  # a correction replaces only one system
@@ -118,7 +124,8 @@ def mismatch(a: Look, b: Look) -> float:
     cost += _OTHER_KIND * _unlike(a.kinds, b.kinds) + _OTHER_SIZE * abs(a.mean("size") - b.mean("size"))
     cost += _OTHER_BRACE * sum(abs(a.mean(side) - b.mean(side)) for side in ("brace_above", "brace_below"))
     if a.totals["heads"] and b.totals["heads"]:
-        cost += _OTHER_SINGING * (a.sung != b.sung) + min(_MOST_FOR_RANGE, _OTHER_RANGE * abs(a.height - b.height))
+        cost += _OTHER_SINGING * (a.has_words != b.has_words)
+        cost += min(_MOST_FOR_RANGE, _OTHER_RANGE * abs(a.height - b.height))
     return min(cost, _MOST_FOR_LOOKS) + name_mismatch(a, b)
 
 
