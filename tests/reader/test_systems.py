@@ -73,3 +73,35 @@ def test_a_range_before_the_metre_is_no_chord():
     marked = replace(staff, symbols=[*(replace(head, x=clef.x - 0.5) for head in heads), *staff.symbols])
     score = pipeline.interpret([pipeline.lay_out(replace(page, staves=[marked]))])
     assert (len(score.notes), score.parts[0].measures[0].key, score.bars[0].metre_printed) == (5, 1, True)
+
+
+def test_a_range_whose_heads_are_seen_differently_leaves_the_key_alone():
+    page = recognised(true_output(sheets(kern("=1;4d# 4cc;4f#;2g;=2;1a;==", opening="*clefG2;*k[f#];*M4/4"))[0]))
+    (staff,) = page.staves
+    clef = next(symbol for symbol in staff.symbols if symbol.kind in CLEFS)
+    sharp, one, other = [symbol for symbol in staff.symbols if symbol.kind in ("sharp", "head")][:3]
+    marks = [replace(sharp, x=clef.x - 2), replace(one, x=clef.x - 1), replace(other, x=clef.x - 1, kind="range_head")]
+    score = pipeline.interpret(
+        [pipeline.lay_out(replace(page, staves=[replace(staff, symbols=marks + staff.symbols)]))]
+    )
+    assert (len(score.notes), score.parts[0].measures[0].key, score.bars[0].metre_printed) == (5, 1, True)
+
+
+def with_digits(music, keep):
+    """Read a line of which only these digits of its time signatures are seen."""
+    page = recognised(true_output(sheets(kern(music), pageWidth=2400)[0]))
+    (staff,) = page.staves
+    lost = [symbol for symbol in staff.symbols if symbol.kind == "time_digit"][keep:]
+    staff = replace(staff, symbols=[symbol for symbol in staff.symbols if symbol not in lost])
+    return pipeline.interpret([pipeline.lay_out(replace(page, staves=[staff]))])
+
+
+def test_a_lone_digit_changes_no_metre_that_the_bars_keep():
+    score = with_digits("=1;2c;2e;=2;*M2/2;2d;2f;=3;1e;=4;1c;==", keep=3)
+    assert [(bar.metre.beats, bar.metre_printed) for bar in score.bars] == [(4, True), *[(4, False)] * 3]
+
+
+def test_a_change_of_metre_whose_signature_is_not_seen_is_warned_of():
+    score = with_digits("=1;2c;2e;=2;*M3/4" + ";4d;4e;4f;=" * 5 + "=", keep=2)
+    assert [bar.metre.beats for bar in score.bars] == [4, 3, 3, 3, 3, 3]
+    assert ["the metre changes, though" in warning.message for warning in score.warnings] == [True]

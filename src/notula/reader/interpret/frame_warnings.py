@@ -1,7 +1,7 @@
 """What a user must be told when the frame is unsure. One wrong part, key or repeat spoils many bars, and flags none."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from notula.notation.music import FREE, Part
 from notula.notation.warning import ScoreWarning
@@ -48,6 +48,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
     ]
     if settled:
         warnings += _warn("the metre may be wrong, since many bars do not fit it", _ill_fitting_metres(settled))
+        warnings += _warn("the metre changes, though no signature was found", _unprinted_changes(settled))
         warnings += _warn("no metre was found, so the music is written without one", _unmetred_and_unsung(settled))
         unclear = (own.timed.printed for own in settled if any(UNCLEAR_COUNT in bar.doubts for bar in own.bars))
         warnings += _warn(UNCLEAR_COUNT, unclear)
@@ -96,6 +97,13 @@ def _unmetred_and_unsung(settled: list[SettledBar]) -> list[PrintedBar]:
     free = [own.timed for own in settled if own.timed.metre.symbol == FREE]
     sung = any(event.syllables for timed in free for event in timed.seen.events)
     return [] if sung else [timed.printed for timed in free[:1]]
+
+
+def _unprinted_changes(settled: list[SettledBar]) -> Iterator[PrintedBar]:
+    for before, timed in pairwise(own.timed for own in settled):
+        explained = timed.metre_printed or timed.printed.movement is not None or timed.metre.symbol == FREE
+        if timed.metre != before.metre and not explained:
+            yield timed.printed
 
 
 def _ill_fitting_metres(settled: list[SettledBar]) -> Iterator[PrintedBar]:

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from fractions import Fraction
+from math import inf
 from typing import NamedTuple
 
 from notula.notation.music import Metre
@@ -39,11 +40,12 @@ def choose_metre(bars: list[BarTimer], previous: Metre | None) -> ChosenMetre:
         if bars[0].printed.metre_is_clear:
             return ChosenMetre(clearest, printed=True)
         fits = [bar.read(clearest.length, bound=_FITS).rhythm.cost < _FITS for bar in sample[:_QUICK_SAMPLE]]
-        if 2 * sum(fits) > len(fits) or not fits:
+        is_whole = not previous or printed[clearest] < _SIGNATURE_IGNORED
+        if is_whole and (2 * sum(fits) > len(fits) or not fits):
             return ChosenMetre(clearest, printed=True)
 
     best = _cheapest(_candidates(sample, printed, previous), sample)
-    return ChosenMetre(best, best in printed)
+    return ChosenMetre(best, best in printed and (best != previous or printed[best] < _SIGNATURE_IGNORED))
 
 
 def _cheapest(priors: dict[Metre, float], sample: list[BarTimer]) -> Metre:
@@ -93,7 +95,7 @@ def _candidates(sample: list[BarTimer], printed: dict[Metre, float], previous: M
             candidates[metre] = METRE_RARITY[metre] + unprinted
     if previous:
         candidates = {metre: cost for metre, cost in candidates.items() if metre.length != previous.length}
-        candidates[previous] = _SIGNATURE_IGNORED if printed else 0.0
+        return candidates | printed | {previous: min(printed.get(previous, inf), _SIGNATURE_IGNORED * bool(printed))}
     return candidates | printed
 
 

@@ -81,6 +81,8 @@ def _gather_signatures(bar: PrintedBar, *, real: bool) -> None:
 
 
 def _is_clear(metre: SeenMetre) -> bool:
+    if metre.mixed or metre.readings[0].cost:  # even the likeliest has a cost if half of it was seen
+        return False
     rivals = (reading.cost for reading in metre.readings[1:])
     sure = sum(glyph.probability > _SURE_SIGN for glyph in metre.glyphs)
-    return min(rivals, default=math.inf) > _CLEAR_LEAD and 2 * sure > len(metre.glyphs) and not metre.mixed
+    return min(rivals, default=math.inf) > _CLEAR_LEAD and 2 * sure > len(metre.glyphs)

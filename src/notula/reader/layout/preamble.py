@@ -9,6 +9,7 @@ _SURE_SIGN = 0.8
 _LIKELY = 0.5
 _ON_THE_STAFF = 2.0  # staff spaces from the middle line
 _MUSIC = ("head", "rest", "multi_rest", "bar_repeat", "beat_repeat")
+_HEADS = ("head", "range_head")  # the detector may take either of the two for a note
 _SHORTEST_SCRAP = 7.0  # from its start to the middle of the clef after it
 _LINE_TO_CLEF, _CLEF_TO_METRE = 2.6, 12.0
 _ONE_COLUMN = 1.5
@@ -33,7 +34,7 @@ def _without_old_clef(staff: Staff) -> Staff:
 
 
 def _without_range(staff: Staff) -> Staff:
-    heads = [symbol for symbol in staff.symbols if symbol.kind == "head" and symbol.probability > _LIKELY]
+    heads = [symbol for symbol in staff.symbols if symbol.kind in _HEADS and symbol.probability > _LIKELY]
     if not heads:
         return staff
     x = heads[0].x
@@ -48,5 +49,5 @@ def _without_range(staff: Staff) -> Staff:
     own = [head for head in heads if head.x < end]
     if barred or own[-1].x > x + _ONE_COLUMN or (len(own) != 2 and end == clefs[0].x):
         return staff
-    marks = {s for s in before if s.kind == "head" or (s.kind in ACCIDENTALS and x - 2 * _ONE_COLUMN < s.x < x)}
+    marks = {s for s in before if s.kind in _HEADS or (s.kind in ACCIDENTALS and x - 2 * _ONE_COLUMN < s.x < x)}
     return replace(staff, symbols=[symbol for symbol in staff.symbols if symbol not in marks])

@@ -49,6 +49,7 @@ _BEYOND_DOUBT = 0.1  # the cost of a staff's reading
 _METRE_SIGNS = (*TIME_SIGNS, "time_plus")
 _LETTERS = {"time_common": Metre(4, 4, "common"), "time_cut": Metre(2, 2, "cut")}
 _IGNORED_LETTER, _IGNORED_DIGIT, _MISSING_DIGIT = 6.0, 4.0, 3.0  # costs
+_LONE_DIGIT = 8.0  # a scrawled rest passes for one, so it changes the metre only if the bars bear it out
 
 
 def read_clefs(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenClef]:
@@ -133,7 +134,8 @@ def read_metre(staves: list[list[SystemSymbol]], events: list[SeenEvent], ids: I
     # The staves' errors are not independent, so their costs are not simply added.
     costs = {metre: total / math.sqrt(len(shown)) + METRE_RARITY.get(metre, 0) for metre, total in totals.items()}
     best = sorted(costs, key=costs.__getitem__)[:_MOST_METRES]
-    readings = tuple(MetreReading(metre, costs[metre] - costs[best[0]]) for metre in best)
+    doubt = _LONE_DIGIT * all(len(run) == 1 and run[0].kind == "time_digit" for run in shown)
+    readings = tuple(MetreReading(metre, costs[metre] - costs[best[0]] + doubt) for metre in best)
     clear = {staff: metre for staff, metre in zip(on_staves, map(_clear_metre, by_staff), strict=True) if metre}
     if len(set(clear.values())) > 1:
         # The notes of a longer one then come out as tuplets, and so sound as they should.

@@ -92,7 +92,7 @@ def _by_size(line: TextLine) -> list[TextLine]:
     parts = [line.patches[:1]]
     for before, patch in pairwise(line.patches):
         smaller, larger = sorted((before.height, patch.height))
-        if larger > _FAR_LARGER * smaller and patch.left - before.right > larger:
+        if larger > _FAR_LARGER * smaller and patch.left - before.right > (smaller + larger) / 2:
             parts.append([])
         parts[-1].append(patch)
     return [TextLine(part) for part in parts]
