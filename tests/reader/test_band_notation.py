@@ -13,6 +13,9 @@ from notula.notation.signs import Pedal
 from notula.reader import pipeline
 from notula.reader.recognise.detections import CELL
 from notula.training.compare import as_xml
+from notula.training.synthesis.engraving.engrave import engrave
+from notula.training.synthesis.extras.editor import PageEditor
+from notula.training.synthesis.extras.heads import lettered_heads
 from notula.training.truth import read_outputs, recognised, true_output
 
 PERCUSSION = 'clef.shape="perc"'
@@ -169,3 +172,13 @@ def test_a_long_rest_whose_number_is_unclear_is_flagged(clear):
         count.spread("digit")[[3, 5]] = 0.4, 0.6
     doubts = {doubt for bar in read_outputs([output]).bars for doubt in bar.doubts}
     assert doubts == (set() if clear else {"the number of bars of rest is unclear"})
+
+
+def test_letters_in_heads_are_written_and_follow_a_transposition():
+    rng = np.random.default_rng(0)
+    (draft,) = engrave(kern("=1;4c;4e;2g;=="), rng)
+    lettered_heads(PageEditor(draft, rng))
+    score = read_outputs([true_output(draft.finish())])
+    assert as_xml(score).xpath("//notehead-text/display-text/text()") == list("CEG")
+    assert as_xml(score.arranged(transpose="M2")).xpath("//notehead-text/display-text/text()") == list("DFA")
+    assert not as_xml(from_symbols(kern("=1;4c;4e;2g;=="))).xpath("//notehead-text")

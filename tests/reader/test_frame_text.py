@@ -1,5 +1,6 @@
 """The words and figures that tell of the frame, read from pixels."""
 
+import numpy as np
 from engraved import kern
 from lettered import SPACE, Lettered
 
@@ -16,6 +17,13 @@ def test_a_title_is_not_taken_for_the_instrument():
     page = Lettered()
     score = notula.read(page.at((page.left + page.right) / 2, 11, "Bells", 3.5).picture())
     assert (score.title, score.parts[0].transposition) == ("Bells", (0, 0))
+
+
+def test_a_title_over_a_short_system_stands_in_the_middle_of_the_paper():
+    page = Lettered()
+    page.pixels = np.pad(page.pixels, ((0, 0), (0, 600)), constant_values=255)
+    score = notula.read(page.at(page.pixels.shape[1] / 2, 5.2, "Cadenza", 3.2).picture())
+    assert score.title == "Cadenza"
 
 
 def test_a_count_over_a_repeat_sign():

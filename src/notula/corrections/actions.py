@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from notula.notation.credits import Role
+from notula.notation.heads import LETTERED
 from notula.notation.marks import Mark
 from notula.notation.values import WRITTEN_VALUES
 from notula.notation.vocabulary import ACCIDENTALS, HEAD_SHAPES
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 else:
     ValueName = Literal[WRITTEN_VALUES]
     AccidentalName = Literal[tuple(ACCIDENTALS)]
-    ShapeName = Literal[HEAD_SHAPES]
+    ShapeName = Literal[(*HEAD_SHAPES, LETTERED)]
 
 Id = Annotated[int, Field(ge=0, description="An id in the page's record.")]
 Ids = Annotated[list[Id], Field(min_length=1, max_length=200)]

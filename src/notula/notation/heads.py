@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 LETTERS = "CDEFGAB"
 _SEMITONES = (0, 2, 4, 5, 7, 9, 11)
+LETTERED = "lettered"  # the shape of a round head that has its note's letter in it
 SNARE = 38  # the General MIDI key of a drum that nothing names
 
 

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from notula.notation.heads import Drum, Fret, Head, Slash
+from notula.notation.heads import LETTERED, Drum, Fret, Head, Slash
 from notula.notation.marks import Arpeggio, Articulation, Bend, Fermata, Fingering, Link, Mark, Ornament, Technique
 from notula.notation.music import Chord
 from notula.notation.values import WRITTEN_VALUES, written_length
@@ -110,6 +110,8 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
         add(note, "stem", chord.stem)
     if head and isinstance(head.sound, Slash):
         add(note, "notehead", "slash")
+    elif head and head.shape == LETTERED:
+        add(add(note, "notehead-text"), "display-text", head.pitch.letter)
     elif head and (head.shape != "normal" or head.ghost):
         add(note, "notehead", head.shape, parentheses="yes" if head.ghost else None)
     add(note, "staff", (head or chord).staff + 1)

@@ -1,10 +1,11 @@
 """Make a system's heads and rests into events, with their accidentals, dots, values and beams."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
-from notula.notation.heads import PITCHED, Slash
+from notula.notation.heads import LETTERED, PITCHED, Slash
 from notula.reader.geometry import Area
 from notula.reader.layout.accidentals import USUAL_DISTANCE, Accidental, find_accidentals
 from notula.reader.layout.beams import follow_beams
@@ -21,6 +22,7 @@ from notula.reader.recognise.detections import Detection, log_odds
 from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, Value
 
 _ODD_SHAPE = 0.1  # a head less likely than this to be round has another shape
+_LETTERED_LEAD = 0.6  # more than one head can give
 _SURE_CUE = 0.8  # a small note as likely as this to be a cue is given its time, whatever else is in its bar
 _WIDE_HEAD = 0.2  # by which the centre of a whole note or breve stands right of its column
 _FULL_WIDTH, _WIDE_PERCENTILE = 0.87, 85  # a head of full size has this share of the width of its staff's wide ones
@@ -62,8 +64,9 @@ def find_chords(system: System, ids: Ids) -> Chords:
     stacks = stack_heads(system.symbols)
     head_symbols = list(dict.fromkeys(head for stack in stacks for head in stack.members))
     accidentals = find_accidentals(head_symbols, system.symbols)
+    lettered = _lettered_staves(head_symbols)
     notes: dict[SystemSymbol, SeenHead | SeenRest] = {
-        head: _head(head, accidentals.get(head), ids) for head in head_symbols
+        head: _head(head, accidentals.get(head), ids, lettered=head.staff in lettered) for head in head_symbols
     }
     for rest in (symbol for symbol in system.symbols if symbol.kind in ("rest", "longa_rest")):
         stacks.append(Stack([rest], None))
@@ -85,7 +88,15 @@ def find_chords(system: System, ids: Ids) -> Chords:
     return Chords(linked, {found.sign for found in accidentals.values() if found.sign})
 
 
-def _head(head: SystemSymbol, accidental: Accidental | None, ids: Ids) -> SeenHead:
+def _lettered_staves(heads: list[SystemSymbol]) -> set[int]:
+    """A beginner's book names every note or none. The letters are too small to trust, so the pitch gives them."""
+    votes: dict[int, float] = defaultdict(float)
+    for head in heads:
+        votes[head.staff] += head.chance("letter", *"ABCDEFGH") - 0.5
+    return {staff for staff, vote in votes.items() if vote > _LETTERED_LEAD}
+
+
+def _head(head: SystemSymbol, accidental: Accidental | None, ids: Ids, *, lettered: bool) -> SeenHead:
     clarity = head.chance("accidental", head.best("accidental")) * head.chance("stems", head.best("stems"))
     shape = "normal" if head.chance("shape", "normal") > _ODD_SHAPE else head.best("shape")
     identity, sign = ids.identify(head), _accidental_glyph(head, accidental, ids) if accidental else None
@@ -93,7 +104,7 @@ def _head(head: SystemSymbol, accidental: Accidental | None, ids: Ids) -> SeenHe
         *identity,
         staff=head.staff,
         step=head.step,
-        shape=shape,
+        shape=LETTERED if lettered else shape,
         sound=Slash() if shape == "slash" else PITCHED,
         accidental=sign,
         rivals=other_pitches(head, sign),

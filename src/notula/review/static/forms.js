@@ -25,7 +25,7 @@ const FIFTHS = "C♭ G♭ D♭ A♭ E♭ B♭ F C G D A E B F♯ C♯ G♯ D♯ 
 const UNITS = [1, 2, 4, 8, 16, 32];
 const BARLINES = { barline: "Single", double_barline: "Double", final_barline: "Final", repeat_end: "End of a repeat" };
 const TUPLETS = { None: 0, "3, a triplet": 3, "2, a duplet": 2, 4: 4, 5: 5, 6: 6, 7: 7, 9: 9 };
-const SHAPES = ["normal", "x", "circle-x", "diamond", "triangle", "square", "slash"];
+const SHAPES = ["normal", "x", "circle-x", "diamond", "triangle", "square", "slash", "lettered"];
 // With their keys in General MIDI.
 const DRUMS = {
   "Bass drum": 36,

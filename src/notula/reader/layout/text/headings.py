@@ -43,7 +43,7 @@ def is_heading(system: LinkedSystem, line: TextLine, reader: TextReader, *, firs
         return True
     if not system.bars[0].metre:  # no piece begins here
         return False
-    if _off_centre(system, line) < _CENTRED and height > _LOWEST_TITLE and line.height > _SMALLEST_LOW_TITLE:
+    if _off_centre(system, line, reader) < _CENTRED and height > _LOWEST_TITLE and line.height > _SMALLEST_LOW_TITLE:
         return True
     if first_on_page and height > _LOWEST_CREDIT and credited(reader.read(line).text):
         return True
@@ -64,11 +64,11 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
     def seen(line: TextLine, text: str, role: Role) -> SeenCredit:
         return SeenCredit(*identify_line(line, reads[line].probability, ids), text, role)
 
-    title = _title(system, list(texts), texts)
+    title = _title(system, texts, reader)
     labelled = _labelled({line: text for line, text in texts.items() if line is not title})
     credits = [seen(line, name, role) for line, own in labelled.items() for role, name in own if name]
     plain = sorted((line for line in texts if line is not title and line not in labelled), key=lambda line: -line.y)
-    middle = [line for line in plain if _off_centre(system, line) < _NEAR_THE_MIDDLE]
+    middle = [line for line in plain if _off_centre(system, line, reader) < _NEAR_THE_MIDDLE]
     right = [line for line in plain if line not in middle and line.right > top.right - _NEAR_THE_RIGHT * top.width]
     left = [line for line in plain if line not in middle and line.left < top.left + _NEAR_THE_RIGHT * top.width]
 
@@ -83,7 +83,9 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
         title=SeenText(*identify_line(title, reads[title].probability, ids), texts[title]) if title else None,
         composer=next((SeenText(own.id, own.area, own.probability, own.text) for own in composers), None),
         credits=credits,
-        unread_text=[line.area for line in largest if not title and _off_centre(system, line) < _NEAR_THE_MIDDLE],
+        unread_text=[
+            line.area for line in largest if not title and _off_centre(system, line, reader) < _NEAR_THE_MIDDLE
+        ],
     )
 
 
@@ -98,9 +100,10 @@ def _by_size(line: TextLine) -> list[TextLine]:
     return [TextLine(part) for part in parts]
 
 
-def _title(system: LinkedSystem, lines: list[TextLine], texts: dict[TextLine, str]) -> TextLine | None:
+def _title(system: LinkedSystem, texts: dict[TextLine, str], reader: TextReader) -> TextLine | None:
     """The largest line near the middle, or one elsewhere that is far larger. They are given from the largest."""
-    middle = next((line for line in lines if _off_centre(system, line) < _NEAR_THE_MIDDLE), None)
+    lines = list(texts)
+    middle = next((line for line in lines if _off_centre(system, line, reader) < _NEAR_THE_MIDDLE), None)
     if lines and not credited(texts[lines[0]]) and lines[0].height > _SMALLEST_LOW_TITLE:
         others = [middle] if middle else lines[1:]
         if all(lines[0].height > _FAR_LARGER * line.height for line in others):
@@ -131,9 +134,13 @@ def _is_legible(line: TextLine, read: ReadText) -> bool:
     return not _is_unread(line, read) and _has_letters(read.text)
 
 
-def _off_centre(system: LinkedSystem, line: TextLine) -> float:
-    top = system.staves[0]
-    return abs(line.left + line.right - top.left - top.right) / 2 / top.width
+def _off_centre(system: LinkedSystem, line: TextLine, reader: TextReader) -> float:
+    """From the middle of the first staff, or of the paper if the staff stops well short of its right margin."""
+    top, paper = system.staves[0], reader.middle_of_the_paper
+    middles = [(top.left + top.right) / 2]
+    if paper - middles[0] > _CENTRED * top.width:
+        middles.append(paper)
+    return min(abs((line.left + line.right) / 2 - middle) for middle in middles) / top.width
 
 
 def _composer(credit: str) -> str:

@@ -77,6 +77,8 @@ class TextReader:
         shrink = max(1, int(np.hypot(*to_original[0, :2]) / _FINEST_SPACE))
         self._pixels = cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
         self._to_pixels = to_original / shrink
+        centre = np.array([*pixels.shape[::-1], 2]) / 2
+        self.middle_of_the_paper = float(cv2.invertAffineTransform(to_original)[0] @ centre)  # its x
         self.script = LATIN
         self.recognised: dict[TextLine, ReadText] = {}  # all that has had to be read from pixels
         self._own_words: dict[TextPatch, list[Character]] = {}  # each with its unnamed letters filled in
