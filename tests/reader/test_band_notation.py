@@ -182,3 +182,10 @@ def test_letters_in_heads_are_written_and_follow_a_transposition():
     assert as_xml(score).xpath("//notehead-text/display-text/text()") == list("CEG")
     assert as_xml(score.arranged(transpose="M2")).xpath("//notehead-text/display-text/text()") == list("DFA")
     assert not as_xml(from_symbols(kern("=1;4c;4e;2g;=="))).xpath("//notehead-text")
+
+
+def test_the_sign_for_a_bar_repeats_a_beat_if_it_follows_notes():
+    beamed = f"<beam>{notes('c5', 'd5', dur=8)}</beam>"
+    output = true_output(sheets(mei([beamed + SLASH * 3] * 2), **LINES)[0])
+    output.symbols[:] = [as_kind(own, "bar_repeat") if own.kind == "beat_repeat" else own for own in output.symbols]
+    assert timed(read_outputs([output])) == timed(from_symbols(mei([beamed * 4] * 2), **LINES))

@@ -9,7 +9,7 @@ from notula.reader.interpret.cache import Answer, BarCache, Question, known_of
 from notula.reader.interpret.rhythm.bar import BarContent, Demands, Placed, Rhythm
 from notula.reader.interpret.rhythm.following import with_followers_moved
 from notula.reader.interpret.rhythm.handwriting import HandwrittenSearch
-from notula.reader.interpret.rhythm.search import BarSearch
+from notula.reader.interpret.rhythm.loose import PrintedSearch
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import Beams, SeenEvent, Value
 
@@ -35,7 +35,7 @@ class BarTimer:
         """Let go of all that the cache does not keep, so that a long piece takes little memory."""
         self._known = known_of(self.printed.seen, self._cache).answers
         self._searches: dict[
-            tuple[SeenEvent, ...], BarSearch | HandwrittenSearch
+            tuple[SeenEvent, ...], PrintedSearch | HandwrittenSearch
         ] = {}  # by the events that need no search
         self._found: dict[tuple[tuple[int, int] | None, bool], Answer] = {}  # whatever the bound was
 
@@ -65,7 +65,7 @@ class BarTimer:
         events = [event for event in seen.events if event not in settled and event.drop_cost > _SURELY_UNTIMED]
         if events and settled not in self._searches:
             content = BarContent(events[:_MOST_EVENTS], Beams(seen.events), seen.tuplets, self.parts)
-            self._searches[settled] = (HandwrittenSearch if self.printed.page.handwritten else BarSearch)(content)
+            self._searches[settled] = (HandwrittenSearch if self.printed.page.handwritten else PrintedSearch)(content)
         rhythm = self._searches[settled].solve(demands, bound) if events else Rhythm.empty(0.0)
         rhythm = with_followers_moved(rhythm)
         if beats and demands.length and rhythm.cost < bound:

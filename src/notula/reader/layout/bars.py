@@ -73,7 +73,9 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
         bar.tuplets = tuplets[i]
         _add_signatures(bar, symbols[i], keys[i], len(staves), ids)
         bar.long_rest = read_long_rest(counts[i], symbols[i], bar.events, ids)
-        bar.bar_repeats = [SeenBarRepeat(*ids.identify(sign), sign.staff) for sign in _likely(symbols[i], "bar_repeat")]
+        slashed = {event.staff for event in bar.events if event.is_slash and event.drop_cost > 0}
+        signs = (sign for sign in _likely(symbols[i], "bar_repeat") if sign.staff not in slashed)
+        bar.bar_repeats = [SeenBarRepeat(*ids.identify(sign), sign.staff) for sign in signs]
         for sign in ending_starts[i][-1:]:
             bar.ending = SeenEnding(*ids.identify(sign), max(1, sign.best("digit")))
         bar.ending_hook = bool(ending_hooks[i])

@@ -15,6 +15,10 @@ _ERROR_ACROSS, _GROWTH_ACROSS = 0.8, 0.1
 _OTHER_SIZE = 2.5  # the cost of a beam from a grace note to a full one
 _OTHER_SIDE = 0.7  # and from a stem up to a stem down
 _COSTLIEST = 4.0
+# A beam with stems on both sides is easily taken for two, each of which skips the other's stems.
+_SKIPPING = 3.0
+_UNDER_A_BEAM = 0.5  # a chance
+_KNEE, _ON_THE_BEAM = 1.0, 2.0  # up or down, usually and at most: such stems end at opposite edges of their beams
 
 
 def follow_beams(events: dict[Stack, SeenEvent]) -> dict[SeenEvent, SeenEvent]:
@@ -33,11 +37,14 @@ def follow_beams(events: dict[Stack, SeenEvent]) -> dict[SeenEvent, SeenEvent]:
             second = events[stacks[j]]
             if entering[j] < _FAINTEST_BEAM or second.x < first.x + _NEAREST:
                 continue
-            cost = _miss(guess, tips[j], xs[j] - xs[i]) - math.log(leaving * entering[j])
+            knee = _KNEE * (first.stem != second.stem)
+            cost = _miss(guess, tips[j], xs[j] - xs[i], knee) - math.log(leaving * entering[j])
             cost += _OTHER_SIZE * ((first.smallness > 0) != (second.smallness > 0))
             cost += _OTHER_SIDE * (first.stem != second.stem)
             if cost < _COSTLIEST:
-                options.append((cost, first, second))
+                opposite = (k for k in range(i + 1, j) if stacks[k].stem != stack.stem and entering[k] > _UNDER_A_BEAM)
+                skips = any(_lies_on(tips[k], tips[i], tips[j]) for k in opposite)
+                options.append((cost + _SKIPPING * skips, first, second))
 
     after: dict[SeenEvent, SeenEvent] = {}
     reached = set()
@@ -48,7 +55,13 @@ def follow_beams(events: dict[Stack, SeenEvent]) -> dict[SeenEvent, SeenEvent]:
     return after
 
 
-def _miss(guess: Point, tip: Point, gap: float) -> float:
+def _miss(guess: Point, tip: Point, gap: float, slack: float) -> float:
     along = abs(tip.x - guess.x) / (_ERROR_ALONG + _GROWTH_ALONG * gap)
-    across = abs(tip.y - guess.y) / (_ERROR_ACROSS + _GROWTH_ACROSS * gap)
+    across = max(0, abs(tip.y - guess.y) - slack) / (_ERROR_ACROSS + _GROWTH_ACROSS * gap)
     return along + across
+
+
+def _lies_on(tip: Point, start: Point, end: Point) -> bool:
+    if not start.x + _NEAREST < tip.x < end.x - _NEAREST:
+        return False
+    return abs(start.y + (end.y - start.y) * (tip.x - start.x) / (end.x - start.x) - tip.y) < _ON_THE_BEAM

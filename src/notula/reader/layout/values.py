@@ -21,6 +21,7 @@ _NEAREST_DOT, _FARTHEST_DOT = 0.6, 3.2  # from a chord's rightmost head
 _DOT_LEVEL = 1.1  # up or down
 _DOT_WEIGHT = 2.0  # log odds for a dot that is surely there, or against one of which nothing is seen
 _CLEAR_DOT = 0.8  # one as likely as this counts twice
+_OTHER_VOICES_DOT = 0.3  # the cost of taking a dot for that of the melody which shares the head
 
 _NEIGHBOUR_WEIGHT, _MOST_FROM_A_NEIGHBOUR = 0.5, 0.7
 
@@ -47,6 +48,8 @@ def likely_values(opinion: Detection, stem: str | None, dot_odds: float) -> tupl
     name_costs = -np.log(opinion.chances_of(f"value_{side}", VALUES) + 1e-5)
     dot_costs = -np.log(opinion.spread(f"dots_{side}")[:_DOT_COUNTS] + 1e-5)
     dot_costs[0] += dot_odds
+    if stem and opinion.chance("stems", "both") > 0.5 and opinion.chance(f"beam_{stem}", "none") < 0.5:
+        dot_costs[0] = min(dot_costs[0], dot_costs.min() + _OTHER_VOICES_DOT)
     costs = _TEMPER * (name_costs[:, None] + dot_costs).ravel()
     costs -= costs.min()
     values = []

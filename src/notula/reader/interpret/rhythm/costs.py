@@ -22,6 +22,8 @@ CROWDED = 5.0  # for each space that a later note lacks to stand clear of the co
 CROWDED_IN_A_TUPLET = 0.4  # a factor, since notes against a tuplet do stand close
 BACKWARDS = 5.0  # a note stands to the right of one that sounds later
 BACKWARDS_A_SPACE, BACKWARDS_A_QUARTER = 3.0, 4.0
+LOOSE_COLUMNS = 2.5  # each staff is spaced by itself
+LOOSE_STAFF = 4.5  # the most that a staff may then cost
 LAST_RESORT = 10.0  # a note goes after everything else
 
 # Tuplets

@@ -7,6 +7,7 @@ from notula.reader.geometry import Area
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import LEGIBLE, identify_line
+from notula.reader.layout.text.terms import is_instruction
 from notula.reader.recognise.text.lines import TextPatch, join_patches
 from notula.reader.recognise.text.reader import TextReader
 from notula.reader.record import SeenText
@@ -39,7 +40,7 @@ def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: Text
         name = SeenText(*identify_line(line, read.probability, ids), read.text.strip(_SCRAPS))
         if _PIECE_NUMBER.fullmatch(name.text) and system.bars[0].metre and is_one_player:
             number = name
-        if not any(map(str.isalpha, read.text)):
+        if not any(map(str.isalpha, read.text)) or (is_instruction(name.text) and not is_instrument(name.text)):
             continue
         distances = [abs(staff.middle(line.left) - line.y) for staff in system.staves]
         for staff, distance in enumerate(distances):
