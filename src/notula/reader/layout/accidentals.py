@@ -20,6 +20,7 @@ _LEVEL_SLACK, _LEVEL_COST = 0.22, 12  # beyond the slack, the cost grows with th
 _DISTANCE_SLACK, _DISTANCE_COST = 1.8, 0.6
 _RISK = 0.3  # that a head is wrong when it and the signs disagree
 _WITHOUT_A_SIGN = 0.97  # a head this sure of an accidental gets it: the sign may be too tangled to have a peak
+_TWINS_APART, _TWINS_LEVEL = 1.3, 0.3
 _TANGLE = 3.0  # unless a sign this near before it has gone to another head
 
 
@@ -52,6 +53,10 @@ def find_accidentals(heads: Sequence[SystemSymbol], symbols: list[SystemSymbol])
         if odds > 0 and sign not in taken and head not in found:
             found[head] = Accidental(kind, sign, _RISK * (1 - head.chance("accidental", kind)))
             taken.add(sign)
+    loose_flats = [sign for sign in signs if sign.kind == "flat" and sign not in taken and sign.probability > 0.5]
+    for head, own in found.items():
+        if own.kind == "flat" and own.sign and any(_are_twins(own.sign, other) for other in loose_flats):
+            found[head] = own._replace(kind="double_flat")
     for head in heads:
         if head not in found and (wanted := 1 - head.chance("accidental", "none")) > 0.5:
             near = between(signs, head.x - _TANGLE, head.x)
@@ -59,6 +64,11 @@ def find_accidentals(heads: Sequence[SystemSymbol], symbols: list[SystemSymbol])
             sure = wanted > _WITHOUT_A_SIGN and not explained
             found[head] = Accidental(head.best("accidental") if sure else None, None, _RISK)
     return found
+
+
+def _are_twins(first: SystemSymbol, second: SystemSymbol) -> bool:
+    """A plate has no punch for a double flat, only the flat's struck twice."""
+    return abs(first.x - second.x) < _TWINS_APART and abs(first.y - second.y) < _TWINS_LEVEL
 
 
 def _weigh(sign: SystemSymbol, head: SystemSymbol) -> _Pair:

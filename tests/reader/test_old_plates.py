@@ -1,10 +1,12 @@
 """What early engravers did otherwise, from true symbols that are moved as they would have them."""
 
-from engraved import PIANO, from_symbols, kern, sheets, timed
+from dataclasses import replace
+
+from engraved import PIANO, from_symbols, kern, pitches, sheets, timed
 from records import record_of
 
 from notula.reader import pipeline
-from notula.training.truth import recognised, true_output
+from notula.training.truth import read_outputs, recognised, true_output
 
 
 def test_staves_that_are_spaced_each_by_itself_keep_their_own_time():
@@ -31,3 +33,10 @@ def test_a_beam_between_its_stems_is_one_beam():
         head.places[head.legend.vectors[f"next_{side}"]] = [x - 1.8, y]
     events = pipeline.lay_out(recognised(output)).systems[0].bars[0].events
     assert [event.beamed_to for event in events] == [*(event.id for event in events[1:]), None]
+
+
+def test_two_flats_side_by_side_are_a_double_flat():
+    output = true_output(sheets(kern("=1;2g;2b-;=2;1a;=="))[0])
+    (flat,) = (symbol for symbol in output.symbols if symbol.kind == "flat")
+    output.symbols.insert(output.symbols.index(flat), replace(flat, x=flat.x - 0.8))
+    assert pitches(read_outputs([output])) == "G4 Bbb4 A4"
