@@ -1,8 +1,9 @@
 """The words and figures that tell of the frame, read from pixels."""
 
+import cv2
 import numpy as np
 from engraved import kern
-from lettered import SPACE, Lettered
+from lettered import SPACE, Lettered, said
 
 import notula
 
@@ -30,3 +31,19 @@ def test_a_count_over_a_repeat_sign():
     page = Lettered(kern("=1;2g;2a;=2;2b;2g;=3;2a;2g;=4;2a;2g;=:|!"))
     score = notula.read(page.at(page.right - 5 * SPACE, 4.5, "3 times").picture())
     assert score.bars[-1].repeat_times == 3
+
+
+def test_a_sections_name_in_a_box_is_a_rehearsal_mark():
+    page = Lettered()
+    x, y = int(page.notes[2]), int(page.middle - 5 * SPACE)
+    pixels = page.at(x, 5, "Verse 2", 2.6).picture()
+    cv2.rectangle(pixels, (x - 90, y - 46), (x + 90, y + 12), 0, 3)
+    assert said(notula.read(pixels), "rehearsal") == ["Verse 2"]
+
+
+def test_a_tempo_before_the_staves_names_no_part():
+    rows = ["**kern", "*clefG2", "*M4/4", "=1", "2g", "2a", "=2", "1g", "=="]
+    page = Lettered(kern(*(",".join([row] * 3) for row in rows)))
+    page.pixels = np.pad(page.pixels, ((0, 0), (300, 0)), constant_values=255)
+    score = notula.read(page.at(page.left + 140, -0.6, "Allegro molto").picture())
+    assert {part.name for part in score.parts} == {""}

@@ -47,14 +47,15 @@ def fingered():
     return notula.read(with_grids(page.picture(), page.notes, round(page.middle - 4 * SPACE)))
 
 
-def figured(*columns):
+def figured(*columns, as_fingers=""):
     (draft,) = engrave(BASS, np.random.default_rng(1), **STYLE)
     for head, column in zip(draft.of_kind("head"), columns, strict=True):
         for row, figure in enumerate(column.split()):
             for place, sign in enumerate(figure):
                 point = head.x + 0.8 * place, draft.systems[0][0].bottom + 2 + 1.4 * row
                 labels = {"digit": int(sign), "size": "normal"} if sign.isdigit() else {"accidental": "natural"}
-                draft.mark(f"figure_{next(iter(labels))}", point, around(point, 0.8, 1.1), **labels)
+                kind = "fingering" if sign in as_fingers else f"figure_{next(iter(labels))}"
+                draft.mark(kind, point, around(point, 0.8, 1.1), **labels)
     return read_outputs([true_output(draft.finish())])
 
 
@@ -78,6 +79,12 @@ def test_figures_go_to_their_bass_notes_and_are_transposed():
     assert [sign.text for sign in signs(score.arranged(transpose="M2"))] == ["6", "7 n", "6 4", "#6"]
     written = etree.fromstring(musicxml(score))
     assert written.xpath("//figured-bass/following-sibling::*[1]/pitch/step/text()") == ["C", "D", "E", "G"]
+
+
+def test_among_figures_what_looks_like_a_fingering_is_one_too():
+    score = figured("6", "4", "6 5", "3", as_fingers="345")
+    assert [sign.text for sign in signs(score)] == ["6", "4", "6 5", "3"]
+    assert not any(chord.marks for measure in score.parts[0].measures for chord in measure.chords)
 
 
 def test_digits_that_could_all_be_fingers_are_no_figures():

@@ -9,29 +9,38 @@ from notula.reader.layout.runs import by_x, runs
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.recognise.text.blots import holds
 
-_KINDS = ("figure_digit", "figure_accidental")
+_DIGITS, _ACCIDENTAL = ("figure_digit", "fingering"), "figure_accidental"
 _SAME_COLUMN, _SAME_ROW = 1.2, 0.6  # staff spaces
 _CLEAR_OF_THE_STAFF = 2.3  # from the middle line
-# Fingerings look the same. A bass is figured only if the page shows what no finger could mean.
-_FEWEST_TELLING, _TELLING_SHARE = 3, 0.3
+_FAINTEST, _LIKELY = 0.25, 0.5
+# Fingerings look the same. A bass is figured only if the page shows what no finger could mean, and then those on
+# that side of it are figures too.
+_FEWEST_TELLING, _TELLING_SHARE = 2, 0.2
 _FINGERS = 5
+_FARTHEST_TELLING = 7.0  # from the middle line; a plate number stands lower
 
 
 def find_figures(systems: list[LinkedSystem], ids: Ids) -> dict[LinkedSystem, Attachments]:
-    candidates = {system: _candidates(system) for system in systems}
-    symbols = [symbol for own in candidates.values() for symbol in own]
-    telling = sum(symbol.kind == "figure_digit" and symbol.best("digit") > _FINGERS for symbol in symbols)
-    if telling < max(_FEWEST_TELLING, _TELLING_SHARE * len(symbols)):
-        return {}
-    return {system: _attach(system, own, ids) for system, own in candidates.items()}
+    for above in (False, True):
+        candidates = {system: _candidates(system, above=above) for system in systems}
+        symbols = [symbol for own in candidates.values() for symbol in own if symbol.probability > _LIKELY]
+        if sum(map(_is_telling, symbols)) >= max(_FEWEST_TELLING, _TELLING_SHARE * len(symbols)):
+            return {system: _attach(system, own, ids) for system, own in candidates.items()}
+    return {}
 
 
-def _candidates(system: LinkedSystem) -> list[SystemSymbol]:
-    """By a system's lowest staff. They may stand so high over it that the staff above took them."""
-    above = system.staves[-2] if len(system.staves) > 1 else None
-    symbols = [s for s in system.symbols if s.kind in _KINDS and s.probability > 0.5]
-    symbols = [s for s in symbols if not above or s.y > above.middle(s.x) + _CLEAR_OF_THE_STAFF]
-    return sorted((s for s in symbols if abs(s.y - system.staves[-1].middle(s.x)) > _CLEAR_OF_THE_STAFF), key=by_x)
+def _is_telling(symbol: SystemSymbol) -> bool:
+    return symbol.kind == "figure_digit" and symbol.best("digit") > _FINGERS and abs(symbol.height) < _FARTHEST_TELLING
+
+
+def _candidates(system: LinkedSystem, *, above: bool) -> list[SystemSymbol]:
+    """On one side of a system's lowest staff. They may stand so high over it that the staff before took them."""
+    *others, bass = system.staves
+    symbols = [s for s in system.symbols if s.kind in (*_DIGITS, _ACCIDENTAL) and s.probability > _FAINTEST]
+    if not above:
+        return sorted((s for s in symbols if s.y > bass.middle(s.x) + _CLEAR_OF_THE_STAFF), key=by_x)
+    symbols = [s for s in symbols if not others or s.y > others[-1].middle(s.x) + _CLEAR_OF_THE_STAFF]
+    return sorted((s for s in symbols if s.y < bass.middle(s.x) - _CLEAR_OF_THE_STAFF), key=by_x)
 
 
 def _attach(system: LinkedSystem, symbols: list[SystemSymbol], ids: Ids) -> Attachments:
@@ -48,9 +57,8 @@ def _attach(system: LinkedSystem, symbols: list[SystemSymbol], ids: Ids) -> Atta
 
 
 def _figure(row: list[SystemSymbol]) -> Figure:
-    digit, sign = (
-        max((s for s in row if s.kind == kind), key=lambda s: s.probability, default=None) for kind in _KINDS
-    )
+    digit = max((s for s in row if s.kind in _DIGITS), key=lambda s: s.probability, default=None)
+    sign = max((s for s in row if s.kind == _ACCIDENTAL), key=lambda s: s.probability, default=None)
     accidental = max(("sharp", "flat", "natural"), key=lambda name: sign.chance("accidental", name)) if sign else None
     if digit is None:
         return Figure(None, accidental)

@@ -7,7 +7,7 @@ from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.text.common import LEGIBLE, TextPage, identify_line, symbols_within
-from notula.reader.layout.text.terms import tidy
+from notula.reader.layout.text.terms import is_instruction, tidy
 from notula.reader.recognise.text.beat_unit import read_beat_unit
 from notula.reader.recognise.text.characters import LATIN
 from notula.reader.recognise.text.lines import TextLine
@@ -23,6 +23,7 @@ _LIKELY_SIGN = 0.6
 _MOSTLY_SIGNS = 0.55  # of a line's width
 
 _CLEAR_LETTER, _LARGE_LETTER = 0.9, 1.15  # a rehearsal letter's least probability and height
+_LONGEST_SECTION = 20  # letters
 
 _REHEARSAL = re.compile("[A-Z][A-Z0-9]?")
 _METRONOME = re.compile(
@@ -49,7 +50,7 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
         found.directions.append(side.direction(identify_line(line, read.probability, ids), metronome, x))
     large_and_clear = read.probability > _CLEAR_LETTER and line.height > _LARGE_LETTER
     framed = bool(_REHEARSAL.fullmatch(text)) and page.blots.is_framed(line.area)
-    is_a_mark = framed or (re.fullmatch("[A-Z]", text) and large_and_clear)
+    is_a_mark = framed or _names_a_section(system, line, text) or (re.fullmatch("[A-Z]", text) and large_and_clear)
     if is_a_mark and side.above and side.staff == 0:
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Rehearsal(text), line.right))
     elif read.probability > LEGIBLE and (words := tidy(text, exact=line.is_own_text)):
@@ -57,6 +58,13 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
         if line.is_own_text or read.script != LATIN:
             found.letters |= symbols_within(system, line.left, line.right, line.y, line.height)
     return found
+
+
+def _names_a_section(system: LinkedSystem, line: TextLine, text: str) -> bool:
+    """Such as "Verse 2" in a box. A boxed "D.S. al Coda" must still be played."""
+    boxes = (own for own in system.symbols_of("rehearsal_mark") if own.chance("enclosure", "box") > _LIKELY_SIGN)
+    boxed = any(line.left < box.x < line.right and abs(box.y - line.y) < line.height for box in boxes)
+    return boxed and len(text) <= _LONGEST_SECTION and bool(tidy(text)) and not is_instruction(text)
 
 
 def _is_wordy(line: TextLine) -> bool:
