@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from engraved import PIANO, from_symbols, kern, page, pitches, sheets, timed
@@ -12,6 +13,7 @@ from notula.notation.playing.notes import _strokes
 from notula.notation.signs import Pedal
 from notula.reader import pipeline
 from notula.reader.recognise.detections import CELL
+from notula.reader.recognise.lettered_heads import with_filling_measured
 from notula.training.compare import as_xml
 from notula.training.synthesis.engraving.engrave import engrave
 from notula.training.synthesis.extras.editor import PageEditor
@@ -189,3 +191,16 @@ def test_the_sign_for_a_bar_repeats_a_beat_if_it_follows_notes():
     output = true_output(sheets(mei([beamed + SLASH * 3] * 2), **LINES)[0])
     output.symbols[:] = [as_kind(own, "bar_repeat") if own.kind == "beat_repeat" else own for own in output.symbols]
     assert timed(read_outputs([output])) == timed(from_symbols(mei([beamed * 4] * 2), **LINES))
+
+
+@pytest.mark.parametrize(("printed", "seen"), [("4", "2"), ("2", "4")])
+def test_the_ink_around_its_letter_tells_whether_a_head_is_filled(printed, seen):
+    rng = np.random.default_rng(0)
+    (draft,) = engrave(kern("=1", *(seen + name for name in "facf"), "=="), rng)
+    lettered_heads(PageEditor(draft, rng))
+    output = true_output(draft.finish())
+    ink = np.zeros([4 * side for side in output.staff_size.shape], np.float32)
+    for head in (own for own in output.symbols if own.kind == "head"):
+        cv2.circle(ink, (round(10 * head.x), round(10 * head.y)), 6, 1.0, -1 if printed == "4" else 1)
+    score = read_outputs([replace(output, symbols=with_filling_measured(output.symbols, ink))])
+    assert {note.duration for note in score.notes} == {4 // int(printed)}

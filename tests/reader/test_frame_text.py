@@ -47,3 +47,11 @@ def test_a_tempo_before_the_staves_names_no_part():
     page.pixels = np.pad(page.pixels, ((0, 0), (300, 0)), constant_values=255)
     score = notula.read(page.at(page.left + 140, -0.6, "Allegro molto").picture())
     assert {part.name for part in score.parts} == {""}
+
+
+def test_a_jump_to_a_sign_that_was_not_found_is_warned_of():
+    page = Lettered()
+    score = notula.read(page.at(page.right - 6 * SPACE, 4.5, "D.S. al Fine").picture())
+    assert [warning.message for warning in score.warnings] == [
+        "on line 1 of page 1, there is a D.S., and no segno was found for it"
+    ]

@@ -7,6 +7,8 @@ for only where they can be: up to a repeat sign, and straight after it.
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
+from notula.notation.jumps import Jump, jumps_in
+from notula.notation.signs import Segno, Words
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import SeenBar
 
@@ -54,6 +56,14 @@ def stray_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
     """The bars where an ending plainly starts, though no repeat sign goes with it."""
     taken = {index for ending in find_endings(printed) for index in ending.bars}
     return [bar for i, bar in enumerate(printed) if i not in taken and _is_plain(bar.seen) and _label(bar.seen)]
+
+
+def jumps_to_nowhere(printed: list[PrintedBar]) -> list[PrintedBar]:
+    """The bars with a D.S., if no segno was found at all."""
+    signs = [(bar, direction.sign) for bar in printed for direction in bar.seen.directions]
+    if any(isinstance(sign, Segno) for _, sign in signs):
+        return []
+    return [bar for bar, sign in signs if isinstance(sign, Words) and Jump.DAL_SEGNO in jumps_in(sign.text)]
 
 
 def unclosed_repeats(printed: list[PrintedBar]) -> list[PrintedBar]:

@@ -8,7 +8,7 @@ from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.bar_numbers import miscounts
 from notula.reader.interpret.clefs import ignored_clefs
 from notula.reader.interpret.doubts import UNCLEAR_COUNT
-from notula.reader.interpret.endings import stray_endings, unclosed_repeats
+from notula.reader.interpret.endings import jumps_to_nowhere, stray_endings, unclosed_repeats
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.keys import odd_signatures, unexplained_changes
@@ -40,6 +40,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
         ),
         *_warn("an ending is left out, since no repeat sign was found for it", stray_endings(bars)),
         *_warn("a repeat starts, and no sign was found that ends it", unclosed_repeats(bars)),
+        *_warn("there is a D.S., and no segno was found for it", jumps_to_nowhere(bars)),
         *_warn(
             "the staves have metres of different lengths, and all are written in one",
             (b for b in bars if b.mixed_metres),

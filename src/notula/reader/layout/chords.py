@@ -19,6 +19,7 @@ from notula.reader.layout.systems import System
 from notula.reader.layout.tablature import fret_chords
 from notula.reader.layout.values import SURE_BRACKETS, find_dots, lean_to_neighbours, likely_values
 from notula.reader.recognise.detections import Detection, log_odds
+from notula.reader.recognise.lettered_heads import letter_chance
 from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, Value
 
 _ODD_SHAPE = 0.1  # a head less likely than this to be round has another shape
@@ -92,7 +93,7 @@ def _lettered_staves(heads: list[SystemSymbol]) -> set[int]:
     """A beginner's book names every note or none. The letters are too small to trust, so the pitch gives them."""
     votes: dict[int, float] = defaultdict(float)
     for head in heads:
-        votes[head.staff] += head.chance("letter", *"ABCDEFGH") - 0.5
+        votes[head.staff] += letter_chance(head) - 0.5
     return {staff for staff, vote in votes.items() if vote > _LETTERED_LEAD}
 
 

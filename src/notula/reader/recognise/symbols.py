@@ -12,6 +12,7 @@ from notula.reader.recognise.cuttings import is_cutting, without_neighbours
 from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.recognise.detector import Detector
 from notula.reader.recognise.fallback_estimates import fallback_estimates
+from notula.reader.recognise.lettered_heads import with_filling_measured
 from notula.reader.recognise.normalise import UprightImage, normalise
 from notula.reader.recognise.other_notations import other_notations
 from notula.reader.recognise.other_sizes import between, join_looks, well_seen
@@ -112,7 +113,8 @@ class _Looker:
         return found
 
     def _look(self, image: UprightImage) -> PageSymbols:
-        return self._with_staves(image, self.detector(image.ink))
+        output = self.detector(image.ink)
+        return self._with_staves(image, replace(output, symbols=with_filling_measured(output.symbols, image.ink)))
 
     def _with_staves(self, image: UprightImage, output: DetectorOutput) -> PageSymbols:
         staves, passed_over = find_staves(output)

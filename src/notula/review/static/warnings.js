@@ -18,6 +18,7 @@ const TOOLS = [
   [/\bclef\b/, "clef"],
   [/\bkey\b/, "key"],
   [/\bending\b/, "ending"],
+  [/\bsegno\b/, "leap"],
   [/\brepeat\b/, "barline"],
   [/\bmetres?\b/, "metre"],
   [/bar numbers/, "longRest"],

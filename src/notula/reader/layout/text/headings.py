@@ -17,7 +17,7 @@ from notula.reader.record import SeenCredit, SeenText
 
 # Heights are above the first staff's middle line.
 _HIGHEST_DIRECTION = 9.0
-_LOWEST_TITLE, _LOWEST_CREDIT = 5.0, 4.5
+_LOWEST_TITLE, _LOWEST_CREDIT = 4.2, 4.5
 _SMALLEST_LOW_TITLE = 1.4  # the height of its letters
 _FLUSH_RIGHT = 5.0
 _TITLE_GAP = 3.5  # between its words, in heights of the text
