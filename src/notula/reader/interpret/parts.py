@@ -61,7 +61,8 @@ def _are_one_player(upper: int, looks: list[Look], names: list[str], braces: lis
     sounds = [read_name(name).sound for name in names[upper : upper + 2]]
     if not braces or name_mismatch(above, below) > 0 or any(sound.startswith(_ONE_STAFF_EACH) for sound in sounds):
         return False
-    if names[upper] == names[upper + 1] and sounds[0].startswith(_TWO_HANDS) and len(looks) <= _MOST_STAVES:
+    one_name = names[upper] == names[upper + 1] and names.count(names[upper]) <= _MOST_STAVES
+    if one_name and sounds[0].startswith(_TWO_HANDS):
         return True
     two_trebles = all(clef.sign == "G" for look in (above, below) for clef in look.clefs)
     if two_trebles and len(looks) >= _ORCHESTRA and not any(sounds):

@@ -18,7 +18,8 @@ class PrintedSearch:
         """The reading is empty if none costs less than `bound`."""
         rhythm = self.by_columns.solve(demands, bound)
         if demands.length and rhythm.cost > costs.LOOSE_COLUMNS and len(self._by_staff) > 1:
-            return self._loosely(demands, rhythm.cost) or rhythm
+            may_be_short = demands.may_be_short and rhythm.length < demands.length
+            return self._loosely(demands._replace(may_be_short=may_be_short), rhythm.cost) or rhythm
         return rhythm
 
     @cached_property

@@ -138,7 +138,7 @@ def _off_centre(system: LinkedSystem, line: TextLine, reader: TextReader) -> flo
     """From the middle of the first staff, or of the paper if the staff stops well short of its right margin."""
     top, paper = system.staves[0], reader.middle_of_the_paper
     middles = [(top.left + top.right) / 2]
-    if paper - middles[0] > _CENTRED * top.width:
+    if paper - middles[0] > _CENTRED * top.width and line.width < top.width:
         middles.append(paper)
     return min(abs((line.left + line.right) / 2 - middle) for middle in middles) / top.width
 
