@@ -105,3 +105,14 @@ def test_a_change_of_metre_whose_signature_is_not_seen_is_warned_of():
     score = with_digits("=1;2c;2e;=2;*M3/4" + ";4d;4e;4f;=" * 5 + "=", keep=2)
     assert [bar.metre.beats for bar in score.bars] == [4, 3, 3, 3, 3, 3]
     assert ["the metre changes, though" in warning.message for warning in score.warnings] == [True]
+
+
+def test_a_brace_over_an_organs_manuals_leaves_out_its_pedals():
+    rows = ["**kern,**kern,**kern", "*clefF4,*clefF4,*clefG2", "*M4/4,*M4/4,*M4/4", "1C,1E,1c", "==,==,=="]
+    page = recognised(true_output(sheets(kern(*rows))[0]))
+    for staff, seen in zip(page.staves, ("down", "down", "up"), strict=True):
+        (start,) = (symbol for symbol in staff.symbols if symbol.kind == "staff_start")
+        start.spread("brace")[:] = [label == seen for label in start.legend.labels["brace"]]
+    record = pipeline.lay_out(page)
+    assert [staff.braced for staff in record.systems[0].staves] == [1, 0, 0]
+    assert [(part.sound, part.staves) for part in pipeline.interpret([record]).parts] == [("keyboard.organ", 3)]

@@ -30,7 +30,6 @@ _SIDE_BY_SIDE = 1.0  # staves that overlap by less than this stand beside one an
 _BRACE_BOOST = 0.7  # a power below 1, which makes up for taking the less sure of a brace's two ends
 
 _USUAL_LINES = 5
-_LEADS_ON = 0.4  # what the foot of a brace counts for if it seems to lead down, as over an organ's pedals
 _ORGAN_STAVES = 3
 _FAINTEST_BRACE = 0.1
 _CLEF_REACH = 6.0  # from a staff's left end
@@ -130,7 +129,10 @@ def _best_division(weights: list[float], clefs: list[str | None]) -> list[int]:
 
 def system_of(staves: list[Staff], shifts: Shifts) -> System:
     lined_up = line_up(staves, shifts)
-    braced = [_braced(upper, lower, like_an_organ=len(staves) == _ORGAN_STAVES) for upper, lower in pairwise(staves)]
+    braced = [_braced(upper, lower) for upper, lower in pairwise(staves)]
+    if len(staves) == _ORGAN_STAVES:
+        manuals = _both_lead_down(*staves[:2])
+        braced = [max(braced[0], manuals), braced[1] * (1 - manuals)]
     return System(lined_up, agreed_barlines(lined_up), [*braced, 0.0])
 
 
@@ -159,13 +161,15 @@ def drawn_together(upper: Staff, lower: Staff) -> float:
     return max(float(np.mean(own or [0])) for own in chances)
 
 
-def _braced(upper: Staff, lower: Staff, *, like_an_organ: bool) -> float:
+def _braced(upper: Staff, lower: Staff) -> float:
     """A bracket's hook can pass for one end of a brace, but hardly for both."""
+    return float(min(_reaching("brace", _start(upper), _start(lower)), default=0.0) ** _BRACE_BOOST)
+
+
+def _both_lead_down(upper: Staff, lower: Staff) -> float:
+    """Over an organ's pedals, the detector takes the foot of the brace for the top of a piano's."""
     top, foot = _start(upper), _start(lower)
-    ends = _reaching("brace", top, foot)
-    if top and foot and like_an_organ:
-        ends[1] += _LEADS_ON * foot[0].chance("brace", "down")
-    return float(min(ends, default=0.0) ** _BRACE_BOOST)
+    return top[0].chance("brace", "down") * foot[0].chance("brace", "down") if top and foot else 0.0
 
 
 def _start(staff: Staff) -> list[StaffSymbol]:
