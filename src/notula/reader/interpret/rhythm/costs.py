@@ -24,6 +24,7 @@ BACKWARDS = 5.0  # a note stands to the right of one that sounds later
 BACKWARDS_A_SPACE, BACKWARDS_A_QUARTER = 3.0, 4.0
 LOOSE_COLUMNS = 2.5  # each staff is spaced by itself
 LOOSE_STAFF = 4.5  # the most that a staff may then cost
+LOOSE_CORRECTED_STAFF = 1.5  # no guesswork may hide that a corrected bar does not add up
 LAST_RESORT = 10.0  # a note goes after everything else
 
 # Tuplets

@@ -6,6 +6,7 @@ from functools import cached_property
 from notula.reader.interpret.rhythm import costs
 from notula.reader.interpret.rhythm.bar import BarContent, Demands, Rhythm
 from notula.reader.interpret.rhythm.search import BarSearch
+from notula.reader.record import EventSettings
 
 
 class PrintedSearch:
@@ -34,8 +35,10 @@ class PrintedSearch:
     def _loosely(self, demands: Demands, bound: float) -> Rhythm | None:
         """Only if all staves are equally long, and fill the bar unless it may be short."""
         whole = Rhythm.empty(costs.LOOSE_COLUMNS)
+        corrected = any(event.settings != EventSettings() for event in self.bar.events)
+        most = costs.LOOSE_CORRECTED_STAFF if corrected else costs.LOOSE_STAFF
         for search in self._by_staff:
-            own = search.solve(demands, min(bound - whole.cost, costs.LOOSE_STAFF))
+            own = search.solve(demands, min(bound - whole.cost, most))
             fits = own.length == demands.length or (demands.may_be_short and bool(own.placed))
             if not fits or whole.length not in (0, own.length):
                 return None
