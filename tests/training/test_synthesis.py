@@ -168,6 +168,17 @@ def test_respacing_leaves_frets_on_their_strings(seed):
     assert np.array_equal(respace(sheet, np.random.default_rng(seed)).points[frets], sheet.points[frets])
 
 
+def test_an_organs_brace_leaves_out_its_pedals():
+    starts = page_of("organ", 0).of_kind("staff_start")
+    assert [start.labels["brace"] for start in starts[:3]] == ["down", "up", "none"]
+
+
+def test_longas_have_their_stems_either_way():
+    breves = [head for seed in SEEDS for head in page_of("leaps", seed).of_kind("head")]
+    stems = Counter(head.labels["stems"] for head in breves if "breve" in head.labels.values())
+    assert min(stems["up"], stems["down"]) > stems.total() / 10
+
+
 def test_breves_are_drawn_round_as_well_as_square():
     drawn = set()
     for seed in range(8):

@@ -74,7 +74,7 @@ _ROOMY = {"spacingSystem": (6.0, 16.0), "spacingLinear": (0.2, 0.36), "spacingNo
 
 GENRES = {
     "classical": Genre(
-        share=0.275,
+        share=0.235,
         extras={
             heads.odd_heads: 0.04,
             heads.breves: 1,
@@ -100,6 +100,20 @@ GENRES = {
         steep_beams=0.9,
         clutter=0.7,
         spacing={"spacingLinear": (0.08, 0.24), "spacingStaff": (8, 16)},
+    ),
+    "organ": Genre(
+        share=0.015,
+        extras={_octave_clefs(0): 1},
+        composer=compose.organ,
+        changes=(notes.more_signs, notes.ties, textures.second_voices),
+    ),
+    "leaps": Genre(
+        share=0.025,
+        extras={heads.breves: 1, _octave_clefs(0.1): 1, lines.tremolos: 0.5, lines.glissandi: 0.9},
+        composer=compose.leaps,
+        changes=(notes.breves,),
+        clutter=0.1,
+        spacing={"spacingLinear": (0.15, 0.3), "spacingNonLinear": (0.48, 0.58)},
     ),
     "arpeggios": Genre(
         share=0.05,

@@ -9,7 +9,7 @@ from notula.training.synthesis.sheet import Box, TextStyle
 
 # The passes of a first ending, and of the one that follows it.
 _ENDINGS = {
-    **{("1", "2"): 9, ("1,2", "3"): 3, ("1,2,3", "4"): 2, ("1,3", "2,4"): 1, ("1,2,3,4", "5"): 0.7},
+    **{("1", "2"): 7, ("1,2", "3"): 4, ("1,2,3", "4"): 2, ("1,3", "2,4"): 1, ("1,2,3,4", "5"): 0.7},
     **{("1", "2,3"): 0.7, ("1,2", "3,4"): 0.5, ("1", "2,3,4"): 0.3, ("1,2,3,4,5", "other"): 0.4, ("1", "other"): 0.5},
 }
 _HIGHEST_ENDING = 8  # staff spaces above the staff
@@ -35,7 +35,7 @@ class _Endings:
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
         self.size, self.face = (
-            page.between(1.6, 2.9),
+            page.between(1.5, 2.9),
             page.pick((TextStyle.ROMAN, TextStyle.BOLD, TextStyle.BOLD, TextStyle.SANS)),
         )
         self.width, self.hook = page.between(0.08, 0.22), page.between(1.4, 3.4)
@@ -152,21 +152,23 @@ def rehearsal_marks(page: PageEditor) -> None:
 
 
 def jumps(page: PageEditor) -> None:
-    """Segni and codas at barlines, alone or after their words."""
+    """Segni and codas at barlines, alone or beside their words."""
     scale, size, face = (
-        page.between(0.6, 1.6),
+        page.between(0.5, 1.6),
         page.between(1.9, 2.8),
         page.pick((TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN)),
     )
     for bar in (bar for staff in page.top_staves for bar in page.some(page.bars(staff), 0.25)):
         code = page.pick(("E047", "E047", "E047", "E048", "E048", "E049"))
         left, top, right, bottom = (side * scale for side in svg.font_boxes("Leipzig")[code])
-        words = page.pick(_JUMPS) if page.chance(0.35) else ""
-        x, before = bar.right + page.between(-1.5, 1.5), text_width(words, size) + (right - left) / 2 + 0.4
-        if (base := page.clear_of(bar.staff, (x - before, x + (right - left) / 2), bottom - top, -1)) is None:
+        words = page.pick((*_JUMPS, *_SECTIONS[:6])) if page.chance(0.5) else ""
+        x, half, room = bar.right + page.between(-1.5, 1.5), (right - left) / 2, text_width(words, size) + 0.4
+        words_first = page.chance(0.6)
+        span = (x - half - room, x + half) if words_first else (x - half, x + half + room)
+        if (base := page.clear_of(bar.staff, span, bottom - top, -1)) is None:
             continue
         if words:
-            page.draft.text(words, (x - before, base - 0.3), size, face)
+            page.draft.text(words, (span[0] if words_first else x + half + 0.4, base - 0.3), size, face)
         box = around((x, base - (bottom - top) / 2), right - left, bottom - top)
         page.draft.sign(code, box, str(smufl.SIGNS[code]["kind"]))
 

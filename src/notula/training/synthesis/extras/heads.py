@@ -6,7 +6,7 @@ from notula.notation.vocabulary import HEAD_SHAPES, LabelledSymbol
 from notula.training.synthesis.draft import around, box_of
 from notula.training.synthesis.drawing.typefaces import BLANK, lettered_head, shaped_head
 from notula.training.synthesis.extras.editor import PageEditor
-from notula.training.synthesis.sheet import Box, LineKind
+from notula.training.synthesis.sheet import Box, LineKind, Point
 
 # Each degree of the scale, from the tonic up.
 _SEVEN_SHAPES = ("triangle", "re", "diamond", "fa", "normal", "square", "ti")
@@ -22,7 +22,8 @@ _DRUMS = {
     "inverted triangle": 0.7,
     "square": 0.4,
 }
-_SQUARE_BREVES = 0.3  # the share of pages
+_BREVE_STYLES = {"round": 5, "square": 3, "ruled": 2}
+_LONGAS = 0.35  # their share of the breves
 _LOWEST_CYMBAL, _HI_HAT_PEDAL = 4, -5  # steps
 
 # Where a stem meets each shape, in heights of the head below its middle: for a stem going up, and for one going down.
@@ -133,12 +134,13 @@ def _open_or_closed(page: PageEditor, cymbal: LabelledSymbol) -> None:
 def lettered_heads(page: PageEditor) -> None:
     """Beginners' books print each note's name inside its head."""
     recutter, offset, swell = _Recutter(page), page.count(0, 6), page.between(1.0, 1.2)
+    widest = page.between(1.05, 1.3)
     letters, covers_lines = page.pick(("ABCDEFG", "ABCDEFG", "AHCDEFG")), page.chance(0.8)
     for head in recutter.heads:
         if head.labels["size"] == "normal" and _value(head) != "breve":
             head.labels["letter"] = letter = letters[(int(head.labels["step"]) + offset) % 7]
             width, height = _size(head)
-            box = around((head.x, head.y), min(width, 1.3), height * swell)
+            box = around((head.x, head.y), min(width, widest), height * swell)
             recutter.recut(head, lettered_head(letter, _is_open(head)), box)
             if covers_lines:
                 page.draft.glyph(BLANK, around((head.x, head.y), 0.9, 0.4))
@@ -146,18 +148,34 @@ def lettered_heads(page: PageEditor) -> None:
 
 def breves(page: PageEditor) -> None:
     """Round or square breves, and longas, which are breves with a stem. Verovio's own are all square."""
-    recutter, square = _Recutter(page), page.chance(_SQUARE_BREVES)
+    recutter, style = _Recutter(page), page.weighted(_BREVE_STYLES)
+    square = style == "square"
     glyph = page.pick(("square breve", "E0A1")) if square else "E0A0"
-    width = page.between(1.4, 2.0) if square else page.between(1.9, 2.6)
-    height = page.between(1.4, 1.7) if square else page.between(1.15, 1.5)
+    width = page.between(1.4, 2.2) if square else page.between(1.9, 2.6)
+    height = page.between(1.3, 1.8) if square else page.between(1.15, 1.6)
+    down_on_the_left, stem = page.chance(0.5), page.between(1.6 if square else 2.6, 3.5)
     for head in (head for head in recutter.heads if _value(head) == "breve"):
-        recutter.recut(head, glyph, around((head.x, head.y), width, height))
-        if page.chance(0.25):
-            side = "down" if page.chance(0.7) else "up"
-            left, _, right, _ = box_of(head)
-            x = left + 0.06 if side == "down" and page.chance(0.5) else right - 0.06
-            tip = x, head.y + page.between(2.5, 3.5) * (1 if side == "down" else -1)
-            page.draft.stroke((tip[0], head.y), tip, 0.13, LineKind.STEM)
-            own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}
-            head.labels |= {"stems": side, **{f"{name}_{side}": label for name, label in own.items()}}
-            head.places[f"tip_{side}"] = tip
+        box = around((head.x, head.y), width, height)
+        if style == "ruled":
+            _ruled_breve(recutter, head, box)
+        else:
+            recutter.recut(head, glyph, box)
+        if head.labels["stems"] == "none" and page.chance(_LONGAS):
+            side = page.pick(("down", "up"))
+            x = box[0] + 0.06 if side == "down" and down_on_the_left else box[2] - 0.06
+            _add_stem(page, head, side, (x, head.y + (stem if side == "down" else -stem)))
+
+
+def _ruled_breve(recutter: _Recutter, head: LabelledSymbol, box: Box) -> None:
+    """A whole note's head between two thin lines."""
+    left, top, right, bottom = box
+    recutter.recut(head, "E0A2", around((head.x, head.y), right - left - 0.35, 1.05))
+    for x in (left + 0.06, right - 0.06):
+        recutter.draft.stroke((x, top), (x, bottom), 0.1)
+
+
+def _add_stem(page: PageEditor, head: LabelledSymbol, side: str, tip: Point) -> None:
+    page.draft.stroke((tip[0], head.y), tip, 0.13, LineKind.STEM)
+    own = {name: head.labels.pop(f"{name}_up") for name in ("value", "dots", "beam")}
+    head.labels |= {"stems": side, **{f"{name}_{side}": label for name, label in own.items()}}
+    head.places[f"tip_{side}"] = tip

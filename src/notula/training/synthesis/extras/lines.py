@@ -23,7 +23,7 @@ class _OctaveLines:
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
         self.height, self.level = page.between(1.2, 1.9), page.between(-0.45, 0.4)
-        self.style = page.weighted({"wavy": 1.2, "dotted": 3.5, "dashed": 5, "solid": 2})
+        self.style = page.weighted({"wavy": 1.2, "dotted": 3.5, "dashed": 5, "solid": 3})
 
     def add(self, staff: EngravedStaff) -> None:
         """A line that goes on from the system before starts at the signature, with its sign in brackets or none."""
@@ -74,13 +74,13 @@ def octave_lines(page: PageEditor) -> None:
 
 
 def glissandi(page: PageEditor) -> None:
-    wavy, width = page.chance(0.45), page.between(0.1, 0.2)
+    wavy, width, gap = page.chance(0.35), page.between(0.1, 0.2), page.between(0.7, 1.4)
     for staff in page.staves:
-        for a, b in page.some(pairwise(page.heads(staff)), 0.25):
-            if not (3.5 < b.x - a.x < 16 and abs(b.y - a.y) > 0.4) or b.labels["accidental"] != "none":
+        for a, b in page.some(pairwise(page.heads(staff)), 0.35):
+            if not (3.5 < b.x - a.x < 20 and abs(b.y - a.y) > 0.4) or b.labels["accidental"] != "none":
                 continue
-            rise = (b.y - a.y) / (b.x - a.x) * page.between(0.2, 1)
-            start, end = (a.x + 1, a.y + rise), (b.x - 1, b.y - rise)
+            rise = (b.y - a.y) / (b.x - a.x) * gap * page.between(0.2, 1)
+            start, end = (a.x + gap, a.y + rise), (b.x - gap, b.y - rise)
             if wavy:
                 page.draft.waves(start, end, page.between(0.35, 0.5))
             else:
@@ -92,7 +92,7 @@ def glissandi(page: PageEditor) -> None:
 
 def tremolos(page: PageEditor) -> None:
     """Strokes between two whole or half notes. Verovio sets them only above or below, and only in tight bars."""
-    level, inset = page.chance(0.65), page.between(1.1, 2.2)
+    level, inset = page.chance(0.65), page.between(1.1, 3.2)
     for bar in (bar for staff in page.staves for bar in page.bars(staff)):
         chords = [list(notes) for _, notes in groupby(bar.notes, lambda note: round(note.x))]
         for a, b in page.some(zip(chords[::2], chords[1::2], strict=False), 0.7):

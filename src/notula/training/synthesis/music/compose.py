@@ -1,4 +1,4 @@
-"""Music that collections of scores lack: broken chords, drums, claps, charts, and staves for tablature.
+"""Music that collections of scores lack: broken chords, organ music, drums, claps, charts, and staves for tablature.
 
 It need not be good, only laid out as such music is. Bars that are to hold slashes or frets are left empty.
 """
@@ -23,10 +23,12 @@ _BUSY = {
     **{"8 8": 7, "8 8 8 8": 4, "4": 3, "16 16 16 16": 3, "8 16 16": 2, "16 16 8": 2, "8. 16": 1.5, "16 8 16": 1},
     **{"8t 8t 8t": 1.2, "32 32 32 32 8": 0.4, "16 8.": 0.5, "2": 0.3},
 }
+_LONG = {"2 2": 5, "1 1": 2, "4 4": 1, "2. 4": 1}
 # Degrees of the scale counted from the lowest C, as if under a treble clef.
 _MIDDLE_LINE, _BOTTOM_LINE = 34, 30
 _HI_HAT, _RIDE, _CRASH, _SNARE, _TOMS, _KICK, _PEDAL = 39, 38, 40, 35, (37, 36, 33, 32), 31, 29
 _PERCUSSION = "<clef><sign>percussion</sign></clef>"
+_BASS = "<clef><sign>F</sign><line>4</line></clef>"
 _BARS = 36
 _MIDDLE_C, _BASS_MIDDLE_LINE = 28, 22
 _PIANO = '<staves>2</staves><clef number="1"><sign>G</sign><line>2</line></clef>'
@@ -116,9 +118,9 @@ def _part(bars: list[str], beats: int, clef: str, *, key: int = 0, details: str 
     return "".join(f'<measure number="{i}">{bar}</measure>' for i, bar in enumerate(bars, 1))
 
 
-def _score(dice: Dice, parts: list[str]) -> Element:
+def _score(dice: Dice, parts: list[str], *, bracketed: bool = True) -> Element:
     listing = "".join(f'<score-part id="P{i}"><part-name/></score-part>' for i in range(len(parts)))
-    if len(parts) > 1:
+    if len(parts) > 1 and bracketed:
         group = f"<group-symbol>bracket</group-symbol><group-barline>{dice.pick(('yes', 'no'))}</group-barline>"
         listing = (
             f'<part-group type="start" number="1">{group}</part-group>{listing}<part-group type="stop" number="1"/>'
@@ -131,12 +133,12 @@ def _beats(dice: Dice) -> int:
     return dice.pick((4, 4, 4, 3, 2))
 
 
-def _melody(dice: Dice, chords: float) -> Line:
-    degree = _MIDDLE_LINE
+def _melody(dice: Dice, chords: float, middle: int = _MIDDLE_LINE, leap: int = 3) -> Line:
+    degree = middle
 
     def heads() -> list[int]:
         nonlocal degree
-        degree = min(_MIDDLE_LINE + 9, max(_MIDDLE_LINE - 8, degree + dice.count(-3, 3)))
+        degree = min(middle + 9, max(middle - 8, degree + dice.count(-leap, leap)))
         return [degree - 2 * i for i in range(dice.count(2, 4) if dice.chance(chords) else 1)]
 
     return Line(heads, dice.pick((_CALM, _BUSY)))
@@ -188,6 +190,23 @@ def accompaniment(dice: Dice) -> Element:
     return _score(dice, [_part(bars, beats, _PIANO, key=dice.count(-6, 5))])
 
 
+def organ(dice: Dice) -> Element:
+    """Two braced staves for the hands, and one for the feet that the brace leaves out."""
+    beats, key = _beats(dice), dice.count(-5, 5)
+    right, left, feet = _melody(dice, 0.5), _melody(dice, 0.3, _BASS_MIDDLE_LINE), _melody(dice, 0, _BASS_MIDDLE_LINE)
+    left.number, left.staff_of = 5, lambda _: 2
+    hands = [_voice(dice, right, beats) + _backup(beats) + _voice(dice, left, beats) for _ in range(_BARS // 2)]
+    pedals = [_voice(dice, feet, beats) for _ in hands]
+    return _score(dice, [_part(hands, beats, _PIANO, key=key), _part(pedals, beats, _BASS, key=key)], bracketed=False)
+
+
+def leaps(dice: Dice) -> Element:
+    """Long notes far apart, as in early music or under glissandi and tremolos."""
+    line = _melody(dice, 0.1, leap=9)
+    line.figures, line.rests = _LONG, 0.03
+    return _score(dice, [_treble(dice, [_voice(dice, line, 8) for _ in range(_BARS)], 8)])
+
+
 def drum_set(dice: Dice) -> Element:
     """Hands up and feet down, or all on one stem."""
     beats, one_voice, bars = _beats(dice), dice.chance(0.4), []
@@ -226,7 +245,11 @@ def chart(dice: Dice) -> Element:
     """Stretches of melody, of rhythm slashes, and of bars left for slashes and repeat signs."""
     beats, bars, melody = _beats(dice), list[str](), _melody(dice, 0.03)
     slashes = Line(
-        lambda: [_MIDDLE_LINE], dice.pick((_CALM, _CALM, _BUSY)), 0.15, dice.pick(("up", "down")), slashed=True
+        lambda: [_MIDDLE_LINE],
+        dice.pick((_CALM, _CALM | {"1": 6, "2": 5}, _BUSY)),
+        0.15,
+        dice.pick(("up", "down")),
+        slashed=True,
     )
     while len(bars) < _BARS:
         stretch = dice.weighted({"empty": 4, "slashes": 3, "melody": 2, "first beat": 1})

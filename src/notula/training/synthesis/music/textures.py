@@ -57,7 +57,7 @@ def _second_voice(bar: Element, dice: Dice) -> None:
         return
     firsts = [note for note in notes if note.find("chord") is None]
     _set(etree.SubElement(bar, "backup"), "duration", sum(int(note.findtext("duration", "0")) for note in firsts))
-    held = dice.pick(("quarter", "eighth", "half")) if dice.chance(0.4) else None
+    held = dice.pick(("quarter", "eighth", "half", "whole")) if dice.chance(0.45) else None
     unisons = dice.pick((0.2, 0.6, 1.0))
     old_stem, new_stem, side = ("up", "down", -1) if dice.chance(0.6) else ("down", "up", 1)
     for note in firsts:
@@ -81,6 +81,8 @@ def _doubled(note: Element, stem: str, held: str | None) -> Element:
     if held and copy.find("beam") is not None:
         etree.strip_elements(copy, "beam")
         _set(copy, "type", held)
+        if held == "whole":
+            etree.strip_elements(copy, "stem")
     return copy
 
 
