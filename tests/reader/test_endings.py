@@ -8,9 +8,11 @@ from records import record_of, with_system
 
 from notula.notation.formats import musicxml_text
 from notula.notation.playing.order import playing_order
+from notula.notation.signs import Segno, Words
 from notula.reader import pipeline
+from notula.reader.interpret.endings import jumps_to_nowhere
 from notula.reader.layout.text.figures import parse_passes
-from notula.reader.record import SeenEnding
+from notula.reader.record import SeenDirection, SeenEnding
 
 
 def read(barlines, **marks):
@@ -45,6 +47,16 @@ def test_an_ending_without_its_repeat_is_left_out_and_warned_of():
 def test_a_repeat_that_never_ends_is_warned_of():
     assert len(read(("", "", "", ""), repeat_start=[1]).warnings) == 1
     assert not read(REPEAT, repeat_start=[1]).warnings
+
+
+def test_a_segno_serves_only_its_own_piece():
+    page = record_of(kern("=1;2c;2e;=2;2c;2e;=="))
+    bars = pipeline.decide_frame([page]).bars
+    for bar, sign in zip(bars, (Segno(), Words("D.S. al Fine")), strict=True):
+        bar.seen = replace(bar.seen, directions=[SeenDirection(0, bar.seen.area, 1.0, sign, 0, 0.0, True)])
+    assert jumps_to_nowhere(bars) == []
+    bars[1].movement = "Another tune"
+    assert jumps_to_nowhere(bars) == bars[1:]
 
 
 def test_brackets_around_a_repeat_sign_are_endings_without_their_figures():

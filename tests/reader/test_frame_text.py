@@ -47,6 +47,7 @@ def test_a_tempo_before_the_staves_names_no_part():
     page.pixels = np.pad(page.pixels, ((0, 0), (300, 0)), constant_values=255)
     score = notula.read(page.at(page.left + 140, -0.6, "Allegro molto").picture())
     assert {part.name for part in score.parts} == {""}
+    assert said(score, "words") == ["Allegro molto"]
 
 
 def test_a_jump_to_a_sign_that_was_not_found_is_warned_of():

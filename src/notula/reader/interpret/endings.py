@@ -59,11 +59,14 @@ def stray_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
 
 
 def jumps_to_nowhere(printed: list[PrintedBar]) -> list[PrintedBar]:
-    """The bars with a D.S., if no segno was found at all."""
-    signs = [(bar, direction.sign) for bar in printed for direction in bar.seen.directions]
-    if any(isinstance(sign, Segno) for _, sign in signs):
-        return []
-    return [bar for bar, sign in signs if isinstance(sign, Words) and Jump.DAL_SEGNO in jumps_in(sign.text)]
+    """The bars with a D.S., if no segno was found in their piece up to there."""
+    jumps, has_segno = [], False
+    for bar in printed:
+        signs = [direction.sign for direction in bar.seen.directions]
+        has_segno = (has_segno and bar.movement is None) or any(isinstance(sign, Segno) for sign in signs)
+        if not has_segno and any(isinstance(sign, Words) and Jump.DAL_SEGNO in jumps_in(sign.text) for sign in signs):
+            jumps.append(bar)
+    return jumps
 
 
 def unclosed_repeats(printed: list[PrintedBar]) -> list[PrintedBar]:

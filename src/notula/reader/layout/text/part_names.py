@@ -3,9 +3,10 @@
 import re
 
 from notula.notation.instruments import is_instrument, is_only_a_name, read_name
+from notula.notation.signs import Words
 from notula.reader.geometry import Area
 from notula.reader.layout.ids import Ids
-from notula.reader.layout.linked import Attachments, LinkedSystem
+from notula.reader.layout.linked import Attachments, LinkedSystem, Side
 from notula.reader.layout.text.common import LEGIBLE, identify_line
 from notula.reader.layout.text.terms import is_instruction
 from notula.reader.recognise.text.lines import TextPatch, join_patches
@@ -31,7 +32,9 @@ def before_the_staves(system: LinkedSystem, patches: list[TextPatch]) -> list[Te
 
 
 def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: TextReader, ids: Ids) -> Attachments:
+    """Old editions print the tempo there too, which goes over the first bar."""
     names: dict[int, SeenText] = {}
+    tempi = []
     number, is_one_player = None, len(system.staves) == 1 or (len(system.staves) == 2 and system.braced[0] > 0.5)
     for line in sorted(join_patches(patches, _WORD_GAP), key=lambda line: (line.y, line.left)):
         read = reader.read(line)
@@ -40,7 +43,11 @@ def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: Text
         name = SeenText(*identify_line(line, read.probability, ids), read.text.strip(_SCRAPS))
         if _PIECE_NUMBER.fullmatch(name.text) and system.bars[0].metre and is_one_player:
             number = name
-        if not any(map(str.isalpha, read.text)) or (is_instruction(name.text) and not is_instrument(name.text)):
+        if not any(map(str.isalpha, read.text)):
+            continue
+        if is_instruction(name.text) and not is_instrument(name.text):
+            identity = identify_line(line, read.probability, ids)
+            tempi.append(Side(0, above=True).direction(identity, Words(name.text), system.left + _OVERLAP))
             continue
         distances = [abs(staff.middle(line.left) - line.y) for staff in system.staves]
         for staff, distance in enumerate(distances):
@@ -49,7 +56,7 @@ def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: Text
     if is_one_player:
         # For one player, a piece's number or "Trio" stands where a name would.
         names = {staff: name for staff, name in names.items() if is_instrument(name.text)}
-    return Attachments(names=names, piece_number=number)
+    return Attachments(names=names, piece_number=number, directions=tempi)
 
 
 def read_name_at_the_top(system: LinkedSystem, patches: list[TextPatch], reader: TextReader, ids: Ids) -> Attachments:
