@@ -2,11 +2,14 @@
 
 python benchmarks/serve.py load       several clients at once, against `notula read` on the same files
 python benchmarks/serve.py correct    the time that a correction takes on a long score
+python benchmarks/serve.py use        playing, transposing and downloading it
+python benchmarks/serve.py library    listing and searching many scores of one page
 """
 
 import argparse
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,6 +18,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -26,6 +30,10 @@ from notula.corrections.folder import Contents, Folder, PagePlace
 SONG = Path(__file__).parent.parent / "examples" / "song.pdf"
 NOTULA = [sys.executable, "-m", "notula"]
 MOST_PAGES, MOST_CLIENTS, PATIENCE = 1000, 16, 1800
+USES = (
+    *("playback", "playback?transpose=M2", "sheets?transpose=M2", "download", "download?transpose=M2"),
+    *(f"download?format={suffix}" for suffix in ("mid", "mei", "pdf", "mp3", "notula")),
+)
 
 
 @contextmanager
@@ -102,19 +110,65 @@ def repeat_page(folder, pages):
     folder.save(Contents(names=folder.contents().names, sheets=[PagePlace(0, 0, n + 1) for n in range(pages)]))
 
 
+def add_score(client, source):
+    """Its address, once its first page has been read."""
+    files = {"file": (source.name, source.read_bytes())}
+    score = f"/api/scores/{client.post('/api/scores?pages=1', files=files).json()['id']}"
+    while client.get(score).json()["state"] == "reading":
+        time.sleep(0.2)
+    return score
+
+
+def time_request(process, request):
+    """Its answer, and the milliseconds that it took by the clock and of processor."""
+    spent, start = processor_seconds(process), time.perf_counter()
+    result = request()
+    return result, (1e3 * (time.perf_counter() - start), 1e3 * (processor_seconds(process) - spent))
+
+
+def report(process, name, request):
+    answer, times = time_request(process, request)
+    print("{:40}{:8.0f} ms ({:.0f} of processor)".format(name, *times), flush=True)
+    return answer
+
+
+def use(options, work):
+    with server(work) as (client, process):
+        score = add_score(client, options.source)
+        repeat_page(Folder(work / "scores" / Path(score).name), options.pages)
+        for route in USES:
+            answer = report(process, route, lambda route=route: client.get(f"{score}/{route}").raise_for_status())
+        files = {"file": ("saved.notula", answer.content)}
+        report(process, "bringing it back", lambda: client.post("/api/scores", files=files).raise_for_status())
+    return 0
+
+
+def library(options, work):
+    with server(work) as (client, process):
+        first = work / "scores" / Path(add_score(client, options.source)).name
+        while client.get("/api/scores").json()[0]["counting"]:
+            time.sleep(0.2)
+        for number in range(1, options.pages):
+            shutil.copytree(first, first.with_name(f"{number:032x}"))
+
+        def search(**query):
+            while client.get("/api/tunes", params=query).raise_for_status().json()["indexing"]:
+                pass
+
+        for name in ("the list", "the list again"):
+            report(process, name, lambda: client.get("/api/scores").raise_for_status())
+        for name in ("indexing and a first search", "a tune"):
+            report(process, name, lambda: search(query="C F F F A G F G"))
+        report(process, "words", lambda: search(query="auld acquaintance", words=True))
+        report(process, "bringing a scan again", lambda: add_score(client, options.source))
+    return 0
+
+
 def correct(options, work):
     rng = random.Random(0)
     with server(work) as (client, process):
-        files = {"file": (options.source.name, options.source.read_bytes())}
-        score = f"/api/scores/{client.post('/api/scores?pages=1', files=files).json()['id']}"
-        while client.get(score).json()["state"] == "reading":
-            time.sleep(0.2)
+        score, timed = add_score(client, options.source), partial(time_request, process)
         repeat_page(Folder(work / "scores" / Path(score).name), options.pages)
-
-        def timed(request):
-            spent, start = processor_seconds(process), time.perf_counter()
-            result = request()
-            return result, (1e3 * (time.perf_counter() - start), 1e3 * (processor_seconds(process) - spent))
 
         def survey():
             while not (found := client.get(f"{score}/survey").json())["complete"]:
@@ -152,18 +206,19 @@ def correct(options, work):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["load", "correct"])
+    measures = {measure.__name__: measure for measure in (load, correct, use, library)}
+    parser.add_argument("what", choices=measures)
     parser.add_argument("--source", type=Path, default=SONG, help="its first page is repeated; for load, a PDF")
-    parser.add_argument("--pages", type=int, help="in all: 200 for load and 100 for correct, unless given")
+    parser.add_argument("--pages", type=int, help="in all: 200 for load and 100 for the others, unless given")
     parser.add_argument("--each", type=int, default=1, help="pages in one request")
     parser.add_argument("--clients", type=int, default=8)
     parser.add_argument("--rounds", type=int, default=10, help="corrections of each kind")
     options = parser.parse_args()
-    options.pages = options.pages or {"load": 200, "correct": 100}[options.what]
+    options.pages = options.pages or (200 if options.what == "load" else 100)
     if not (0 < options.each <= options.pages <= MOST_PAGES and 0 < options.clients <= MOST_CLIENTS):
         parser.error(f"at most {MOST_PAGES} pages and {MOST_CLIENTS} clients")
     with tempfile.TemporaryDirectory() as work:
-        sys.exit(bool({"load": load, "correct": correct}[options.what](options, Path(work))))
+        sys.exit(bool(measures[options.what](options, Path(work))))
 
 
 if __name__ == "__main__":

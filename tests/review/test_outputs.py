@@ -36,6 +36,17 @@ def test_options_are_parameters_or_form_fields_in_either_spelling(client, keep):
     assert opening(client.post("/api/read?to_instrument=Bb+trumpet", files=files)) == ("2", "D")
 
 
+def test_each_download_has_its_own_options_and_the_latest_corrections(client, keep):
+    score = keep(TUNE)
+    assert opening(client.get(f"{score}/download?to_key=D")) == ("2", "D")
+    assert opening(client.get(f"{score}/download")) == ("0", "C")
+    step_up = {"action": "pitch", "system": 0, "bar": 0, "event": 0, "steps": 1}
+    client.post(f"{score}/corrections?revision=0", json=step_up).raise_for_status()
+    assert opening(client.get(f"{score}/download")) == ("0", "D")
+    client.post(f"{score}/undo?revision=1").raise_for_status()
+    assert opening(client.get(f"{score}/download")) == ("0", "C")
+
+
 def test_a_job_keeps_its_options_until_others_are_given(client, keep):
     job = client.post("/api/jobs?to_key=D", files=saved(client, keep(TUNE))).headers["location"]
     while client.get(job).json()["state"] == "reading":

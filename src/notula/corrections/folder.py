@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
 from notula.corrections.history import History
-from notula.corrections.stored_page import StoredPage
+from notula.corrections.stored_page import PageOutline, StoredPage
 from notula.corrections.version1.page import migrate_page
 from notula.files import replacing
 from notula.notation.warning import ScoreWarning
@@ -105,11 +105,14 @@ class Folder:
             raise _PAGE.damaged(self.page_file(number))
         return page
 
+    def outline(self, number: int) -> PageOutline:
+        return _load(PageOutline, _PAGE, self.page_file(number))
+
     def save_page(self, page: StoredPage) -> None:
         _save(page, _PAGE, self.page_file(page.record.page.number))
 
 
-Stored = TypeVar("Stored", Contents, History, StoredPage)
+Stored = TypeVar("Stored", Contents, History, PageOutline, StoredPage)
 
 
 def _load(model: type[Stored], stored: StoredFormat, path: Path) -> Stored:

@@ -4,7 +4,7 @@ from typing import Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AliasPath, BaseModel, Field, model_validator
 
 from notula.reader.geometry import Area, Transform
 from notula.reader.record import PageRecord, SeenEvent, SeenSystem
@@ -18,6 +18,13 @@ _LEFT_MARGIN, _RIGHT_MARGIN = 3.0, 2.0
 _SHARPEST = 18  # for a staff space
 _LARGEST = 6000  # along a picture's side
 _QUALITY = 80
+
+
+class PageOutline(BaseModel):
+    """Where a stored page's systems lie, without their music, which takes most of the time to load."""
+
+    transform: Transform = Field(validation_alias=AliasPath("record", "transform"))
+    crops: list[Area]
 
 
 class StoredPage(BaseModel):

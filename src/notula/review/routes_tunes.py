@@ -90,12 +90,12 @@ def tune_routes(library: Library) -> APIRouter:
 def _view(hit: Hit) -> HitView | None:
     folder = Folder(Path(hit.file))
     try:
-        page = folder.page(hit.page)
+        page = folder.outline(hit.page)
     except (InputError, FileNotFoundError):  # it has just been removed
         return None
     area, place = None, 0
     if hit.box:
-        corners = cv2.invertAffineTransform(page.record.transform.matrix) @ [hit.box[::2], hit.box[1::2], (1, 1)]
+        corners = cv2.invertAffineTransform(page.transform.matrix) @ [hit.box[::2], hit.box[1::2], (1, 1)]
         area = Area(*corners.min(1), *corners.max(1))
         place = min(range(len(page.crops)), key=lambda place: abs(page.crops[place].centre.y - area.centre.y))
     facts = {name: getattr(hit, name) for name in ("title", "page", "bar", "part", "probability")}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -117,7 +118,15 @@ def whole_page(folder: Folder, number: int) -> bytes:
 
 
 def whole_score(folder: Folder) -> Score:
-    return CorrectedReading(folder).score()
+    """The last one is kept, since people download one part or format after another."""
+    contents = folder.contents()
+    state = contents.model_dump_json(), folder.history().model_dump_json(), len(folder.pages_read(contents))
+    return _score_as_of(folder.path, state)
+
+
+@lru_cache(maxsize=1)
+def _score_as_of(path: Path, state: tuple[str, str, int]) -> Score:
+    return CorrectedReading(Folder(path)).score()
 
 
 def sum_up(folder: Folder) -> None:
