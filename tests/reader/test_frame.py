@@ -190,6 +190,11 @@ def test_a_brace_over_string_players_makes_no_piano():
     assert [part.staves for part in pipeline.interpret([named(page, "Violins", "Violins")]).parts] == [1, 1]
 
 
+def test_a_named_piano_needs_no_brace():
+    page = braced(record_of(ensemble(("G2", "", "cc"), ("G2", "", "c"), ("F4", "", "C"))), 0, 0, 0)
+    assert [part.staves for part in pipeline.interpret([named(page, "Flute", "Piano", "Piano")]).parts] == [1, 2]
+
+
 def test_an_organ_has_its_pedals():
     page = record_of(ensemble(("G2", "", "cc"), ("F4", "", "C"), ("F4", "", "CC")))
     score = pipeline.interpret([braced(page, 1, 0, 0)])

@@ -27,6 +27,13 @@ def test_a_title_over_a_short_system_stands_in_the_middle_of_the_paper():
     assert score.title == "Cadenza"
 
 
+def test_a_title_is_parted_from_a_small_name_level_with_it():
+    page = Lettered()
+    middle = (page.left + page.right) / 2
+    page.at(middle, 11, "Evening Song", 4).at(middle + 19 * SPACE, 11.5, "Brahms", 2)
+    assert notula.read(page.picture()).title == "Evening Song"
+
+
 def test_a_count_over_a_repeat_sign():
     page = Lettered(kern("=1;2g;2a;=2;2b;2g;=3;2a;2g;=4;2a;2g;=:|!"))
     score = notula.read(page.at(page.right - 5 * SPACE, 4.5, "3 times").picture())

@@ -1,11 +1,13 @@
 """What early engravers did otherwise, from true symbols that are moved as they would have them."""
 
+import math
 from dataclasses import replace
 
 from engraved import PIANO, from_symbols, kern, pitches, sheets, timed
 from records import record_of
 
 from notula.reader import pipeline
+from notula.reader.layout.values import likely_values
 from notula.training.truth import read_outputs, recognised, true_output
 
 
@@ -40,3 +42,15 @@ def test_two_flats_side_by_side_are_a_double_flat():
     (flat,) = (symbol for symbol in output.symbols if symbol.kind == "flat")
     output.symbols.insert(output.symbols.index(flat), replace(flat, x=flat.x - 0.8))
     assert pitches(read_outputs([output])) == "G4 Bbb4 A4"
+
+
+def test_the_dot_of_a_shared_head_may_be_the_melodys_alone():
+    output = true_output(sheets(kern("=1;8.g/L;16a/J;4b;2cc;=="))[0])
+    head = next(symbol for symbol in output.symbols if symbol.kind == "head")
+
+    def cost_without_the_dot():
+        return {value.dots: value.cost for value in likely_values(head, "up", 2.0)}.get(0, math.inf)
+
+    assert cost_without_the_dot() > 2
+    head.spread("stems")[:] = [label == "both" for label in head.legend.labels["stems"]]
+    assert cost_without_the_dot() < 0.5
