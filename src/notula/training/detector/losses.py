@@ -18,7 +18,7 @@ _PEAK_JITTER = 0.3  # cells. A peak may fall next to the true cell, so the descr
 # What each part of the loss counts for. An attribute that is not here counts for 1.
 _WEIGHTS = {"heat": 1.5, "maps": 0.4, "staff_size": 0.3, "place": 0.4}
 _WEIGHTS |= dict.fromkeys(("step", "value_up", "value_down", "digit", "string", "cue"), 1.5)
-_WEIGHTS |= dict.fromkeys(("fret", "shape", "letter", "tremolo"), 2.5)  # they turn on a few pixels, and are rare
+_WEIGHTS |= dict.fromkeys(("fret", "shape", "tremolo"), 2.5)  # they turn on a few pixels, and are rare
 _RIDGE_WEIGHT, _MAP_WEIGHT = 1.5, 0.3  # all else hangs on finding the staves
 _STEM_WEIGHT, _VECTOR_WEIGHT = 0.7, 0.15  # stems' tips make chords and beams; boxes are only shown
 

@@ -194,7 +194,10 @@ class NoteEngraver:
         flags = [svg.glyph(use, self.font) for use in group.findall("g/use")]
         for use in group.findall("use"):
             strokes = svg.glyph(use, self.font)
-            self.draft.glyph(strokes.code, strokes.box)
+            # On plates a tremolo's strokes may sit at the very end of the stem, like flags.
+            outer_edge = strokes.box[1] if tip < root else strokes.box[3]
+            slide = 0 if flags else (tip - outer_edge) * self.freedom
+            self.draft.glyph(strokes.code, tuple(np.add(strokes.box, (0, slide, 0, slide))))
         stem = EngravedStem(heads, x, root, tip, size, flags, lines[1:], self._tremolo(chord) != 0)
         self._stems[chord] = stem
         return stem

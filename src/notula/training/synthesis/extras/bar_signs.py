@@ -22,11 +22,17 @@ class BarFiller:
 
     def __init__(self, page: PageEditor) -> None:
         self.page, self.draft = page, page.draft
-        self.width, self.height = page.between(1.3, 2.4), page.between(1.8, 2.3)  # of a slash
+        self.width, self.height = page.between(1.2, 2.6), page.between(1.6, 2.3)  # of a slash
         self.digit_height, self.digit_gap = page.between(1.4, 2.1), page.between(0.1, 1.3)
-        self.text_digits = page.chance(0.4)
+        self.digit_width = page.between(0.72, 1.0)  # of its height
+        self.text_digits = page.chance(0.5)
+        self.digit_face = page.pick((TextStyle.BOLD, TextStyle.BOLD, TextStyle.ROMAN, TextStyle.ITALIC))
+        # Band parts often raise a long rest by a step or two, and stand its number on it, across the top line.
+        self.rest_step = page.weighted({0: 6, 1: 2.5, 2: 1.5})
+        self.number_on_the_rest = page.chance(0.6 if self.rest_step else 0.1)
+        self.doubled_repeats = page.chance(0.15)  # older prints give the sign for one bar two strokes
         self.rest_style = page.weighted({"beam": 6, "church": 2.5, "slanted": 1, "wavy": 0.4})
-        self.thickness, self.serif = page.between(0.4, 1.05), page.pick((0.0, 0.6, 1.0, 1.0, 1.0))
+        self.thickness, self.serif = page.between(0.4, 1.05), page.pick((0.0, 0.6, 0.6, 1.0, 1.0))
 
     def fill(self, weights: Mapping[str, float]) -> None:
         for staff in self.page.staves:
@@ -70,7 +76,9 @@ class BarFiller:
 
     def _repeat_sign(self, kind: str, staff: EngravedStaff, x: float) -> None:
         point, strokes = (x, staff.middle), _SLASHES[kind]
-        if self.page.chance(0.3):
+        if strokes == 1 and self.doubled_repeats:
+            self._stroked_sign(kind, point, 2, dotted=True)
+        elif self.page.chance(0.3):
             code = {1: "E500", 2: "E501", 4: "E502"}[strokes]
             self.draft.sign(code, around(point, 1.3 + 0.85 * strokes, 2.1), kind, step=0)
         else:
@@ -96,10 +104,10 @@ class BarFiller:
         count = page.pick(
             (1, page.count(2, 9), page.count(2, 9), page.count(2, 9), page.count(10, 40), page.count(2, 120))
         )
-        x, y = (left + right) / 2, staff.middle
+        x, y = (left + right) / 2, staff.y_of(self.rest_step)
         half = min((right - left) * page.between(0.25, 0.43), page.between(2, 14))
         if (self.rest_style == "church" and count < 12) or (count == 1 and page.chance(0.6)):
-            half = self._church_rests(staff, x, count, right - left)
+            y, half = staff.middle, self._church_rests(staff, x, count, right - left)
         elif self.rest_style == "slanted":
             half = min(half, 3.0)
             self.draft.stroke(
@@ -114,8 +122,9 @@ class BarFiller:
             self.draft.stroke((x - half, y), (x + half, y), self.thickness, LineKind.THICK)
             for end in (x - half, x + half) if self.serif else ():
                 self.draft.stroke((end, y - self.serif), (end, y + self.serif), 0.15)
-        self.draft.mark("multi_rest", (x, y), around((x, y), 2 * half, 2), step=0)
-        self._number(staff, x, count)
+        self.draft.mark("multi_rest", (x, y), around((x, y), 2 * half, 2), step=staff.step(y))
+        on_the_rest = self.number_on_the_rest and self.rest_style == "beam"
+        self._number(staff, x, count, y - self.thickness / 2 - 0.15 if on_the_rest else None)
 
     def _church_rests(self, staff: EngravedStaff, x: float, count: int, room: float) -> float:
         """Rests of four bars, two and one, that add up to the count. Returns half their width."""
@@ -128,15 +137,15 @@ class BarFiller:
             self.draft.glyph("block", (middle - width / 2, staff.y_of(top), middle + width / 2, staff.y_of(bottom)))
         return (len(blocks) - 1) * pitch / 2 + 0.6
 
-    def _number(self, staff: EngravedStaff, x: float, number: int) -> None:
+    def _number(self, staff: EngravedStaff, x: float, number: int, foot: float | None = None) -> None:
         digits, height = str(number), self.digit_height
-        y = min(staff.top, staff.middle - 1.2) - self.digit_gap - height / 2
+        y = (foot or min(staff.top, staff.middle - 1.2) - self.digit_gap) - height / 2
         for i, digit in enumerate(digits):
-            point = x + (i - (len(digits) - 1) / 2) * 0.88 * height, y
+            point = x + (i - (len(digits) - 1) / 2) * (self.digit_width + 0.1) * height, y
             if self.text_digits:
-                box = self.page.spell(digit, point, height, TextStyle.BOLD)
+                box = self.page.spell(digit, point, height, self.digit_face)
             else:
-                box = around(point, height * (0.55 if digit == "1" else 0.78), height)
+                box = around(point, self.digit_width * height * (0.7 if digit == "1" else 1), height)
                 self.draft.glyph(smufl.TIME_DIGITS[int(digit)], box)
             self.draft.mark("time_digit", point, box, step=staff.step(y), digit=int(digit))
 

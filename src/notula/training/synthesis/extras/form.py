@@ -1,5 +1,7 @@
 """What stands over a system to show the form: endings, and the numbers and boxes that look like them."""
 
+import math
+
 from notula.training.synthesis import smufl
 from notula.training.synthesis.draft import EngravedStaff, around, box_of, centre, text_width
 from notula.training.synthesis.engraving import svg
@@ -13,6 +15,7 @@ _ENDINGS = {
     **{("1", "2,3"): 0.7, ("1,2", "3,4"): 0.5, ("1", "2,3,4"): 0.3, ("1,2,3,4,5", "other"): 0.4, ("1", "other"): 0.5},
 }
 _HIGHEST_ENDING = 8  # staff spaces above the staff
+_USUAL_LIFT = 1.8  # at most, from the staff to a hook. A higher bracket leaves room for chord symbols
 _LAST_TIMES = ("Last time", "Final", "Last", "Fine", "To finish", "Pour finir")
 _SECTIONS = ("Intro", "Verse", "Chorus", "Bridge", "Solo", "Coda", "Trio", "A1", "B2", "Refrain", "Verse 2")
 _JUMPS = (
@@ -40,7 +43,8 @@ class _Endings:
         )
         self.width, self.hook = page.between(0.08, 0.22), page.between(1.4, 3.4)
         self.stop, self.inset = page.pick((".", ".", "")), page.pick((0.0, 0.0, 0.3, 0.6))
-        self.lift = page.between(0.2, 1.8)
+        self.lift = page.between(0.2, _USUAL_LIFT) if page.chance(0.7) else page.between(_USUAL_LIFT, 4)
+        self.longest = page.between(4, 8) if page.chance(0.15) else math.inf  # a copyist only begins the line
 
     def add_pair(self, first: list[EngravedBar], second: EngravedBar | None) -> None:
         staff, left, right = first[0].staff, first[0].left, (second or first[-1]).right
@@ -54,8 +58,12 @@ class _Endings:
         starts = (left, second.left) if second else (left,)
         while y > staff.top - _HIGHEST_ENDING and not self._fits(starts, right, y):
             y -= 0.5
+        if self.lift > _USUAL_LIFT and not self._fits(starts, right, y):
+            return
         passes = self.page.weighted(_ENDINGS)
-        self._bracket(max(left, staff.left + 3), first[-1].right, y, passes[0], closed=self.page.chance(0.9))
+        self._bracket(
+            max(left, staff.left + 3), first[-1].right, y, passes[0], closed=self.page.chance(0.9 if second else 0.5)
+        )
         if second:
             self._bracket(
                 second.left, second.right - self.page.between(0, 2), y, passes[1], closed=self.page.chance(0.35)
@@ -66,7 +74,8 @@ class _Endings:
         return all(map(self.page.is_free, [line, *numbers]))
 
     def _bracket(self, left: float, right: float, y: float, passes: str, *, closed: bool) -> None:
-        left, right = left + self.inset, right - self.inset
+        closed = closed and right - left < self.longest
+        left, right = left + self.inset, min(right - self.inset, left + self.longest)
         self.draft.polyline([(left, y + self.hook), (left, y), (right, y)], self.width)
         self.draft.trace("ending", (left, y), (right, y))
         start = self.draft.mark("ending_start", (left, y), (left, y, left + 2.5, y + 2), passes=passes)
@@ -75,8 +84,20 @@ class _Endings:
         origin = left + self.page.between(0.3, 1.4), y + 0.7 * self.size + self.page.between(0.2, 0.6)
         self.draft.text(self._printed(passes), origin, self.size, self.face, "words" if passes == "other" else None)
         if closed:
-            self.draft.stroke((right, y), (right, y + self.hook), self.width)
-            self.draft.mark("ending_end", (right - 0.3, y + 1.6), (right - 1, y, right, y + 2))
+            self._close(right, y)
+
+    def add_continued(self, bars: list[EngravedBar]) -> None:
+        """The rest of a bracket that began on the line before. It has no number."""
+        staff, y = bars[0].staff, bars[0].staff.top - self.hook - self.lift - 1
+        left, right = staff.left + self.page.between(0, 5), bars[-1].right - self.inset
+        if right - left > 3 and self.page.is_free((left, y - 0.2, right, y + 0.2)):
+            self.draft.stroke((left, y), (right, y), self.width)
+            self.draft.trace("ending", (left, y), (right, y))
+            self._close(right, y)
+
+    def _close(self, right: float, y: float) -> None:
+        self.draft.stroke((right, y), (right, y + self.hook), self.width)
+        self.draft.mark("ending_end", (right - 0.3, y + 1.6), (right - 1, y, right, y + 2))
 
     def _printed(self, passes: str) -> str:
         if passes == "other":
@@ -91,9 +112,11 @@ def endings(page: PageEditor) -> None:
     """Mostly where a repeat ends, but not only: a scan may have lost its dots."""
     style = _Endings(page)
     for bars in map(page.bars, page.top_staves):
+        if bars and page.chance(0.07):
+            style.add_continued(bars[: page.count(1, 2)])
         for i, bar in enumerate(bars):
             if page.chance(0.7 if bar.closing.labels["kind"] in ("repeat_end", "repeat_both") else 0.05):
-                first = bars[max(0, i - page.pick((0, 0, 1))) : i + 1]
+                first = bars[max(0, i - page.pick((0, 0, 1, 2))) : i + 1]
                 if first[-1].right - first[0].left > 8:
                     style.add_pair(first, bars[i + 1] if i + 1 < len(bars) else None)
 
@@ -103,12 +126,12 @@ def _labels(page: PageEditor, places: list[tuple[EngravedStaff, float, str]], en
         page.pick((TextStyle.BOLD, TextStyle.ROMAN, TextStyle.SANS, TextStyle.ITALIC)),
         page.between(0.15, 0.6),
     )
-    line = page.between(0.08, 0.22)
+    line, ring = page.between(0.08, 0.22), page.between(0.3, 1.3)
     for staff, x, words in places:
         width, height = text_width(words, size), 0.7 * size
         outer = width + 2 * margin, height + 2 * margin
         if own := enclosure == "circle" and len(words) < 4:
-            outer = (max(outer) + 0.4,) * 2
+            outer = (max(outer) + ring,) * 2
         if (bottom := page.clear_of(staff, (x - outer[0] / 2, x + outer[0] / 2), outer[1], -1)) is None:
             continue
         box = around((x, bottom - outer[1] / 2), *outer)
@@ -147,7 +170,7 @@ def rehearsal_marks(page: PageEditor) -> None:
     names = page.pick(("ABCDEFGHIKLM", "ABCD", "123456789", _SECTIONS))
     bars = [bar for staff in page.top_staves for bar in page.some(page.bars(staff), 0.25)]
     places = [(bar.staff, bar.left + page.between(0, 1.5), page.pick(names)) for bar in bars]
-    enclosure = page.weighted({"box": 7, "circle": 2, "none": 0 if page.draft.of_kind("grid") else 1})
+    enclosure = page.weighted({"box": 7, "circle": 3, "none": 0 if page.draft.of_kind("grid") else 1})
     _labels(page, places, enclosure, page.between(2.2, 3.8))
 
 

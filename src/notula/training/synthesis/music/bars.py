@@ -78,7 +78,7 @@ def empty_bars(parts: list[Element], dice: Dice) -> None:
                 etree.strip_elements(bar, "note", "backup", "forward", "direction")
                 rest = '<note print-object="no"><rest/><duration>1</duration><type>quarter</type></note>'
                 place = len(bar) - len(bar.findall("barline[@location='right']"))
-                bar[place:place] = [etree.fromstring(rest) for _ in range(dice.count(2, 5))]
+                bar[place:place] = [etree.fromstring(rest) for _ in range(dice.count(1, 5))]
 
 
 def add_multi_rests(parts: list[Element], dice: Dice) -> None:
