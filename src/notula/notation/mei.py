@@ -6,7 +6,8 @@ from typing import IO
 from lxml import etree
 
 from notula.notation.engraver import Engraver
-from notula.notation.musicxml import musicxml_text, printable
+from notula.notation.musicxml import musicxml_text
+from notula.notation.musicxml_header import printable
 from notula.notation.score_data import ScoreData
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"

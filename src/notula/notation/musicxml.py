@@ -1,7 +1,6 @@
 """The MusicXML 4.0 writer. It streams bar by bar, so a long score takes no more memory than a short one."""
 
 import math
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from io import BytesIO
@@ -10,14 +9,14 @@ from typing import IO
 
 from lxml import etree
 
-from notula import __version__
 from notula.notation.building import first_voice, home_staff
 from notula.notation.gaps import filled
 from notula.notation.heads import Drum
 from notula.notation.music import FREE, Bar, Chord, ClefChange, Measure, Metre, Part
-from notula.notation.musicxml_directions import add_direction, add_figures
+from notula.notation.musicxml_directions import add_direction, add_figures, add_heading
 from notula.notation.musicxml_form import with_plain_jump, with_repeat_starts
-from notula.notation.musicxml_notes import Element, add, add_chord
+from notula.notation.musicxml_header import drum_ids, header_of, printable
+from notula.notation.musicxml_notes import Element, Setting, add, add_chord
 from notula.notation.score_data import ScoreData
 from notula.notation.signs import Figures
 
@@ -30,7 +29,6 @@ _BAR_STYLES = {
     "no_barline": "none",
 }
 _METRE_SIGNS = ("common", "cut")
-_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_musicxml(score: ScoreData, file: IO[bytes]) -> None:
@@ -39,11 +37,11 @@ def write_musicxml(score: ScoreData, file: IO[bytes]) -> None:
         xml.write_declaration()
         xml.write_doctype(_DOCTYPE)
         with xml.element("score-partwise", version="4.0"):
-            xml.write("\n", *_header(score), pretty_print=True)
+            xml.write("\n", *header_of(score), pretty_print=True)
             for number, part in enumerate(parts, 1):
                 with xml.element("part", id=f"P{number}"):
                     xml.write("\n")
-                    for measure in _measures(part, bars, _drum_ids(part, number)):
+                    for measure in _measures(part, bars, drum_ids(part, number), headed=number == 1):
                         xml.write(measure, pretty_print=True)
                 xml.write("\n")
 
@@ -54,83 +52,11 @@ def musicxml_text(score: ScoreData) -> str:
     return buffer.getvalue().decode()
 
 
-def printable(text: str) -> str:
-    """Without the characters that XML forbids."""
-    return _NOT_XML.sub(" ", text)
-
-
-def _header(score: ScoreData) -> Element:
-    header = etree.Element("header")
-    if score.title:
-        add(add(header, "work"), "work-title", printable(score.title))
-    for subtitle in _credited(score, "subtitle")[:1]:
-        add(header, "movement-title", subtitle)
-    identification = add(header, "identification")
-    if score.composer:
-        add(identification, "creator", printable(score.composer), type="composer")
-    for role in ("lyricist", "arranger"):
-        for name in _credited(score, role):
-            add(identification, "creator", name, type=role)
-    for rights in _credited(score, "rights"):
-        add(identification, "rights", rights)
-    encoding = add(identification, "encoding")
-    add(encoding, "software", f"Notula {__version__}")
-    for element in ("accidental", "beam", "stem"):
-        add(encoding, "supports", element=element, type="yes")
-    for name in ("new-system", "new-page"):
-        add(encoding, "supports", element="print", type="yes", attribute=name, value="yes")
-    if verses := _credited(score, "verses"):
-        add(add(identification, "miscellaneous"), "miscellaneous-field", "\n\n".join(verses), name="verses")
-    listing = add(header, "part-list")
-    for alone, run in groupby(enumerate(score.parts, 1), lambda item: item[1].staves == 1):
-        members = list(run)
-        if bracketed := alone and len(members) > 1:
-            group = add(listing, "part-group", type="start", number=1)
-            add(group, "group-symbol", "bracket")
-            add(group, "group-barline", "no" if any(part.sung for _, part in members) else "yes")
-        for number, part in members:
-            _list_part(listing, number, part)
-        if bracketed:
-            add(listing, "part-group", type="stop", number=1)
-    return header
-
-
-def _credited(score: ScoreData, role: str) -> list[str]:
-    texts = (credit.text for credit in score.credits if credit.role == role)
-    return ["\n".join(map(printable, text.splitlines())) for text in texts]
-
-
-def _list_part(listing: Element, number: int, part: Part) -> None:
-    entry, name = add(listing, "score-part", id=f"P{number}"), printable(part.name)
-    add(entry, "part-name", name)
-    instruments = _drum_ids(part, number) or {Drum(): f"P{number}-I1"}
-    for drum, instrument in instruments.items():
-        described = add(entry, "score-instrument", id=instrument)
-        add(described, "instrument-name", printable(drum.name) or name)
-        if part.sound and part.program:
-            add(described, "instrument-sound", part.sound)
-    melodic = (number - 1) % 15
-    for drum, instrument in instruments.items():
-        midi = add(entry, "midi-instrument", id=instrument)
-        add(midi, "midi-channel", melodic + 1 + (melodic >= 9) if part.program else 10)  # 10 is for drums
-        add(midi, "midi-program", part.program or 1)
-        if not part.program:
-            add(midi, "midi-unpitched", drum.key + 1)  # MusicXML counts from 1
-
-
-def _drum_ids(part: Part, number: int) -> dict[Drum, str]:
-    """An instrument for each drum of a part that is all percussion."""
-    if part.program:
-        return {}
-    sounds = (head.sound for measure in part.measures for chord in measure.chords for head in chord.heads)
-    drums = dict.fromkeys(sound for sound in sounds if isinstance(sound, Drum))
-    return {drum: f"P{number}-I{index}" for index, drum in enumerate(drums, 1)}
-
-
-def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[Element]:
+def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str], *, headed: bool) -> Iterator[Element]:
+    """A `headed` part carries the titles of the pieces that follow the first."""
     kit = drums if len(drums) > 1 else {}
     divisions, shown = 0, list[Metre]()
-    for index, (bar, measure) in enumerate(zip(bars, part.measures, strict=False)):
+    for index, (bar, measure, fifths) in enumerate(zip(bars, part.measures, part.keys_in_force(), strict=False)):
         element = etree.Element("measure", number=str(bar.number))
         if bar.pickup:
             element.set("implicit", "yes")
@@ -166,7 +92,9 @@ def _measures(part: Part, bars: list[Bar], drums: dict[Drum, str]) -> Iterator[E
         if len(attributes):
             element.append(attributes)
 
-        _Timeline(element, measure, divisions, kit).write(voices)
+        if headed and index and bar.movement:
+            add_heading(element, printable(bar.movement))
+        _Timeline(element, measure, Setting(divisions, kit, fifths)).write(voices)
         _right_barline(element, bar)
         yield element
 
@@ -182,8 +110,8 @@ def _voices(measure: Measure, staves: int, length: Fraction) -> list[list[Chord]
 class _Timeline:
     """Writes a measure's voices one after the other, with clefs and directions at their times."""
 
-    def __init__(self, element: Element, measure: Measure, divisions: int, kit: dict[Drum, str]) -> None:
-        self.element, self.divisions, self.kit = element, divisions, kit
+    def __init__(self, element: Element, measure: Measure, setting: Setting) -> None:
+        self.element, self.setting, self.divisions = element, setting, setting.divisions
         self.clefs = [change for change in measure.clefs if change.onset]
         in_order = sorted(measure.directions, key=lambda direction: direction.onset)
         self.directions = [own for own in in_order if not isinstance(own.sign, Figures)]
@@ -202,7 +130,7 @@ class _Timeline:
                     self._directions(staff, chord.onset, chord.end)
                 if self.figures and not chord.grace:
                     self._figures(staff, chord)
-                add_chord(self.element, chord, self.divisions, self.kit)
+                add_chord(self.element, chord, self.setting)
             end = voice[-1].end
             self._directions(staff, end, end + 1)
         while self.clefs:  # at a time when only another staff's voice has a note here

@@ -17,6 +17,7 @@ _JUMP_SOUNDS = {
     Jump.TO_CODA: ("tocoda", "coda"),
     Jump.FINE: ("fine", "yes"),
 }
+_HEADING_POINTS = 16
 
 
 def add_direction(measure: Element, direction: Direction, offset: int) -> None:
@@ -123,6 +124,12 @@ def _add_frame(harmony: Element, grid: Grid) -> None:
             add(note, "fret", fret)
             if place in ends:
                 add(note, "barre", type=ends[place])
+
+
+def add_heading(measure: Element, text: str) -> None:
+    """MusicXML has no place for a title within a score, so it stands over its bar in large type."""
+    direction = add(measure, "direction", placement="above")
+    add(add(direction, "direction-type"), "words", text, font_weight="bold", font_size=_HEADING_POINTS)
 
 
 def add_figures(measure: Element, columns: list[signs.Figures], duration: int) -> None:

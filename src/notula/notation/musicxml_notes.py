@@ -1,17 +1,29 @@
 """MusicXML `<note>` elements, with their children in the schema's order."""
 
+from typing import NamedTuple
+
 from lxml import etree
 
 from notula.notation.heads import LETTERED, Drum, Fret, Head, Slash
 from notula.notation.marks import Arpeggio, Articulation, Bend, Fermata, Fingering, Link, Mark, Ornament, Technique
 from notula.notation.music import Chord
+from notula.notation.spelling import key_alter
 from notula.notation.values import WRITTEN_VALUES, written_length
 
 Element = etree._Element
 
 _NAMES = {"double_flat": "flat-flat", "marcato": "strong-accent", "breath": "breath-mark", "trill": "trill-mark"}
 _VALUE_OF = {written_length(value): value for value in WRITTEN_VALUES}
+_CIRCLE = Technique("harmonic")
 _FAMILIES = {"articulations": (Articulation,), "ornaments": (Ornament,), "technical": (Technique, Fingering)}
+
+
+class Setting(NamedTuple):
+    """What the notes of a measure depend on."""
+
+    divisions: int
+    kit: dict[Drum, str]  # the ids of the part's drums, if it has several
+    key: int
 
 
 def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
@@ -28,8 +40,8 @@ def xml_name(kind: str) -> str:
     return _NAMES.get(kind) or kind.replace("_", "-")
 
 
-def add_chord(measure: Element, chord: Chord, divisions: int, kit: dict[Drum, str]) -> None:
-    """`kit` has the ids of the part's drums, if it has several."""
+def add_chord(measure: Element, chord: Chord, setting: Setting) -> None:
+    divisions, kit, key = setting
     heads: tuple[Head | None, ...] = chord.heads or (None,)
     for index, head in enumerate(heads):
         sound = head.sound if head else None
@@ -44,7 +56,7 @@ def add_chord(measure: Element, chord: Chord, divisions: int, kit: dict[Drum, st
             add(note, "cue")
         if index:
             add(note, "chord")
-        _sound(note, chord, head)
+        _sound(note, chord, head, key)
         if not chord.grace:
             add(note, "duration", chord.duration.numerator * divisions // chord.duration.denominator)
         for end in () if chord.cue else _ties(head):  # a silent note has only the tie's look
@@ -74,7 +86,7 @@ def _lyrics(note: Element, chord: Chord) -> None:
             add(element, "extend")
 
 
-def _sound(note: Element, chord: Chord, head: Head | None) -> None:
+def _sound(note: Element, chord: Chord, head: Head | None, key: int) -> None:
     if head is None:
         add(note, "rest", measure=None if chord.value else "yes")
         return
@@ -85,8 +97,9 @@ def _sound(note: Element, chord: Chord, head: Head | None) -> None:
         return
     pitch = add(note, "pitch")
     add(pitch, "step", head.pitch.letter)
-    if head.pitch.alter:
-        add(pitch, "alter", head.pitch.alter)
+    # A slash follows the key, or programs would give it a natural.
+    if alter := key_alter(key, head.pitch.degree) if isinstance(head.sound, Slash) else head.pitch.alter:
+        add(pitch, "alter", alter)
     add(pitch, "octave", head.pitch.octave)
 
 
@@ -106,9 +119,10 @@ def _look(note: Element, chord: Chord, head: Head | None) -> None:
         add(ratio, "normal-notes", normal)
         if chord.tuplet and (unit := _VALUE_OF.get((chord.tuplet.end - chord.tuplet.start) / normal)) != chord.value:
             add(ratio, "normal-type", unit)
-    if chord.stem:
-        add(note, "stem", chord.stem)
-    if head and isinstance(head.sound, Slash):
+    is_slash = head and isinstance(head.sound, Slash)
+    if chord.stem or is_slash:
+        add(note, "stem", chord.stem or "none")
+    if is_slash:
         add(note, "notehead", "slash")
     elif head and head.shape == LETTERED:
         add(add(note, "notehead-text"), "display-text", head.pitch.letter)
@@ -125,7 +139,7 @@ def _notations(note: Element, chord: Chord, head: Head | None, *, first: bool) -
     if first:
         _spans(notations, chord)
         if chord.marks:
-            _marks(notations, chord.marks)
+            _marks(notations, chord.marks, on_a_drum=bool(head and isinstance(head.sound, Drum)))
     if head and isinstance(head.sound, Fret):
         technical = add(notations, "technical")
         add(technical, "string", head.sound.string)
@@ -149,13 +163,17 @@ def _spans(notations: Element, chord: Chord) -> None:
         add(add(notations, "ornaments"), "tremolo", chord.tremolo.strokes, type=chord.tremolo.role)
 
 
-def _marks(notations: Element, marks: tuple[Mark, ...]) -> None:
+def _marks(notations: Element, marks: tuple[Mark, ...], *, on_a_drum: bool) -> None:
     for family, types in _FAMILIES.items():
         if members := [mark for mark in marks if isinstance(mark, types)]:
             group = add(notations, family)
             for mark in members:
                 if isinstance(mark, Fingering):
                     add(group, "fingering", mark.finger)
+                elif mark == _CIRCLE and on_a_drum:  # an open hi-hat, which programs know by this name
+                    add(group, "open-string")
+                elif mark == _CIRCLE:
+                    add(add(group, "harmonic"), "natural")
                 elif isinstance(mark, Articulation | Ornament | Technique):
                     add(group, xml_name(mark.name))
     for mark in marks:

@@ -8,7 +8,7 @@ from pikepdf import Array, Dictionary, Name, Object, Pdf
 from notula import __version__
 from notula.notation.engraver import MUSIC_FONT, Engraver
 from notula.notation.music import Part
-from notula.notation.musicxml import printable
+from notula.notation.musicxml_header import printable
 from notula.notation.options import PAPERS, Paper
 from notula.notation.pdf.layout import printable_mei
 from notula.notation.pdf.page import Painter

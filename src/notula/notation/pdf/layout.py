@@ -9,7 +9,7 @@ from lxml import etree
 
 from notula.notation.mei import to_mei
 from notula.notation.music import Bar, Direction, Part
-from notula.notation.musicxml import printable
+from notula.notation.musicxml_header import printable
 from notula.notation.score_data import ScoreData
 from notula.notation.signs import ChordSymbol
 
@@ -23,7 +23,7 @@ def printable_mei(piece: ScoreData) -> str:
     shown = _shown_bars(piece)
     bars = [_as_one_bar(piece.bars[span.start], piece.bars[span[-1]]) for span in shown]
     parts = [_printed_part(part, shown) for part in piece.parts]
-    mei = to_mei(replace(piece, parts=parts, bars=bars))
+    mei = to_mei(replace(piece, parts=parts, bars=bars, credits=[]))  # or Verovio would add a heading of its own
     for measure, span in zip(mei.iter(f"{_MEI}measure"), shown, strict=True):
         if len(span) > 1:
             _rest_for(measure, len(span))
@@ -55,7 +55,7 @@ def _rest_for(measure: etree._Element, bars: int) -> None:
 
 
 def _add_heading(definition: etree._Element, piece: ScoreData) -> None:
-    """The title and the composer on the first page, and the page's number on the others."""
+    """The titles and the composer on the first page, and the page's number on the others."""
 
     def line(parent: etree._Element, text: str, **style: str) -> etree._Element:
         element = etree.SubElement(parent, f"{_MEI}rend", style)
@@ -65,6 +65,8 @@ def _add_heading(definition: etree._Element, piece: ScoreData) -> None:
     first, later = etree.Element(f"{_MEI}pgHead", func="first"), etree.Element(f"{_MEI}pgHead", func="all")
     size = min(160, round(160 * _TITLE_LETTERS / max(len(piece.title), 1)))
     line(first, piece.title or " ", halign="center", valign="top", fontsize=f"{size}%")
+    for subtitle in [credit.text for credit in piece.credits if credit.role == "subtitle"][:1]:
+        line(first, subtitle, halign="center", valign="middle")
     line(first, piece.composer or " ", halign="right", valign="bottom")
     number = etree.SubElement(line(later, "", halign="center", valign="top"), f"{_MEI}num", label="page")
     number.text = "#"
