@@ -10,7 +10,7 @@ from mei import LINES, NOTES, SLASH, mei
 
 import notula
 from notula.notation.playing.notes import _strokes
-from notula.notation.signs import Pedal
+from notula.notation.signs import Dynamic, Pedal
 from notula.reader import pipeline
 from notula.reader.recognise.detections import CELL
 from notula.reader.recognise.lettered_heads import with_filling_measured
@@ -204,3 +204,24 @@ def test_the_ink_around_its_letter_tells_whether_a_head_is_filled(printed, seen)
         cv2.circle(ink, (round(10 * head.x), round(10 * head.y)), 6, 1.0, -1 if printed == "4" else 1)
     score = read_outputs([replace(output, symbols=with_filling_measured(output.symbols, ink))])
     assert {note.duration for note in score.notes} == {4 // int(printed)}
+
+
+def test_an_ending_nearer_to_the_line_before_is_still_its_own_lines():
+    output = true_output(sheets(mei([NOTES, NOTES], [NOTES, NOTES]), **LINES)[0])
+    upper, lower = sorted((symbol for symbol in output.symbols if symbol.kind == "clef_g"), key=lambda s: s.y)
+    output.symbols.append(as_kind(output.symbols[-1], "ending_start", x=lower.x + 4, y=0.6 * upper.y + 0.4 * lower.y))
+    output.symbols.sort(key=lambda symbol: symbol.x)
+    systems = pipeline.lay_out(recognised(output)).systems
+    assert [bool(system.bars[0].ending) for system in systems] == [False, True]
+
+
+@pytest.mark.parametrize(("seen", "meant"), [(("ff", "ffff"), "fff"), (("mf", "f"), "mf")])
+def test_a_dynamic_that_is_found_twice_is_written_once(seen, meant):
+    output = true_output(sheets(mei([NOTES]))[0])
+    head = next(symbol for symbol in output.symbols if symbol.kind == "head")
+    for place, name in enumerate(seen):
+        sign = as_kind(head, "dynamic", x=head.x + place, y=head.y + 5, probability=1 - place / 10)
+        sign.spread("dynamic")[:] = [label == name for label in sign.legend.labels["dynamic"]]
+        output.symbols.append(sign)
+    output.symbols.sort(key=lambda symbol: symbol.x)
+    assert [own.sign for own in read_outputs([output]).parts[0].measures[0].directions] == [Dynamic(meant)]

@@ -63,3 +63,22 @@ def test_a_jump_to_a_sign_that_was_not_found_is_warned_of():
     assert [warning.message for warning in score.warnings] == [
         "on line 1 of page 1, there is a D.S., and no segno was found for it"
     ]
+
+
+def test_a_number_in_a_ring_is_a_rehearsal_mark():
+    page = Lettered()
+    x = int(page.notes[3] + page.notes[4]) // 2
+    pixels = page.at(x, 3.6, "4", 2.4).picture()
+    cv2.circle(pixels, (x, int(page.middle - 4.4 * SPACE)), int(1.5 * SPACE), 0, 3, cv2.LINE_AA)
+    assert said(notula.read(pixels), "rehearsal") == ["4"]
+
+
+def test_music_without_a_metre_has_its_composer(tmp_path):
+    page = Lettered(kern("2g;2a;2b;2g;2a;2g;2a;2g;==", opening="*clefG2;*k[]"))
+    assert notula.read(page.at(page.right - 90, 5.5, "Tom Berg").pdf(tmp_path / "chant.pdf")).composer == "Tom Berg"
+
+
+def test_a_name_with_initials_is_the_composer_whatever_stands_under_it(tmp_path):
+    page = Lettered()
+    page.at(page.right - 100, 14, "J. S. Bach").at(page.right - 130, 10, "Swell with Oboe")
+    assert notula.read(page.pdf(tmp_path / "organ.pdf")).composer == "J. S. Bach"

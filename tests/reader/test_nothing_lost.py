@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from fractions import Fraction
 
 import cv2
@@ -10,10 +11,12 @@ import pytest
 from engraved import TUNE, from_symbols, kern, page, pitches, sheets
 from mei import LINES, NOTES, REPEAT, SLASH, mei
 from PIL import Image
+from records import record_of, with_system
 
 import notula
 from notula.notation.heads import Slash
 from notula.notation.vocabulary import CLEFS
+from notula.reader import pipeline
 from notula.training.truth import read_outputs, true_output
 
 
@@ -121,3 +124,11 @@ def test_a_page_of_another_notation_is_named_and_gives_no_score(name, notation):
     output.maps[name][100:200:2, :200] = 3
     with pytest.raises(notula.InputError, match=f"the {notation} on page 1 is not read"):
         read_outputs([output])
+
+
+def test_a_narrow_bar_in_which_nothing_was_read_keeps_its_place_and_is_flagged():
+    record = record_of(mei([NOTES] * 3))
+    first, middle, last = record.systems[0].bars[:3]
+    empty = replace(middle, events=[], area=middle.area._replace(right=middle.left + 5))
+    score = pipeline.interpret([with_system(record, 0, bars=[first, empty, last])])
+    assert [bool(bar.doubts) for bar in score.bars] == [False, True, False]

@@ -3,12 +3,18 @@
 import re
 import zipfile
 
+import numpy as np
 import pikepdf
 import pytest
 from fontTools.ttLib import TTFont
 from lettered import SERIF, Lettered, said, sung
 
 import notula
+from notula.notation.vocabulary import SPACE
+from notula.reader.geometry import Area, Point
+from notula.reader.recognise.files.document import PdfCharacter
+from notula.reader.recognise.normalise import UprightImage
+from notula.reader.recognise.text.pdf_words import find_words, text_of
 from notula.reader.recognise.text.reader import TextReader
 
 ENGLISH = "Come and sing with joy this bright day"
@@ -92,3 +98,14 @@ def test_raised_figures_belong_to_their_chord_and_a_tempo_is_none(tmp_path):
     page.at(page.notes[2] + 24, 5.9, "7", 1.4).at(page.notes[0], 8, "A tempo")
     score = notula.read(page.pdf(tmp_path / "song.pdf"))
     assert (said(score, "chord_symbol"), said(score, "words")) == (["G", "D7", "Em", "C"], ["A tempo"])
+
+
+def test_a_flat_that_a_music_font_keeps_under_the_letter_b_joins_its_chord():
+    def letter(text, x, y=10.0, font=1):
+        box = Area(x, y - 1.3, x + 1, y)
+        return PdfCharacter(text, font, 2.0, Point(x, y), box, box)
+
+    letters = [letter("E", 1), letter("b", 2.3, 9, font=2), letter("m", 3.4), letter("7", 4.4)]
+    letters += [letter("A", 10), letter("b", 11.5), letter("y", 12.5)]
+    image = UprightImage(np.ones((200, 200)), np.eye(2, 3) / SPACE, inverted=False)
+    assert [text_of(word) for word in find_words(letters, image, [])] == ["Ebm7", "A", "by"]

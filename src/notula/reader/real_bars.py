@@ -3,7 +3,9 @@
 from notula.notation.signs import ChordSymbol
 from notula.reader.record import SeenBar, SeenSystem
 
-_NARROWEST_EMPTY_BAR = 7.0  # staff spaces
+# In staff spaces.
+_NARROWEST_EMPTY_BAR = 4.5  # as a part gives to a repeat sign or a long rest, which may have been missed
+_ROOM_AFTER_SIGNATURES = 7.0  # more, since one of them may have been
 
 
 def _has_content(bar: SeenBar) -> bool:
@@ -16,7 +18,7 @@ def is_real(bar: SeenBar, *, last_in_system: bool) -> bool:
     # Nothing was read in it. If it has the room for notes and a barline after them, it still takes its time.
     signatures = [*bar.clefs, *bar.key_signs, *(bar.metre.glyphs if bar.metre else ())]
     start = max([bar.left, *(sign.area.right for sign in signatures)])
-    return not last_in_system and bar.right - start > _NARROWEST_EMPTY_BAR
+    return not last_in_system and bar.right - start > (_ROOM_AFTER_SIGNATURES if signatures else _NARROWEST_EMPTY_BAR)
 
 
 def is_blank(system: SeenSystem) -> bool:

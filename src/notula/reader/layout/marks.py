@@ -1,5 +1,6 @@
 """Give articulations and their like to notes, and dynamics and their like to places in a bar."""
 
+import math
 from typing import NamedTuple
 
 from notula.notation import signs
@@ -40,6 +41,7 @@ _PLAIN_SIGNS: dict[str, signs.Sign] = {
     "pedal_down": signs.Pedal(down=True),
     "pedal_up": signs.Pedal(down=False),
 }
+_SAME_DYNAMIC = 1.5  # staff spaces between the middles of two that overlap
 _PEDAL_SHARE = 0.9  # a pedal mark nearly always stands under its staff
 
 
@@ -49,14 +51,27 @@ def find_marks(system: LinkedSystem, letters: set[SystemSymbol], ids: Ids) -> At
     for symbol in system.symbols_of(*_REACH):
         if symbol not in letters and (host := _host(system, symbol)):
             found.marks.append((host.event, SeenMark(*ids.identify(symbol), _mark(symbol, host))))
+    dynamics = _dynamics(system)
     for symbol in system.symbols_of("dynamic", *_PLAIN_SIGNS):
-        if symbol not in letters:
-            sign = _PLAIN_SIGNS.get(symbol.kind) or signs.Dynamic(symbol.best("dynamic"))
+        if symbol not in letters and (sign := _PLAIN_SIGNS.get(symbol.kind) or dynamics.get(symbol)):
             side = system.side_of(symbol.x, symbol.y, _PEDAL_SHARE if isinstance(sign, signs.Pedal) else USUAL_SHARE)
             found.directions.append(side.direction(ids.identify(symbol), sign, symbol.column))
     for number, staff in enumerate(system.staves):
         notes = {own.event: own.x for own in system.events if own.event.staff == number and own.event.heads}
         found += find_guitar_marks(staff.symbols, notes, ids)
+    return found
+
+
+def _dynamics(system: LinkedSystem) -> dict[SystemSymbol, signs.Dynamic]:
+    """Each once. A row of like letters may be found at two places, which means that it has three."""
+    found: dict[SystemSymbol, signs.Dynamic] = {}
+    for symbol in sorted(system.symbols_of("dynamic"), key=lambda symbol: -symbol.probability):
+        name = symbol.best("dynamic")
+        same = next((own for own in found if math.dist((own.x, own.y), (symbol.x, symbol.y)) < _SAME_DYNAMIC), None)
+        if same is None:
+            found[symbol] = signs.Dynamic(name)
+        elif all(other.startswith(2 * name[0]) for other in (name, same.best("dynamic"))):
+            found[same] = signs.Dynamic(3 * name[0])
     return found
 
 

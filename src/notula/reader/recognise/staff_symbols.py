@@ -22,6 +22,9 @@ from notula.reader.recognise.staff_lines import (
 _STEPPED = {"head", "rest", *ACCIDENTALS, *KEY_SIGNS, *CLEFS, *TIME_SIGNS}  # kinds that stand on a line or in a space
 _TIMED = {"head", "rest", "longa_rest", "multi_rest", "beat_repeat", "bar_repeat", "two_bar_repeat", "four_bar_repeat"}
 _PEDALS = ("pedal_down", "pedal_up")
+# These may stand nearer to the staff above than to their own. The way up to a staff counts so many times more.
+_OVER_THEIR_STAFF = {"ending_start": 4, "ending_end": 4, "metronome_note": 2, "rehearsal_mark": 2, "bar_number": 1}
+_OVER_THEIR_STAFF |= {"segno": 1, "coda": 1}  # which some editions print under it
 _STEPS = np.arange(-MAX_STEP, MAX_STEP + 1)
 _OUTER_LINE = 4  # steps from the middle line
 
@@ -94,7 +97,8 @@ def place_symbols(lines: Sequence[StaffLine], detections: list[Detection]) -> li
     heads = np.array([detection.kind == "head" for detection in detections])
     distances += _FARTHEST_SYMBOL * np.outer([staff.tablature for staff in staves], heads)
 
-    rivals, each = np.argsort(distances, 0)[:_RIVAL_STAVES], np.arange(len(x))
+    overhead = np.array([_OVER_THEIR_STAFF.get(detection.kind, 0) for detection in detections])
+    rivals, each = np.argsort(distances + np.maximum(-heights, 0) * overhead, 0)[:_RIVAL_STAVES], np.arange(len(x))
     costs = _step_costs(detections, heights[rivals, each], distances[rivals, each])
     stepped = np.array([detection.kind in _STEPPED for detection in detections])
     choices = np.where(stepped, costs.min(2).argmin(0), 0)

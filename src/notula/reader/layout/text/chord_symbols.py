@@ -36,6 +36,7 @@ _OVER_ITS_GRID = 2.0  # more than its height, to its middle
 
 _LEAST_WEIGHT = 1.4  # for a page to have chord symbols at all; a clear one of two letters counts 1
 _LEAST_SHARE = 0.6  # of a row of lyrics, for it to be chord symbols after all
+_FEWEST_IN_A_ROW = 4
 _LIKE_SIZE = 1.35  # one height over another
 _LEAST_FOLLOWING = 0.25  # the share of a page's symbols that only do-re-mi explains, for it to be the naming
 
@@ -54,14 +55,16 @@ def find_chord_symbols(
     if sum(weight_of(own.word, own.name.text) for own in sure) < _LEAST_WEIGHT:
         return attachments, patches
 
-    above = _stand_above(page, [own.word for own in sure])
-    size = median(own.word.height for own in sure)
+    words = [own.word for own in sure]
+    above, on_both_sides = _stand_above(page, words), min(_at_the_ends(page, words)) >= _FEWEST_IN_A_ROW
+    size = median(word.height for word in words)
     taken = []
     for word, name in found:
-        place = page.staff_beside(word.centre, word.y, above=above) or page.nearest_staff(word.centre, word.y)
+        nearest = page.nearest_staff(word.centre, word.y)
+        place = nearest if on_both_sides else page.staff_beside(word.centre, word.y, above=above) or nearest
         is_telling = len(name.text) > 2 or Naming.DO_RE_MI in namings_of(name.text)
         like_the_rest = is_telling or 1 / _LIKE_SIZE < word.height / size < _LIKE_SIZE
-        is_beside = (place.height(word) > 0) == above or len(name.text) > 1 or bool(word.characters)
+        is_beside = on_both_sides or (place.height(word) > 0) == above or len(name.text) > 1 or bool(word.characters)
         if is_beside and abs(place.height(word)) < FARTHEST and (like_the_rest or role_of(word) == "chord_name"):
             attachments[place.system] += _attach(page, place, word, name, ids)
             taken.append(word)
@@ -126,10 +129,16 @@ def _is_sung_a(found: FoundChord) -> bool:
     return found.name.text.islower() and role_of(found.word) == "lyric" and len(found.name.text) == 1
 
 
-def _stand_above(page: TextPage, words: list[TextPatch]) -> bool:
-    """They keep to one side of their staves. Between two staves that is in doubt, but not at the page's ends."""
+def _at_the_ends(page: TextPage, words: list[TextPatch]) -> tuple[int, int]:
+    """How many stand over the page's first staff, and how many under its last."""
     over_the_first = sum(page.staff_beside(word.centre, word.y, above=False) is None for word in words)
     under_the_last = sum(page.staff_beside(word.centre, word.y, above=True) is None for word in words)
+    return over_the_first, under_the_last
+
+
+def _stand_above(page: TextPage, words: list[TextPatch]) -> bool:
+    """They mostly keep to one side of their staves. Between two staves that is in doubt, but not at the page's ends."""
+    over_the_first, under_the_last = _at_the_ends(page, words)
     return under_the_last <= over_the_first or sum(is_under_its_staff(page, word) for word in words) < len(words) / 2
 
 

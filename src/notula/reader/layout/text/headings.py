@@ -10,19 +10,21 @@ from notula.reader.layout.text.common import LEGIBLE, identify_line
 from notula.reader.layout.text.credits import credited
 from notula.reader.layout.text.syllables import is_square
 from notula.reader.layout.text.terms import is_instruction
+from notula.reader.layout.text.words import has_a_metronome_mark
 from notula.reader.recognise.text.lines import TextLine, join_patches
 from notula.reader.recognise.text.reader import ReadText, TextReader
 from notula.reader.recognise.text.scripts import coverage
 from notula.reader.record import SeenCredit, SeenText
 
 # Heights are above the first staff's middle line.
-_HIGHEST_DIRECTION = 9.0
+_HIGHEST_DIRECTION, _HIGHEST_TEMPO = 9.0, 15.0
 _LOWEST_TITLE, _LOWEST_CREDIT = 4.2, 4.5
 _SMALLEST_LOW_TITLE = 1.4  # the height of its letters
 _FLUSH_RIGHT = 5.0
 _TITLE_GAP = 3.5  # between its words, in heights of the text
 # In widths of the staff.
 _CENTRED, _NEAR_THE_MIDDLE, _NEAR_THE_RIGHT = 0.08, 0.175, 0.12
+_WIDEST_CREDIT = 0.55
 
 _MOST_LINES = 10
 _FAR_LARGER = 1.3
@@ -36,12 +38,16 @@ _CATALOGUE_NUMBER = re.compile(r"(?i)[ ,.]*\b(op|opus|bwv|kv?|hob)\b\.? ?\d")
 _BEFORE_THE_NAME = re.compile(r"(?i)^.*\b(by|von|par)\b:? *|^(music|musik|musique)( de)?:? *")
 
 
-def is_heading(system: LinkedSystem, line: TextLine, reader: TextReader, *, first_on_page: bool) -> bool:
+def is_heading(
+    system: LinkedSystem, line: TextLine, reader: TextReader, *, first_on_page: bool, may_begin: bool
+) -> bool:
+    """`may_begin` says that a piece could start with this system."""
     top = system.staves[0]
     height = top.middle(line.left) - line.y
     if height > _HIGHEST_DIRECTION:
-        return True
-    if not system.bars[0].metre:  # no piece begins here
+        may_be_a_tempo = height < _HIGHEST_TEMPO and line.left < top.left + _NEAR_THE_RIGHT * top.width
+        return not (may_be_a_tempo and may_begin and has_a_metronome_mark(reader.read(line).text))
+    if not may_begin:
         return False
     if _off_centre(system, line, reader) < _CENTRED and height > _LOWEST_TITLE and line.height > _SMALLEST_LOW_TITLE:
         return True
@@ -55,9 +61,11 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
     """A credit that names its role may stand anywhere. The others go by their places."""
     top = system.staves[0]
     patches = sorted((patch for line in headings for patch in line.patches), key=lambda patch: patch.left)
-    lines = sorted(
-        (part for line in join_patches(patches, _TITLE_GAP) for part in _by_size(line)), key=lambda line: -line.height
-    )[:_MOST_LINES]
+    lines = [part for line in join_patches(patches, _TITLE_GAP) for part in _by_size(line)]
+    lines.sort(key=lambda line: -line.height)
+    # Below a title and its subtitles, lines of prose must not crowd out the names.
+    lines = lines[:3] + [line for line in lines[3:] if line.inked_width < _WIDEST_CREDIT * top.width]
+    lines = lines[:_MOST_LINES]
     reads = {line: reader.read(line) for line in lines}
     texts = {line: read.text for line, read in reads.items() if _is_legible(line, read)}
 
@@ -73,7 +81,8 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
     left = [line for line in plain if line not in middle and line.left < top.left + _NEAR_THE_RIGHT * top.width]
 
     composers = [credit for credit in credits if credit.role == "composer"]
-    composers += [seen(line, name, "composer") for line in right if _has_letters(name := _composer(texts[line]))]
+    right.sort(key=lambda line: not _PERSON.fullmatch(texts[line]))
+    composers += [seen(line, name, "composer") for line in right if _may_be_a_name(name := _composer(texts[line]))]
     credits = [credit for credit in credits if credit.role != "composer"]
     credits += [seen(line, texts[line], "subtitle") for line in middle if title and line.y > title.y][-1:]
     if all(credit.role != "lyricist" for credit in credits):
@@ -124,6 +133,11 @@ def _labelled(texts: dict[TextLine, str]) -> dict[TextLine, list[tuple[Role, str
 
 def _has_letters(text: str) -> bool:
     return sum(character.isalpha() + is_square(character) for character in text) >= _FEWEST_LETTERS
+
+
+def _may_be_a_name(text: str) -> bool:
+    """And not the end of a line of prose."""
+    return _has_letters(text) and not text.islower()
 
 
 def _is_unread(line: TextLine, read: ReadText) -> bool:

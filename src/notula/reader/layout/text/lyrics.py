@@ -142,7 +142,8 @@ class _Finder:
             return False
         if not above and self._is_the_next_staffs(verse, place, follows=follows):
             return False
-        if is_prose(verse, text) or (":" in text[:_LONGEST_LABEL] and credited(text)):
+        is_a_tight_verse = self._is_in_a_sung_font(verse) and place != self.page.places[-1]  # and not a footer
+        if (is_prose(verse, text) and not is_a_tight_verse) or (":" in text[:_LONGEST_LABEL] and credited(text)):
             return False
         if _are_chord_names(text.split()):  # such as a table for the capo
             return False

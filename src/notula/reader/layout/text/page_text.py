@@ -15,6 +15,7 @@ from notula.reader.layout.text.footer import read_footer
 from notula.reader.layout.text.headings import is_heading, read_headings
 from notula.reader.layout.text.lyrics import find_lyrics
 from notula.reader.layout.text.part_names import before_the_staves, read_name_at_the_top, read_part_names
+from notula.reader.layout.text.rehearsal_marks import read_framed_marks
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.text.blots import holds
@@ -74,15 +75,16 @@ def _read_the_rest(
     if first:
         found += read_name_at_the_top(system, patches, page.reader, ids)
     found += read_part_names(system, names, page.reader, ids)
-    headings, footer = [], []
+    headings, footer, may_begin = [], [], bool(system.bars[0].metre) or (first and first_page)
     for line in join_patches([patch for patch in patches if patch not in names], _WORD_GAP):
-        if is_heading(system, line, page.reader, first_on_page=first):
+        if is_heading(system, line, page.reader, first_on_page=first, may_begin=may_begin):
             headings.append(line)
         elif _speaks_to_the_player(system, line, last_on_page=last) and not (last and _is_a_credit(page, system, line)):
             found += read_words(page, system, line, ids)
         elif last and line.y > system.staves[-1].middle(line.left):
             footer.append(line)
-    if system.bars[0].metre or (first and first_page):
+    found += read_framed_marks(system, found.directions, page.reader, ids)
+    if may_begin:
         found += read_headings(system, headings, page.reader, ids)
     if first_page or is_a_song:
         found += read_footer(footer, page.reader, ids, is_a_song=is_a_song)

@@ -24,6 +24,7 @@ _MOSTLY_SIGNS = 0.55  # of a line's width
 
 _CLEAR_LETTER, _LARGE_LETTER = 0.9, 1.15  # a rehearsal letter's least probability and height
 _LONGEST_SECTION = 20  # letters
+_OFF_CENTRE = 0.25  # of a line's width; with its box farther aside, the words only follow a mark
 
 _REHEARSAL = re.compile("[A-Z][A-Z0-9]?")
 _METRONOME = re.compile(
@@ -53,6 +54,7 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
     is_a_mark = framed or _names_a_section(system, line, text) or (re.fullmatch("[A-Z]", text) and large_and_clear)
     if is_a_mark and side.above and side.staff == 0:
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Rehearsal(text), line.right))
+        found.letters |= symbols_within(system, line.left, line.right, line.y, line.height)
     elif read.probability > LEGIBLE and (words := tidy(text, exact=line.is_own_text)):
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Words(words), x))
         if line.is_own_text or read.script != LATIN:
@@ -60,10 +62,17 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
     return found
 
 
+def has_a_metronome_mark(text: str) -> bool:
+    return bool(_METRONOME.search(text))
+
+
 def _names_a_section(system: LinkedSystem, line: TextLine, text: str) -> bool:
     """Such as "Verse 2" in a box. A boxed "D.S. al Coda" must still be played."""
     boxes = (own for own in system.symbols_of("rehearsal_mark") if own.chance("enclosure", "box") > _LIKELY_SIGN)
-    boxed = any(line.left < box.x < line.right and abs(box.y - line.y) < line.height for box in boxes)
+    boxed = any(
+        abs((line.left + line.right) / 2 - box.x) < _OFF_CENTRE * line.width and abs(box.y - line.y) < line.height
+        for box in boxes
+    )
     return boxed and len(text) <= _LONGEST_SECTION and bool(tidy(text)) and not is_instruction(text)
 
 
@@ -85,7 +94,7 @@ def _without_metronome(read: ReadText, line: TextLine, reader: TextReader) -> tu
     text = "".join(character.text for character in read.characters)
     match = _METRONOME.search(text)
     if not match or not _SLOWEST <= int(match["rate"]) <= _FASTEST:
-        return read.text, None
+        return read.text.rstrip(" ("), None  # the bracket is that of a metronome mark, which is a line of its own
     value, dots = read_beat_unit(reader, read.characters[match.start("equals")].x, line.y)
     others = f"{text[: match.start()]} {text[match.end() :]}"
     return " ".join(others.split()).rstrip(" ("), Metronome(value, dots, int(match["rate"]))

@@ -15,6 +15,7 @@ from notula.reader.recognise.staff_lines import StaffLine
 
 Word = list[PdfCharacter]
 
+_ROOTS = "ABCDEFG"
 _ON_A_STAFF = 2.1  # from its middle line
 _MUSIC_FONT = 0.3  # the share of a font's signs that stand on staves, above which it draws music
 _FAINTEST_INK = 0.15  # a character with none as dark as this is white, or covered
@@ -156,10 +157,13 @@ def _goes_on(word: Word, piece: Word, *, is_sign: bool) -> bool:
     )
     if not beside or not first.text.isalpha() or start.ink.height > _TALLEST_SIGN * first.size:
         return False
-    if is_sign or start.text in f"{UNKNOWN}♭♮♯":
+    # Music fonts keep their flat under the letter b.
+    is_a_flat = start.text == "b" and start.font != first.font and first.text in _ROOTS and not last.text.islower()
+    if is_sign or is_a_flat or start.text in f"{UNKNOWN}♭♮♯":
         return True
     level = abs(start.origin.y - first.origin.y) < _SAME_BASELINE * first.size
     if not level:
         return start.size < _SMALLER * first.size or not start.text.isalpha()
     after_a_sign = last.text in f"{UNKNOWN}♭♮♯/" or abs(last.origin.y - first.origin.y) > _SAME_BASELINE * first.size
+    after_a_sign |= last.text in "b#" and last.font != first.font
     return after_a_sign and (last.text == "/" or not start.text.isupper() or start.text == "M")
