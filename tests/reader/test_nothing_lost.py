@@ -17,6 +17,7 @@ import notula
 from notula.notation.heads import Slash
 from notula.notation.vocabulary import CLEFS
 from notula.reader import pipeline
+from notula.reader.recognise.detections import CELL
 from notula.training.truth import read_outputs, true_output
 
 
@@ -132,3 +133,12 @@ def test_a_narrow_bar_in_which_nothing_was_read_keeps_its_place_and_is_flagged()
     empty = replace(middle, events=[], area=middle.area._replace(right=middle.left + 5))
     score = pipeline.interpret([with_system(record, 0, bars=[first, empty, last])])
     assert [bool(bar.doubts) for bar in score.bars] == [False, True, False]
+
+
+def test_a_scrap_of_staff_with_a_clef_and_one_note_is_no_line_of_the_piece():
+    output = true_output(sheets(mei([NOTES] * 4, [NOTES] * 4), **LINES)[0])
+    clef = min((symbol for symbol in output.symbols if symbol.kind in CLEFS), key=lambda symbol: symbol.y)
+    first, second = [symbol for symbol in output.symbols if symbol.kind == "head" and symbol.y < clef.y + 6][:2]
+    output.symbols = [symbol for symbol in output.symbols if symbol.y > clef.y + 6 or symbol in (clef, first)]
+    output.maps["staff"][: int((clef.y + 6) / CELL), int((second.x + 6) / CELL) :] = -30
+    assert pitches(read_outputs([output])) == " ".join(["C5 D5 E5 F5"] * 4)

@@ -41,7 +41,7 @@ _STEP_ERROR, _LEDGER_ERROR, _LEDGER_WIDENING = 0.28, 0.2, 0.1
 _OVERCONFIDENCE = 1.7
 
 _SURE = 0.7
-_NEAR_THE_STAFF = 5.0
+_ON_THE_STAFF, _NEAR_THE_STAFF = 2.5, 5.0
 _FULL_WIDTH = 0.6  # of the page's widest staff
 _MOSTLY_OTHER = 5.0  # with so many times as much of another notation, what looks like a staff is part of that
 _FEWEST_FRETS = 2
@@ -70,7 +70,9 @@ def find_staves(output: DetectorOutput) -> FoundStaves:
     kept, passed_over = [], []
     for staff in staves:
         content = _content(staff)
-        if staff.tablature or (content.has_clef and content.notes):
+        # A name that is written on a scrap of staff can pass for a clef and a note.
+        is_a_scrap = staff not in full_lines and content.notes == 1 and not content.barlines
+        if staff.tablature or (content.has_clef and content.notes and not is_a_scrap):
             kept.append(staff)
         elif is_tablature(staff, output):
             continue  # which is told of as such
@@ -79,10 +81,17 @@ def find_staves(output: DetectorOutput) -> FoundStaves:
         elif content.notes > 1 or (content.notes and content.barlines):
             passed_over.append(staff)
     if len(kept) < len(staves):
-        kept = place_symbols(kept, output.symbols)
+        kept = place_symbols(kept, _not_on([staff for staff in staves if staff not in kept], output.symbols))
     _move_octave_signs(kept)
     _move_pedal_marks(kept)
     return FoundStaves(sorted(kept, key=lambda staff: float(staff.ys.mean())), passed_over)
+
+
+def _not_on(left_out: list[Staff], symbols: list[Detection]) -> list[Detection]:
+    """What stands on a staff with a clef goes with it. Without a clef, it may be the ledger lines of another."""
+    staves = [staff for staff in left_out if _content(staff).has_clef]
+    gone = {(own.x, own.y) for staff in staves for own in staff.symbols if abs(own.height) < _ON_THE_STAFF}
+    return [symbol for symbol in symbols if (symbol.x, symbol.y) not in gone]
 
 
 def place_symbols(lines: Sequence[StaffLine], detections: list[Detection]) -> list[Staff]:

@@ -18,6 +18,7 @@ from notula.reader.record import SeenCredit, SeenText
 
 # Heights are above the first staff's middle line.
 _HIGHEST_DIRECTION, _HIGHEST_TEMPO = 9.0, 15.0
+_HALF_A_STAFF = 2.0  # over a staff of one line, everything stands that much lower
 _LOWEST_TITLE, _LOWEST_CREDIT = 4.2, 4.5
 _SMALLEST_LOW_TITLE = 1.4  # the height of its letters
 _FLUSH_RIGHT = 5.0
@@ -43,7 +44,7 @@ def is_heading(
 ) -> bool:
     """`may_begin` says that a piece could start with this system."""
     top = system.staves[0]
-    height = top.middle(line.left) - line.y
+    height = top.middle(line.left) - line.y + _HALF_A_STAFF * (top.lines == 1)
     if height > _HIGHEST_DIRECTION:
         may_be_a_tempo = height < _HIGHEST_TEMPO and line.left < top.left + _NEAR_THE_RIGHT * top.width
         return not (may_be_a_tempo and may_begin and has_a_metronome_mark(reader.read(line).text))
