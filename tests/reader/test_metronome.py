@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from engraved import STYLE, kern
+from lettered import Lettered, said
 
 import notula
 from notula.notation.signs import Metronome
@@ -59,3 +60,10 @@ def test_a_mark_on_a_page(value, dots, size):
     draw_note(pixels, x - 0.5 * space, y - 0.3 * space, space, value, dots, 0)
     signs = [direction.sign for measure in notula.read(pixels).parts[0].measures for direction in measure.directions]
     assert signs == [Metronome(value, dots, 60)]
+
+
+@pytest.mark.parametrize("text", ["Allegro pesante, =250", "Allegro pesante (J. = 250)"])
+def test_the_words_before_a_mark_stay_whole(tmp_path, text):
+    page = Lettered()
+    score = notula.read(page.at(page.notes[1], 5.5, text).pdf(tmp_path / "page.pdf"))
+    assert said(score, "words") == ["Allegro pesante"]

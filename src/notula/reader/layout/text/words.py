@@ -27,8 +27,9 @@ _LONGEST_SECTION = 20  # letters
 _OFF_CENTRE = 0.25  # of a line's width; with its box farther aside, the words only follow a mark
 
 _REHEARSAL = re.compile("[A-Z][A-Z0-9]?")
+_BEAT = r"(?:(?<![a-z]{2})[^\s=]{1,2})?"  # whatever the note is read as, but not the end of a word
 _METRONOME = re.compile(
-    r"\(?\s*(M\. ?M\.?)?\s*\(?\s*[^\s=]{0,2}\s*(?P<equals>=)\s*(ca?\.)?\s*(?P<rate>\d{2,3})(\s*-\s*\d+)?[\s.)]*"
+    rf"\(?\s*(M\. ?M\.?)?\s*\(?\s*{_BEAT}\s*(?P<equals>=)\s*(ca?\.)?\s*(?P<rate>\d{{2,3}})(\s*-\s*\d+)?[\s.)]*"
 )
 _SLOWEST, _FASTEST = 20, 400  # beats a minute
 
@@ -97,4 +98,4 @@ def _without_metronome(read: ReadText, line: TextLine, reader: TextReader) -> tu
         return read.text.rstrip(" ("), None  # the bracket is that of a metronome mark, which is a line of its own
     value, dots = read_beat_unit(reader, read.characters[match.start("equals")].x, line.y)
     others = f"{text[: match.start()]} {text[match.end() :]}"
-    return " ".join(others.split()).rstrip(" ("), Metronome(value, dots, int(match["rate"]))
+    return " ".join(others.split()).rstrip(" (,"), Metronome(value, dots, int(match["rate"]))
