@@ -16,6 +16,7 @@ from notula.notation.marks import Bend, Link
 from notula.notation.target_instruments import find_instrument
 from notula.notation.tunings import printed_tuning
 from notula.reader.interpret.tablature import add_tablature
+from notula.reader.layout.barlines import Barline, with_repeat_dots
 from notula.reader.layout.tablature import _voices
 from notula.training.compare import as_xml
 from notula.training.synthesis.genres import GENRES, make_page
@@ -123,3 +124,13 @@ def test_stems_on_both_sides_of_a_chord_make_two_voices():
     voices = _voices(column, stems)
     assert [(voice.frets, voice.side) for voice in voices] == [(column[1:], "up"), (column[:1], "down")]
     assert [(voice.frets, voice.side) for voice in _voices(column, stems[1:])] == [(column, "down")]
+
+
+@pytest.mark.parametrize(("rows", "kind"), [((85, 115), "repeat_end"), ((85,), "final_barline"), ((), "final_barline")])
+def test_dots_between_the_strings_make_a_final_barline_a_repeat(rows, kind):
+    ink = np.zeros((200, 200))
+    ink[62:138, 147:154] = 1
+    for row in rows:
+        ink[row - 2 : row + 3, 138:143] = 1
+    tablature = SimpleNamespace(lines=6, space=1.5, middle=lambda _: 10.0)
+    assert with_repeat_dots(Barline(15, "final_barline", [SimpleNamespace(x=15)]), tablature, ink).kind == kind

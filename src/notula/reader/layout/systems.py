@@ -10,7 +10,7 @@ import numpy as np
 
 from notula.notation.vocabulary import CLEFS
 from notula.reader.geometry import Point
-from notula.reader.layout.barlines import Barline, agreed_barlines
+from notula.reader.layout.barlines import Barline, agreed_barlines, with_repeat_dots
 from notula.reader.layout.margin import is_bracketed, line_between
 from notula.reader.layout.runs import by_x
 from notula.reader.layout.staves import (
@@ -107,6 +107,8 @@ def find_systems(staves: list[Staff], left_out: Sequence[Staff] = (), ink: np.nd
             for number, (upper, lower) in enumerate(pairwise(kept)):
                 if ink is not None and system.braced[number] > _FAINTEST_BRACE:
                     system.braced[number] *= not is_bracketed(openings[upper].point, openings[lower].point, ink)
+            if ink is not None and system.staves[0].tablature:
+                system.barlines = [with_repeat_dots(line, system.staves[0], ink) for line in system.barlines]
             system.close_call = any(abs(weight) < _CLOSE_CALL for weight in gaps[start:stop])
             systems.append(system)
     return systems
