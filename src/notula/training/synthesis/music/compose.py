@@ -23,7 +23,7 @@ _BUSY = {
     **{"8 8": 7, "8 8 8 8": 4, "4": 3, "16 16 16 16": 3, "8 16 16": 2, "16 16 8": 2, "8. 16": 1.5, "16 8 16": 1},
     **{"8t 8t 8t": 1.2, "32 32 32 32 8": 0.4, "16 8.": 0.5, "2": 0.3},
 }
-_LONG = {"2 2": 5, "1 1": 2, "4 4": 1, "2. 4": 1}
+_LONG: dict[str, float] = {"2 2": 5, "1 1": 2, "4 4": 1, "2. 4": 1}
 # Degrees of the scale counted from the lowest C, as if under a treble clef.
 _MIDDLE_LINE, _BOTTOM_LINE = 34, 30
 _HI_HAT, _RIDE, _CRASH, _SNARE, _TOMS, _KICK, _PEDAL = 39, 38, 40, 35, (37, 36, 33, 32), 31, 29
