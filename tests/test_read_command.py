@@ -170,7 +170,7 @@ def test_a_file_name_stays_text_in_the_title(tmp_path):
 def test_a_failed_write_leaves_the_old_file(score, tmp_path, monkeypatch):
     target = tmp_path / "song.musicxml"
     target.write_text("old")
-    monkeypatch.setattr("notula.notation.musicxml._measures", lambda *_: 1 / 0)
+    monkeypatch.setattr("notula.notation.musicxml._measures", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         score.write(target)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("song.musicxml", "old")]
