@@ -2,10 +2,8 @@
 
 import re
 
-import numpy as np
-
 from notula.reader.layout.linked import Attachments, LinkedSystem
-from notula.reader.recognise.text.lines import ROLES, TextLine, TextPatch, join_patches
+from notula.reader.recognise.text.lines import AS_WORDS, TextLine, TextPatch, join_patches
 from notula.reader.recognise.text.reader import TextReader
 from notula.reader.record import SeenBar, SeenEnding
 
@@ -53,8 +51,7 @@ def parse_passes(label: str) -> tuple[int, ...]:
 def _label(ending: SeenEnding, reader: TextReader) -> str:
     """The detector does not take it for text, so the place under the bracket's corner is read as it is."""
     left, right = (ending.area.left + offset for offset in _LABEL)
-    as_words = np.array([role == "words" for role in ROLES], float)
-    read = reader.read(TextLine([TextPatch(left, right, ending.area.top + _LABEL_DROP, _LABEL_HEIGHT, as_words)]))
+    read = reader.read(TextLine([TextPatch(left, right, ending.area.top + _LABEL_DROP, _LABEL_HEIGHT, AS_WORDS)]))
     return read.text if read.probability > _CLEAR else ""
 
 

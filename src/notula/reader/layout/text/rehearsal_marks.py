@@ -2,13 +2,11 @@
 
 import re
 
-import numpy as np
-
 from notula.notation.signs import Rehearsal
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem, Side
 from notula.reader.layout.staves import SystemSymbol
-from notula.reader.recognise.text.lines import ROLES, TextLine, TextPatch
+from notula.reader.recognise.text.lines import AS_WORDS, TextLine, TextPatch
 from notula.reader.recognise.text.reader import TextReader
 from notula.reader.record import SeenDirection
 
@@ -47,7 +45,6 @@ def _is_the_same(direction: SeenDirection, symbol: SystemSymbol) -> bool:
 
 def _text_in(frame: SystemSymbol, reader: TextReader) -> str:
     reach, height = _INNER_WIDTH * frame.area.width / 2, _INNER_HEIGHT * frame.area.height
-    as_words = np.array([role == "words" for role in ROLES], float)
-    read = reader.read(TextLine([TextPatch(frame.x - reach, frame.x + reach, frame.y, height, as_words)]))
+    read = reader.read(TextLine([TextPatch(frame.x - reach, frame.x + reach, frame.y, height, AS_WORDS)]))
     least = _CLEAR_IN_A_RING if frame.best("enclosure") == "circle" else _CLEAR
     return read.text if read.probability > least and _MARK.fullmatch(read.text) else ""

@@ -12,6 +12,7 @@ from notula.reader.recognise.detections import CELL, DetectorOutput
 from notula.reader.recognise.text.characters import Character
 
 ROLES = ("lyric", "words", "chord_name")
+AS_WORDS = np.array([role == "words" for role in ROLES], float)  # the weights of a patch that was not detected
 
 Style = tuple[int, float] | None  # a font and a size, which only a PDF tells
 
