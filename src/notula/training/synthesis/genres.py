@@ -78,6 +78,7 @@ GENRES = {
         extras={
             heads.odd_heads: 0.04,
             heads.breves: 1,
+            heads.cue_heads: 0.04,
             lines.tremolos: 0.12,
             _octave_clefs(0.1): 1,
             **_form(0.25),
@@ -185,6 +186,7 @@ GENRES = {
         extras={
             signatures.clef_once: 0.3,
             heads.odd_heads: 0.1,
+            heads.cue_heads: 0.25,
             _octave_clefs(0.1): 1,
             _fill(bar_signs.IN_A_PART): 1,
             bar_signs.wing_repeats: 0.2,
@@ -201,6 +203,7 @@ GENRES = {
     "lead sheet": Genre(
         share=0.07,
         extras={
+            heads.cue_heads: 0.1,
             signatures.clef_once: 0.4,
             _octave_clefs(0.15): 1,
             bar_signs.wing_repeats: 0.4,

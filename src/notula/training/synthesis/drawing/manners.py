@@ -39,7 +39,7 @@ COMPUTER = Manner("computer", wear=(0.3, 0.9), clean=0.35, own_shapes=0.35, heav
 PLATE = Manner("plate", clean=0.03, own_shapes=0.3, heavy_beams=0.25, wobble=0.015)
 EARLY_PLATE = Manner("early", wear=(0.7, 1.2), clean=0.02, own_shapes=0.8, heavy_beams=0.25, wobble=0.03, compact=0.85)
 MOVABLE_TYPE = Manner(
-    "type", clean=0.03, own_shapes=0.6, head_size=(0.74, 1.05), broken=True, compact=0.3, heaviest_barlines=3.0
+    "type", clean=0.03, own_shapes=0.6, head_size=(0.82, 1.05), broken=True, compact=0.3, heaviest_barlines=3.0
 )
 JAZZ_FONT = Manner("jazz", wear=(0.4, 1.0), clean=0.3, own_shapes=0.9, heavy_beams=0.05, lettered=True)
 HAND = Manner(

@@ -31,7 +31,7 @@ class BarFiller:
         self.rest_step = page.weighted({0: 6, 1: 2.5, 2: 1.5})
         self.number_on_the_rest = page.chance(0.6 if self.rest_step else 0.1)
         self.doubled_repeats = page.chance(0.15)  # older prints give the sign for one bar two strokes
-        self.rest_style = page.weighted({"beam": 6, "church": 2.5, "slanted": 1, "wavy": 0.4})
+        self.rest_style = page.weighted({"beam": 6, "church": 3.5, "slanted": 1, "wavy": 0.4})
         self.thickness, self.serif = page.between(0.4, 1.05), page.pick((0.0, 0.6, 0.6, 1.0, 1.0))
 
     def fill(self, weights: Mapping[str, float]) -> None:
@@ -131,7 +131,7 @@ class BarFiller:
         fours, rest = divmod(count, 4)
         # Each block's width, and the steps of its top and bottom.
         blocks = [(0.55, 2, -2)] * fours + [(0.55, 2, 0)] * (rest // 2) + [(1.2, 2, 1)] * (rest % 2)
-        pitch = min(self.page.between(1.3, 4.5), max(1.3, room / len(blocks)))
+        pitch = min(self.page.between(1.3, 6.5), max(1.3, room / len(blocks)))
         for i, (width, top, bottom) in enumerate(blocks):
             middle = x + (i - (len(blocks) - 1) / 2) * pitch
             self.draft.glyph("block", (middle - width / 2, staff.y_of(top), middle + width / 2, staff.y_of(bottom)))

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from notula.notation.vocabulary import BARLINES, LabelledSymbol
+from notula.training.synthesis import smufl
 from notula.training.synthesis.dice import Dice
 from notula.training.synthesis.draft import EngravedStaff, SheetDraft, around, box_of
 from notula.training.synthesis.drawing.typefaces import spelt
@@ -96,9 +97,9 @@ class PageEditor(Dice):
                 return float(near)
         return None
 
-    def spell(self, words: str, point: Point, height: float, face: TextStyle) -> Box:
-        """Draw a few digits or capitals, exactly this high, around a point."""
+    def spell(self, words: str, point: Point, height: float, face: TextStyle | None) -> Box:
+        """Draw a few digits or capitals, exactly this high, around a point. A lone digit needs no face."""
         width = height * (_DIGIT_WIDTH * len(words) - _NARROWER * (words[0] in "1I()") + 0.1 * (len(words) - 1))
         box = around(point, width, height)
-        self.draft.glyph(spelt(words, face), box)
+        self.draft.glyph(smufl.TIME_DIGITS[int(words)] if face is None else spelt(words, face), box)
         return box

@@ -7,11 +7,11 @@ from notula.training.synthesis.draft import EngravedStaff, around, box_of, centr
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.engraving.marks import label_kind
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
-from notula.training.synthesis.sheet import Box, TextStyle
+from notula.training.synthesis.sheet import Box, Point, TextStyle
 
 # The passes of a first ending, and of the one that follows it.
 _ENDINGS = {
-    **{("1", "2"): 7, ("1,2", "3"): 4, ("1,2,3", "4"): 2, ("1,3", "2,4"): 1, ("1,2,3,4", "5"): 0.7},
+    **{("1", "2"): 7, ("1,2", "3"): 5, ("1,2,3", "4"): 2, ("1,3", "2,4"): 1, ("1,2,3,4", "5"): 0.7},
     **{("1", "2,3"): 0.7, ("1,2", "3,4"): 0.5, ("1", "2,3,4"): 0.3, ("1,2,3,4,5", "other"): 0.4, ("1", "other"): 0.5},
 }
 _HIGHEST_ENDING = 8  # staff spaces above the staff
@@ -44,6 +44,7 @@ class _Endings:
         self.width, self.hook = page.between(0.08, 0.22), page.between(1.4, 3.4)
         self.stop, self.inset = page.pick((".", ".", "")), page.pick((0.0, 0.0, 0.3, 0.6))
         self.lift = page.between(0.2, _USUAL_LIFT) if page.chance(0.7) else page.between(_USUAL_LIFT, 4)
+        self.in_the_music_font = page.chance(0.25)
         self.longest = page.between(4, 8) if page.chance(0.15) else math.inf  # a copyist only begins the line
 
     def add_pair(self, first: list[EngravedBar], second: EngravedBar | None) -> None:
@@ -82,9 +83,23 @@ class _Endings:
         if passes != "other":
             start.labels["digit"] = int(passes[0])
         origin = left + self.page.between(0.3, 1.4), y + 0.7 * self.size + self.page.between(0.2, 0.6)
-        self.draft.text(self._printed(passes), origin, self.size, self.face, "words" if passes == "other" else None)
+        if passes == "other":
+            self.draft.text(self.page.pick(_LAST_TIMES), origin, self.size, self.face)
+        else:
+            self._numbers(self._printed(passes), origin)
         if closed:
             self._close(right, y)
+
+    def _numbers(self, words: str, origin: Point) -> None:
+        if not self.in_the_music_font:
+            self.draft.text(words, origin, self.size, self.face, None)
+            return
+        (x, base), height = origin, 0.62 * self.size
+        for sign in words:
+            if sign.isdigit():
+                x = self.page.spell(sign, (x + 0.4 * height, base - height / 2), height, None)[2] + 0.1
+            else:
+                x = self.draft.text(sign, (x, base), self.size, TextStyle.BOLD, None)
 
     def add_continued(self, bars: list[EngravedBar]) -> None:
         """The rest of a bracket that began on the line before. It has no number."""
@@ -100,8 +115,6 @@ class _Endings:
         self.draft.mark("ending_end", (right - 0.3, y + 1.6), (right - 1, y, right, y + 2))
 
     def _printed(self, passes: str) -> str:
-        if passes == "other":
-            return self.page.pick(_LAST_TIMES)
         numbers = [number + self.stop for number in passes.split(",")]
         if len(numbers) > 2 and self.page.chance(0.5):
             return numbers[0] + self.page.pick(("-", "\u2013", " - ")) + numbers[-1]
@@ -184,14 +197,14 @@ def jumps(page: PageEditor) -> None:
     for bar in (bar for staff in page.top_staves for bar in page.some(page.bars(staff), 0.25)):
         code = page.pick(("E047", "E047", "E047", "E048", "E048", "E049"))
         left, top, right, bottom = (side * scale for side in svg.font_boxes("Leipzig")[code])
-        words = page.pick((*_JUMPS, *_SECTIONS[:6])) if page.chance(0.5) else ""
+        words = page.pick((*_JUMPS, *_SECTIONS)) if page.chance(0.55) else ""
         x, half, room = bar.right + page.between(-1.5, 1.5), (right - left) / 2, text_width(words, size) + 0.4
-        words_first = page.chance(0.6)
+        words_first, gap = page.chance(0.5), page.between(-0.1, 0.8)
         span = (x - half - room, x + half) if words_first else (x - half, x + half + room)
         if (base := page.clear_of(bar.staff, span, bottom - top, -1)) is None:
             continue
         if words:
-            page.draft.text(words, (span[0] if words_first else x + half + 0.4, base - 0.3), size, face)
+            page.draft.text(words, (span[0] if words_first else x + half + gap, base - 0.3), size, face)
         box = around((x, base - (bottom - top) / 2), right - left, bottom - top)
         page.draft.sign(code, box, str(smufl.SIGNS[code]["kind"]))
 

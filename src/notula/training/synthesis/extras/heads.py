@@ -23,7 +23,8 @@ _DRUMS = {
     "square": 0.4,
 }
 _BREVE_STYLES = {"round": 5, "square": 3, "ruled": 2}
-_LONGAS = 0.35  # their share of the breves
+_LONGAS = 0.45  # their share of the breves
+_CUE_SIZES = 0.62, 0.74  # of a full head
 _LOWEST_CYMBAL, _HI_HAT_PEDAL = 4, -5  # steps
 
 # Where a stem meets each shape, in heights of the head below its middle: for a stem going up, and for one going down.
@@ -45,6 +46,13 @@ class _Recutter:
     def recut(self, head: LabelledSymbol, name: str, box: Box) -> None:
         self.draft.glyphs[self.glyphs[box_of(head)]] = name, box, (head.x, head.y)
         head.places |= {"top_left": box[:2], "bottom_right": box[2:]}
+
+    def shrink(self, head: LabelledSymbol, size: float) -> None:
+        """Towards its stem, which it must still touch."""
+        name, (width, height) = self.draft.glyphs[self.glyphs[box_of(head)]][0], _size(head)
+        if tip := head.places.get("tip_up") or head.places.get("tip_down"):
+            head.x += (1 - size) * (tip[0] - head.x)
+        self.recut(head, name, around((head.x, head.y), size * width, size * height))
 
     def reshape(self, head: LabelledSymbol, shape: str) -> None:
         width, height = _size(head)
@@ -88,7 +96,7 @@ def _is_open(head: LabelledSymbol) -> bool:
 
 
 def shape_notes(page: PageEditor) -> None:
-    scale, tonic = page.pick((_FOUR_SHAPES, _SEVEN_SHAPES)), page.count(0, 6)
+    scale, tonic = page.pick((_FOUR_SHAPES, _SEVEN_SHAPES, _SEVEN_SHAPES)), page.count(0, 6)
     _Recutter(page).reshape_all(lambda step: scale[(step - tonic) % 7])
 
 
@@ -99,6 +107,17 @@ def odd_heads(page: PageEditor) -> None:
         recutter.reshape(head, page.pick(("x", "diamond", page.pick(shapes))))
     for head in page.some(recutter.heads, 0.015):
         _bracket(page, head)
+
+
+def cue_heads(page: PageEditor) -> None:
+    """Some programs make only the heads of a cue small, and leave its stems and beams as they were."""
+    recutter, size = _Recutter(page), page.between(*_CUE_SIZES)
+    plain = {head for head in recutter.heads if head.labels["size"] == "normal" and _value(head) != "breve"}
+    for bar in page.some((bar for staff in page.staves for bar in page.bars(staff)), 0.25):
+        for head in (note for note in bar.notes if note in plain and note.labels["stems"] != "both"):
+            recutter.shrink(head, size)
+            head.labels |= {"size": "small", "cue": 1}
+            plain.remove(head)
 
 
 def drum_heads(page: PageEditor) -> None:
@@ -151,9 +170,9 @@ def breves(page: PageEditor) -> None:
     recutter, style = _Recutter(page), page.weighted(_BREVE_STYLES)
     square = style == "square"
     glyph = page.pick(("square breve", "E0A1")) if square else "E0A0"
-    width = page.between(1.4, 2.2) if square else page.between(1.9, 2.6)
+    width = page.between(1.4, 2.4) if square else page.between(1.9, 2.6)
     height = page.between(1.3, 1.8) if square else page.between(1.15, 1.6)
-    down_on_the_left, stem = page.chance(0.5), page.between(1.6 if square else 2.6, 3.5)
+    down_on_the_left, stem = page.chance(0.5), page.between(1.3 if square else 2.4, 3.5)
     for head in (head for head in recutter.heads if _value(head) == "breve"):
         box = around((head.x, head.y), width, height)
         if style == "ruled":
