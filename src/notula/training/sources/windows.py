@@ -91,5 +91,6 @@ class Sampler:
         return np.asarray(space * np.array([(rng.uniform(0.86, 1.1), turn), (shear - turn, 1)]))
 
     def picture(self, number: int, view: View, rng: np.random.Generator) -> np.ndarray:
-        manner = any_manner(rng)
+        roles = self.sheets[number].text_boxes[:, 5]
+        manner = any_manner(rng, with_chords=self.vocabulary.maps.index("chord_name") in roles)
         return degrade(draw(self.sheets[number], view, rng, rng.uniform(*manner.wear), manner), rng, manner.clean)

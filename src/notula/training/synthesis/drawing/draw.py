@@ -16,6 +16,7 @@ SUPERSAMPLE = 3
 _SHIFT = 4  # fractional bits in OpenCV's coordinates
 # The share of pages on which a pen's lines are faint. They break up later, when the ink is thresholded.
 _FAINT_SHARES = {LineKind.STAFF: 0.3, LineKind.STEM: 0.12, LineKind.BAR: 0.08, LineKind.THIN: 0.15}
+_WHOLE_HEAD, _HALF_HEAD = "E0A2", "E0A3"
 _T = np.linspace(0, 1, 25)[:, None]
 _BEZIER = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
@@ -74,6 +75,12 @@ def draw(sheet: Sheet, view: View, rng: np.random.Generator, wear: float = 1.0, 
     return painter.ink
 
 
+def _narrowed(glyphs: np.ndarray, factor: float) -> np.ndarray:
+    narrow, middles = glyphs.copy(), glyphs[..., [4]]
+    narrow[..., [0, 2]] = middles + factor * (glyphs[..., [0, 2]] - middles)
+    return narrow
+
+
 class _Painter:
     """Each method takes rows of the sheet's table of the same name."""
 
@@ -112,6 +119,7 @@ class _Painter:
         weights[LineKind.THICK] = self._vary(0.75, 1.4)
         if self.manner.lettered:
             weights[[LineKind.STEM, LineKind.BAR, LineKind.LEDGER]] *= self.rng.uniform(1, 1.5, 3)
+            weights[LineKind.THIN] *= self.rng.uniform(1, 2.2)  # brackets and boxes are made with the same pen
         levels = np.full(len(LineKind), 255.0)
         for pen, share in _FAINT_SHARES.items():
             if self.rng.random() < share * self.wear:
@@ -165,9 +173,12 @@ class _Painter:
             self._fill([self._fixed(np.concatenate([points - across, (points + across)[::-1]]))])
 
     def glyphs(self, names: np.ndarray, rows: np.ndarray) -> None:
-        for name in map(str, np.unique(names)):
+        for own in np.unique(names):
+            name, places = str(own), rows[names == own][:, None]
+            if name == _WHOLE_HEAD and self.rng.random() < self.manner.narrow_whole_notes:
+                name, places = _HALF_HEAD, _narrowed(places, self.rng.uniform(0.74, 0.92))
             if shapes := self._shapes(name):
-                self._stamp(name, shapes[self.rng.integers(len(shapes))], rows[names == name][:, None])
+                self._stamp(name, shapes[self.rng.integers(len(shapes))], places)
 
     def _shapes(self, name: str) -> list[Outline]:
         own = own_variants(name, self.manner.name)
@@ -190,7 +201,7 @@ class _Painter:
         return points + waves @ self.rng.normal(0, 0.016 * self.wear, (3, 2))
 
     def _distortion(self, name: str) -> np.ndarray:
-        if name == "E0A2":  # a whole note has no stem that it must meet
+        if name == _WHOLE_HEAD:  # a whole note has no stem that it must meet
             width, height, slant = self._vary(0.82, 1.25), self._vary(0.86, 1.2), self.rng.normal(0, 0.1)
         elif name in HEADS or name.startswith(("head:", "lettered:")):
             width, height, slant = self._vary(0.88, 1.13), self._vary(0.8, 1.15), 0.0

@@ -18,6 +18,7 @@ class Manner:
     broken: bool = False  # lines are pieced together from single sorts
     lettered: bool = False  # the text is written by hand
     compact: float = 0.0  # the share of signs that take the proportions of `COMPACT`
+    narrow_whole_notes: float = 0.0  # the share of pages on which they are half notes without stems
     heaviest_barlines: float = 1.8  # relative to the usual weight
 
 
@@ -36,18 +37,37 @@ COMPACT = {
 
 PLAIN = Manner("plain")  # the common fonts only
 COMPUTER = Manner("computer", wear=(0.3, 0.9), clean=0.35, own_shapes=0.35, heavy_beams=0.03, thinnest_lines=0.35)
-PLATE = Manner("plate", clean=0.03, own_shapes=0.3, heavy_beams=0.25, wobble=0.015)
-EARLY_PLATE = Manner("early", wear=(0.7, 1.2), clean=0.02, own_shapes=0.8, heavy_beams=0.25, wobble=0.03, compact=0.85)
+PLATE = Manner("plate", clean=0.03, own_shapes=0.3, heavy_beams=0.25, wobble=0.015, narrow_whole_notes=0.3)
+EARLY_PLATE = Manner(
+    "early",
+    wear=(0.7, 1.2),
+    clean=0.02,
+    own_shapes=0.8,
+    heavy_beams=0.25,
+    wobble=0.03,
+    compact=0.85,
+    narrow_whole_notes=0.3,
+)
 MOVABLE_TYPE = Manner(
     "type", clean=0.03, own_shapes=0.6, head_size=(0.82, 1.05), broken=True, compact=0.3, heaviest_barlines=3.0
 )
 JAZZ_FONT = Manner("jazz", wear=(0.4, 1.0), clean=0.3, own_shapes=0.9, heavy_beams=0.05, lettered=True)
 HAND = Manner(
-    "hand", wear=(0.8, 1.3), own_shapes=0.85, head_size=(0.75, 1.05), wobble=0.09, lettered=True, heaviest_barlines=2.8
+    "hand",
+    wear=(0.8, 1.3),
+    own_shapes=0.85,
+    head_size=(0.75, 1.05),
+    wobble=0.09,
+    lettered=True,
+    narrow_whole_notes=0.5,
+    heaviest_barlines=2.8,
 )
 
-_SHARES = {COMPUTER: 0.32, PLATE: 0.29, EARLY_PLATE: 0.14, MOVABLE_TYPE: 0.09, JAZZ_FONT: 0.08, HAND: 0.08}
+_SHARES = {COMPUTER: 0.31, PLATE: 0.33, EARLY_PLATE: 0.16, MOVABLE_TYPE: 0.1, JAZZ_FONT: 0.04, HAND: 0.06}
+_SHARES_WITH_CHORDS = {COMPUTER: 0.38, PLATE: 0.14, EARLY_PLATE: 0.02, MOVABLE_TYPE: 0.02, JAZZ_FONT: 0.22, HAND: 0.22}
 
 
-def any_manner(rng: np.random.Generator) -> Manner:
-    return list(_SHARES)[rng.choice(len(_SHARES), p=list(_SHARES.values()))]
+def any_manner(rng: np.random.Generator, *, with_chords: bool = False) -> Manner:
+    """Music with chord symbols is seldom old, and often lettered."""
+    shares = _SHARES_WITH_CHORDS if with_chords else _SHARES
+    return list(shares)[rng.choice(len(shares), p=list(shares.values()))]

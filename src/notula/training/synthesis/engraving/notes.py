@@ -196,7 +196,7 @@ class NoteEngraver:
             strokes = svg.glyph(use, self.font)
             # On plates a tremolo's strokes may sit at the very end of the stem, like flags.
             outer_edge = strokes.box[1] if tip < root else strokes.box[3]
-            slide = 0 if flags else (tip - outer_edge) * self.freedom
+            slide = 0 if flags or _is_beamed(chord) else (tip - outer_edge) * self.freedom
             self.draft.glyph(strokes.code, tuple(np.add(strokes.box, (0, slide, 0, slide))))
         stem = EngravedStem(heads, x, root, tip, size, flags, lines[1:], self._tremolo(chord) != 0)
         self._stems[chord] = stem
@@ -297,6 +297,10 @@ class NoteEngraver:
                 head.places[f"next_{stem.side}"] = after[0].end
         if after:
             self.draft.edges.append((stem.heads[0], after[0].heads[0], "beam"))
+
+
+def _is_beamed(chord: Element) -> bool:
+    return any(svg.role(group) == "beam" for group in chord.iterancestors("g"))
 
 
 def _size(glyph: PlacedGlyph, staff: EngravedStaff) -> str:

@@ -44,8 +44,9 @@ class _Endings:
         self.width, self.hook = page.between(0.08, 0.22), page.between(1.4, 3.4)
         self.stop, self.inset = page.pick((".", ".", "")), page.pick((0.0, 0.0, 0.3, 0.6))
         self.lift = page.between(0.2, _USUAL_LIFT) if page.chance(0.7) else page.between(_USUAL_LIFT, 4)
+        self.indent = page.pick((3.0, 3.0, page.between(-0.8, 0.5)))  # of one that opens a line
         self.in_the_music_font = page.chance(0.25)
-        self.longest = page.between(4, 8) if page.chance(0.15) else math.inf  # a copyist only begins the line
+        self.longest = page.between(3, 8) if page.chance(0.22) else math.inf  # a copyist only begins the line
 
     def add_pair(self, first: list[EngravedBar], second: EngravedBar | None) -> None:
         staff, left, right = first[0].staff, first[0].left, (second or first[-1]).right
@@ -63,7 +64,11 @@ class _Endings:
             return
         passes = self.page.weighted(_ENDINGS)
         self._bracket(
-            max(left, staff.left + 3), first[-1].right, y, passes[0], closed=self.page.chance(0.9 if second else 0.5)
+            max(left, staff.left + self.indent),
+            first[-1].right,
+            y,
+            passes[0],
+            closed=self.page.chance(0.9 if second else 0.5),
         )
         if second:
             self._bracket(

@@ -1,8 +1,9 @@
 """Give the round heads that Verovio engraved other shapes: shape notes, letters, drums, breves and longas."""
 
+import math
 from collections.abc import Callable
 
-from notula.notation.vocabulary import HEAD_SHAPES, LabelledSymbol
+from notula.notation.vocabulary import HEAD_SHAPES, Label, LabelledSymbol
 from notula.training.synthesis.draft import around, box_of
 from notula.training.synthesis.drawing.typefaces import BLANK, lettered_head, shaped_head
 from notula.training.synthesis.extras.editor import PageEditor
@@ -25,7 +26,7 @@ _DRUMS = {
 _BREVE_STYLES = {"round": 5, "square": 3, "ruled": 2}
 _LONGAS = 0.45  # their share of the breves
 _CUE_SIZES = 0.62, 0.74  # of a full head
-_LOWEST_CYMBAL, _HI_HAT_PEDAL = 4, -5  # steps
+_LOWEST_CYMBAL, _HI_HAT_PEDAL, _FIRST_LEDGER = 4, -5, 6  # steps
 
 # Where a stem meets each shape, in heights of the head below its middle: for a stem going up, and for one going down.
 _STEM_ROOTS = {
@@ -118,6 +119,30 @@ def cue_heads(page: PageEditor) -> None:
             recutter.shrink(head, size)
             head.labels |= {"size": "small", "cue": 1}
             plain.remove(head)
+
+
+def held_whole_notes(page: PageEditor) -> None:
+    """Plates set a held note so close to the first note of a figure, on its line or the next, that the two touch."""
+    everything = page.draft.of_kind("head", "dot")
+    for bar in page.some((bar for staff in page.staves for bar in page.bars(staff) if bar.notes), 0.5):
+        first = page.pick([note for note in bar.notes if note.x < bar.notes[0].x + 0.3])
+        if first.labels.get("stems") not in ("up", "down") or _is_open(first) or first.labels["size"] != "normal":
+            continue
+        side = 1 if first.labels["accidental"] != "none" else page.pick((1, 1, -1))
+        step = int(first.labels["step"])
+        step += page.pick((0, 0, 0, 1, -1)) if abs(step) < _FIRST_LEDGER - 1 else 0
+        point = first.x + side * page.between(1.1, 1.5), bar.staff.y_of(step)
+        if all(own is first or abs(own.x - point[0]) > 1.4 or abs(own.y - point[1]) > 0.9 for own in everything):
+            _add_whole_note(page, point, step)
+
+
+def _add_whole_note(page: PageEditor, point: Point, step: int) -> None:
+    labels: dict[str, Label] = {"shape": "normal", "size": "normal", "stems": "none", "accidental": "none"}
+    labels |= {"value_up": "whole", "dots_up": 0, "beam_up": "none", "tremolo": 0, "tie_in": 0, "tie_out": 0}
+    page.draft.sign("E0A2", around(point, 1.6, 1.05), "head", step=step, **labels)
+    for ledger in range(_FIRST_LEDGER, abs(step) + 1, 2):
+        y = point[1] + (step - math.copysign(ledger, step)) / 2
+        page.draft.stroke((point[0] - 1.1, y), (point[0] + 1.1, y), 0.14, LineKind.LEDGER)
 
 
 def drum_heads(page: PageEditor) -> None:

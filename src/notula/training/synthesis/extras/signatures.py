@@ -92,7 +92,9 @@ def clef_once(page: PageEditor) -> None:
             draft.marks.remove(sign)
         _move_margin(draft, [staff], staff.left + 0.1, box_of(signs[-1])[2] - staff.left - page.between(0, 0.8))
         if opening_line and staff.lines > 1:
-            draft.stroke((staff.left, staff.top), (staff.left, staff.bottom), 0.15, LineKind.BAR)
+            doubled = page.chance(0.2)  # where a section begins
+            for x in (staff.left, staff.left + page.between(0.35, 0.7))[: 1 + doubled]:
+                draft.stroke((x, staff.top), (x, staff.bottom), 0.15, LineKind.BAR)
 
 
 def directs(page: PageEditor) -> None:

@@ -19,6 +19,7 @@ _QUARTER = 24  # divisions
 _TYPES = {1: "whole", 2: "half", 4: "quarter", 8: "eighth", 16: "16th", 32: "32nd"}
 # Figures that fill a whole number of beats. A full stop is a dot, and "t" makes a triplet.
 _CALM = {"4": 8, "8 8": 5, "2": 2.5, "4. 8": 1.5, "2.": 0.7, "1": 1, "8 4 8": 1, "8. 16": 1, "8t 8t 8t": 0.6}
+_SWUNG = _CALM | {"8 8 8 8": 4, "8t 8t 8t": 3, "4t 4t 4t": 3}
 _BUSY = {
     **{"8 8": 7, "8 8 8 8": 4, "4": 3, "16 16 16 16": 3, "8 16 16": 2, "16 16 8": 2, "8. 16": 1.5, "16 8 16": 1},
     **{"8t 8t 8t": 1.2, "32 32 32 32 8": 0.4, "16 8.": 0.5, "2": 0.3},
@@ -36,7 +37,7 @@ _PIANO += '<clef number="2"><sign>F</sign><line>4</line></clef>'
 # The figures of a broken chord, and the value of a melody note that lasts as long.
 _BROKEN = {
     **{"16 16 16 16": "4", "8t 8t 8t": "4", "16t 16t 16t": "8", "16t 16t 16t 16t 16t 16t": "4"},
-    **{"32 32 32 32": "8", "8 8 8 8": "2"},
+    **{"32 32 32 32": "8", "8 8 8 8": "2", "32 32 32 32 32 32 32 32": "4"},
 }
 
 
@@ -67,7 +68,7 @@ def _voice(dice: Dice, line: Line, beats: int) -> str:
         tokens = dice.weighted(fitting).split()
         left -= sum(map(_length, tokens))
         chords = [() if dice.chance(line.rests) else sorted(set(line.heads())) for _ in tokens]
-        beamable = [bool(chord) and _length(token) < _QUARTER for chord, token in zip(chords, tokens, strict=True)]
+        beamable = [bool(chord) and int(token.rstrip(".t")) > 4 for chord, token in zip(chords, tokens, strict=True)]
         roles = [role for beamed, run in groupby(beamable) for role in _beam_roles(len(list(run)), beamed)]
         for i, (token, chord, role) in enumerate(zip(tokens, chords, roles, strict=True)):
             tuplet = {0: "start", len(tokens) - 1: "stop"}.get(i, "") if "t" in token else ""
@@ -182,7 +183,7 @@ def accompaniment(dice: Dice) -> Element:
     beats, bars = 2, []
     for _ in range(_BARS // 2):
         figure = dice.pick(list(_BROKEN))
-        if dice.chance(0.25):
+        if dice.chance(0.35):
             bars.append(_hand(dice, figure, beats, _MIDDLE_C, lambda degree: 1 if degree >= _MIDDLE_C else 2, 1))
         else:
             right = _hand(dice, figure, beats, _MIDDLE_LINE, lambda _: 1, 1)
@@ -239,6 +240,13 @@ def one_line_percussion(dice: Dice) -> Element:
         bars = [_empty(beats) if dice.chance(0.08) else _voice(dice, line, beats) for _ in range(_BARS)]
         parts.append(_part(bars, beats, _PERCUSSION, details="<staff-lines>1</staff-lines>"))
     return _score(dice, parts)
+
+
+def jazz_tune(dice: Dice) -> Element:
+    """A melody with many triplets and ties, as fake books have."""
+    melody = _melody(dice, 0.0)
+    melody.figures, melody.rests = _SWUNG, 0.15
+    return _score(dice, [_treble(dice, [_voice(dice, melody, 4) for _ in range(_BARS)], 4)])
 
 
 def chart(dice: Dice) -> Element:

@@ -88,7 +88,7 @@ def note_styles(parts: list[Element], dice: Dice) -> None:
     for bar in _some(parts, "measure", 0.3, dice):
         style = dice.pick(styles)
         for note in bar.findall("note[pitch]"):
-            if "tremolo" not in style or note.find("beam") is None:
+            if "tremolo" not in style or note.find("beam") is None or style == _TREMOLO("single", 1):
                 _add(note, style)
 
 
@@ -122,8 +122,8 @@ def more_rests(parts: list[Element], dice: Dice) -> None:
 def rolls(parts: list[Element], dice: Dice) -> None:
     """Strokes through a drum's stem."""
     for note in _some(parts, "measure/note[unpitched]", dice.pick((0, 0.15)), dice):
-        if note.find("beam") is None and note.find("chord") is None:
-            _add(note, _TREMOLO("single", dice.pick((1, 2, 3, 3))))
+        if note.find("chord") is None:
+            _add(note, _TREMOLO("single", dice.pick((1, 2, 3, 3) if note.find("beam") is None else (1, 1, 2))))
 
 
 def tremolos_between(parts: list[Element], dice: Dice) -> None:
