@@ -2,12 +2,18 @@
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 
-from engraved import PIANO, from_symbols, kern, pitches, sheets, timed
+import numpy as np
+import pytest
+from engraved import PIANO, STYLE, from_symbols, kern, pitches, sheets, timed
 from records import record_of
 
+from notula.notation.signs import Figures
 from notula.reader import pipeline
 from notula.reader.layout.values import likely_values
+from notula.training.synthesis.draft import around
+from notula.training.synthesis.engraving.engrave import engrave
 from notula.training.truth import read_outputs, recognised, true_output
 
 
@@ -54,3 +60,30 @@ def test_the_dot_of_a_shared_head_may_be_the_melodys_alone():
     assert cost_without_the_dot() > 2
     head.spread("stems")[:] = [label == "both" for label in head.legend.labels["stems"]]
     assert cost_without_the_dot() < 0.5
+
+
+def sextuplets_shared_by_the_hands(kind):
+    """Each is three notes for the left hand and three for the right, with one 6 between the staves."""
+    figure = "24CL,8ryy;24E,.;24GJ,.;8ryy,24cL;.,24e;.,24gJ;"
+    (draft,) = engrave(
+        kern(PIANO, "*M2/4,*M2/4;*Xtuplet,*Xtuplet;=1,=1", 2 * figure, "=2,=2;2C,2c;==,=="),
+        np.random.default_rng(1),
+        **STYLE,
+    )
+    heads, (upper, lower) = sorted(draft.of_kind("head"), key=lambda head: head.x), draft.systems[0]
+    for third, fourth in (heads[2:4], heads[8:10]):
+        point = (third.x + fourth.x) / 2, (upper.bottom + lower.top) / 2 + 1
+        draft.mark(kind, point, around(point, 0.9, 1.2), digit=6, size="normal")
+    output = true_output(draft.finish())
+    for digit in (symbol for symbol in output.symbols if symbol.kind == "figure_digit"):
+        digit.chances[digit.legend.columns["kind", "tuplet_digit"]] = 0.2
+    return read_outputs([output]).parts[0].measures[0]
+
+
+@pytest.mark.parametrize("kind", ["tuplet_digit", "figure_digit"])
+def test_a_sextuplet_may_pass_from_hand_to_hand_and_its_number_is_no_bass_figure(kind):
+    measure = sextuplets_shared_by_the_hands(kind)
+    notes = [chord for chord in measure.chords if chord.heads]
+    assert sorted(chord.onset for chord in notes) == [Fraction(i, 6) for i in range(12)]
+    assert kind == "figure_digit" or {chord.tuplet.actual for chord in notes} == {6}  # else triplets will do
+    assert not any(isinstance(direction.sign, Figures) for direction in measure.directions)

@@ -10,7 +10,7 @@ from notula.reader.layout.staves import SystemSymbol
 from notula.reader.recognise.text.blots import holds
 
 _DIGITS, _ACCIDENTAL = ("figure_digit", "fingering"), "figure_accidental"
-_SAME_COLUMN, _SAME_ROW = 1.2, 0.6  # staff spaces
+_SAME_COLUMN, _SAME_ROW, _NEXT_ROW = 1.2, 0.6, 2.5  # staff spaces
 _CLEAR_OF_THE_STAFF = 2.3  # from the middle line
 _FAINTEST, _LIKELY = 0.25, 0.5
 # Fingerings look the same. A bass is figured only if the page shows what no finger could mean, and then those on
@@ -18,19 +18,32 @@ _FAINTEST, _LIKELY = 0.25, 0.5
 _FEWEST_TELLING, _TELLING_SHARE = 2, 0.2
 _FINGERS = 5
 _FARTHEST_TELLING = 7.0  # from the middle line; a plate number stands lower
+_TUPLET_SPACING, _BESIDE_THE_RUN = 2.5, 6.0  # at most: from note to note, and from the notes to their number
 
 
 def find_figures(systems: list[LinkedSystem], ids: Ids) -> dict[LinkedSystem, Attachments]:
     for above in (False, True):
         candidates = {system: _candidates(system, above=above) for system in systems}
-        symbols = [symbol for own in candidates.values() for symbol in own if symbol.probability > _LIKELY]
-        if sum(map(_is_telling, symbols)) >= max(_FEWEST_TELLING, _TELLING_SHARE * len(symbols)):
+        symbols = [(system, own) for system, row in candidates.items() for own in row if own.probability > _LIKELY]
+        telling = [own for system, own in symbols if _is_telling(own) and not _may_count_a_tuplet(own, system)]
+        if len(telling) >= max(_FEWEST_TELLING, _TELLING_SHARE * len(symbols)):
             return {system: _attach(system, own, ids) for system, own in candidates.items()}
     return {}
 
 
 def _is_telling(symbol: SystemSymbol) -> bool:
     return symbol.kind == "figure_digit" and symbol.best("digit") > _FINGERS and abs(symbol.height) < _FARTHEST_TELLING
+
+
+def _may_count_a_tuplet(digit: SystemSymbol, system: LinkedSystem) -> bool:
+    """It stands alone, amid about as many notes of a run as it counts."""
+    others = (own for own in system.symbols_of(*_DIGITS, _ACCIDENTAL) if own is not digit)
+    if any(abs(own.x - digit.x) < _SAME_COLUMN and abs(own.y - digit.y) < _NEXT_ROW for own in others):
+        return False
+    reach = _TUPLET_SPACING * digit.best("digit") / 2
+    near = system.events_between(digit.x - reach, digit.x + reach)
+    run = [own for own in near if own.event.beamed_to is not None and own.distance_to(digit.y) < _BESIDE_THE_RUN]
+    return bool(2 * len(run) > digit.best("digit"))
 
 
 def _candidates(system: LinkedSystem, *, above: bool) -> list[SystemSymbol]:

@@ -10,7 +10,7 @@ from notula.reader.recognise.detections import log_odds
 from notula.reader.record import SeenEvent, SeenLongRest, SeenTuplet
 
 _FINGERS = 5  # a digit below this may well be a fingering
-_FAINTEST_TUPLET = 0.03  # and needs this chance of being a tuplet's number
+_FAINTEST_TUPLET = 0.02  # it, or a bass figure, needs this chance of being a tuplet's number
 _SECOND_DIGIT = (0.4, 1.4)  # from the first
 _SAME_LEVEL = 0.4
 _NEXT_DIGITS = 3  # among which the second is looked for
@@ -43,9 +43,10 @@ def read_tuplets(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenTuplet]:
 
 
 def _may_be_a_tuplet(symbol: SystemSymbol) -> bool:
-    if symbol.kind not in ("tuplet_digit", "fingering"):
+    if symbol.kind not in ("tuplet_digit", "fingering", "figure_digit"):
         return False
-    return symbol.chance("kind", "tuplet_digit") > (_FAINTEST_TUPLET if symbol.best("digit") < _FINGERS else 0)
+    no_finger = symbol.best("digit") >= _FINGERS and symbol.kind != "figure_digit"
+    return symbol.chance("kind", "tuplet_digit") > (0 if no_finger else _FAINTEST_TUPLET)
 
 
 def _second_digit(first: SystemSymbol, later: list[SystemSymbol]) -> SystemSymbol | None:

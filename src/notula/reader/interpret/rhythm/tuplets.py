@@ -1,5 +1,6 @@
 """Where a tuplet could begin in a bar, marked or not. The rhythm search picks among these."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
@@ -55,6 +56,8 @@ def find_openings(bar: BarContent) -> list[list[Opening]]:
     """For each event, the tuplets that it might open."""
     by_stems, by_beams = _followers(bar, keep_stems=True), _followers(bar, keep_stems=False)
     guesses = [by_stems] if by_stems == by_beams else [by_stems, by_beams]
+    if bar.numbers and (handovers := _handovers(bar, by_beams)):
+        guesses.append(by_beams | handovers)
     found = []
     for event in bar.events:
         cheapest: dict[object, Opening] = {}
@@ -96,6 +99,22 @@ def _followers(bar: BarContent, *, keep_stems: bool) -> dict[SeenEvent, SeenEven
                 column = [own for own in column if own in bar.beams.after and own not in bar.beams.before] or column
             followers[event] = min(column, key=lambda other: vertical_gap(event, other))
     return followers
+
+
+def _handovers(bar: BarContent, followers: dict[SeenEvent, SeenEvent]) -> dict[SeenEvent, SeenEvent]:
+    """Where one hand's beam ends, and the other hand goes on in the same value before the first does."""
+    found = {}
+    for i, event in enumerate(bar.events):
+        if event in bar.beams.after or event not in bar.beams.before:
+            continue
+        limit = followers[event].x - _SAME_COLUMN if event in followers else math.inf
+        for other in _left_of(limit, iter(bar.events[i + 1 : i + _LOOK_AHEAD])):
+            other_hand = other.staff != event.staff and bar.parts[other.staff] == bar.parts[event.staff]
+            if other_hand and other.heads and other.x > event.x + _SAME_COLUMN:
+                if other not in bar.beams.before and _length(other) == _length(event):
+                    found[event] = other
+                break
+    return found
 
 
 def _left_of(x: float, events: Iterator[SeenEvent]) -> Iterator[SeenEvent]:

@@ -43,6 +43,13 @@ class _Recutter:
         self.glyphs = {box: i for i, (_, box, _) in enumerate(self.draft.glyphs)}
         self.stems = {stroke[2:4]: i for i, stroke in enumerate(self.draft.strokes) if stroke[5] == LineKind.STEM}
         self.heads = [head for head in self.draft.of_kind("head") if head.labels["shape"] == "normal"]
+        ring, diamond = page.between(1.0, 1.45), page.pick((1, page.between(0.75, 1.1)))
+        # The width and height of this page's shapes, relative to a round head's.
+        self.proportions = {
+            "circle-x": (max(1, ring / 1.2), ring),
+            "diamond": (diamond**0.5, diamond),
+            "square": (1, 0.85),
+        }
 
     def recut(self, head: LabelledSymbol, name: str, box: Box) -> None:
         self.draft.glyphs[self.glyphs[box_of(head)]] = name, box, (head.x, head.y)
@@ -67,8 +74,9 @@ class _Recutter:
             self.draft.glyph("thin ring", around((head.x, head.y), 1.5 * width, 1.5 * width))
         else:
             name = shape if shape != "fa" else "fa down" if head.labels["stems"] == "down" else "fa up"
-            height *= {"circle-x": 1.15, "square": 0.85}.get(shape, 1)
-            self.recut(head, shaped_head(name, _is_open(head)), around((head.x, head.y), min(width, 1.4), height))
+            wider, higher = self.proportions.get(shape, (1, 1))
+            box = around((head.x, head.y), min(width, 1.4) * wider, height * higher)
+            self.recut(head, shaped_head(name, _is_open(head)), box)
             self._meet_stems(head, _STEM_ROOTS.get(shape, (0.0, 0.0)))
 
     def _meet_stems(self, head: LabelledSymbol, roots: tuple[float, float]) -> None:
