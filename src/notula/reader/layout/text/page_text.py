@@ -16,6 +16,7 @@ from notula.reader.layout.text.headings import is_heading, read_headings
 from notula.reader.layout.text.lyrics import find_lyrics
 from notula.reader.layout.text.part_names import before_the_staves, read_name_at_the_top, read_part_names
 from notula.reader.layout.text.rehearsal_marks import read_framed_marks
+from notula.reader.layout.text.spread_terms import with_spread_terms_joined
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.text.blots import holds
@@ -53,7 +54,7 @@ def find_text(page: Recognised, spans: Found, ids: Ids) -> PageText:
     if script and script != LATIN:
         text = replace(text, reader=text.reader.in_script(script))
         found = _read(text, patches, spans, ids, first_page=page.page.number == 1)
-    return PageText(with_words_in_their_bars(found), script.name if script else "")
+    return PageText(with_words_in_their_bars(with_spread_terms_joined(found)), script.name if script else "")
 
 
 def _read(page: TextPage, patches: list[TextPatch], spans: Found, ids: Ids, *, first_page: bool) -> Found:

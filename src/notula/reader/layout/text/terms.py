@@ -6,12 +6,13 @@ from notula.notation.chord_spelling import NO_CHORD, is_no_chord
 from notula.notation.vocabulary import DYNAMICS
 
 TERMS = """
-accel accelerando adagio agitato allegretto allegro andante andantino animato appassionato arco assai calando
-cantabile capo coda cresc crescendo decresc decrescendo dim dimin diminuendo dolce dolcissimo espress espressivo
-fine forte grazioso largo larghetto legato leggiero lento maestoso marcato meno moderato molto morendo mosso moto
-pesante piano pizz poco presto primo rall rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato
-scherzando segno sempre simile smorz smorzando sostenuto sotto staccato stretto stringendo subito tempo ten tenuto
-tranquillo trio vivace voce
+accel accelerando adagio agitato allargando allegretto allegro andante andantino animato appassionato arco assai
+brillante calando cantabile cantando capo coda cres cresc crescendo decresc decrescendo delicato dim dimin diminuendo
+dolce dolcissimo energico espress espressivo fine forte forza fuoco grazioso larghetto largo legato leggero leggiero
+lento maestoso marcato meno moderato molto morendo mosso moto perdendosi pesante piano pizz poco presto primo rall
+rallent rallentando rinf risoluto rit ritard ritardando riten ritenuto rubato scherz scherzando segno sempre simile
+slentando smorz smorzando sostenuto sotto stacc staccato stretto stringendo subito tempo ten tenuto tranquillo trio
+vivace vivo voce
 """.split()  # noqa: SIM905
 # Letters that worn italics make alike.
 _SHAPES = str.maketrans("eltuvy", "ciinrg")

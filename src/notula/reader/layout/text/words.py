@@ -8,6 +8,7 @@ from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.text.common import LEGIBLE, TextPage, identify_line, symbols_within
 from notula.reader.layout.text.terms import is_instruction, tidy
+from notula.reader.layout.text.worn_terms import with_terms_mended
 from notula.reader.recognise.text.beat_unit import read_beat_unit
 from notula.reader.recognise.text.characters import LATIN
 from notula.reader.recognise.text.lines import TextLine
@@ -46,6 +47,8 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
     dynamics = [sign.area for sign in signs if sign.kind == "dynamic" and not line.is_own_text]
     read = reader.read(line)
     read = read._replace(characters=[c for c in read.characters if not any(d.left < c.x < d.right for d in dynamics)])
+    if read.script == LATIN and not line.is_own_text:
+        read = with_terms_mended(read, line, reader)
     text, metronome = _without_metronome(read, line, reader)
     x = line.left + _INTO_THE_WORDS
     if metronome:
