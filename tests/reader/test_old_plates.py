@@ -87,3 +87,12 @@ def test_a_sextuplet_may_pass_from_hand_to_hand_and_its_number_is_no_bass_figure
     assert sorted(chord.onset for chord in notes) == [Fraction(i, 6) for i in range(12)]
     assert kind == "figure_digit" or {chord.tuplet.actual for chord in notes} == {6}  # else triplets will do
     assert not any(isinstance(direction.sign, Figures) for direction in measure.directions)
+
+
+def test_a_bar_that_a_worn_double_barline_divides_keeps_its_notes_and_is_flagged():
+    jig = "8gL;8a;8bJ;4cc;8b"
+    music = kern(f"=1;{jig};=2;{jig};=3;8aL;8g;8fJ;4g;=4;8cc;=5;{jig};=6;{jig};==", opening="*clefG2;*k[];*M6/8")
+    score = from_symbols(music)
+    assert [bar.length for bar in score.bars] == [3, 3, 2.5, 0.5, 3, 3]
+    (flagged,) = score.doubtful_bars
+    assert flagged.number == 3 and "double barline" in flagged.doubts[0]

@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 @dataclass
 class KnownOfBar:
     answers: dict[Question, Answer] = field(default_factory=dict)
-    verdicts: dict[tuple[Rhythm, Metre], Verdict] = field(default_factory=dict)
+    verdicts: dict[tuple[Rhythm, Metre, bool], Verdict] = field(default_factory=dict)
 
 
 BarCache = MutableMapping[SeenBar, KnownOfBar]

@@ -26,6 +26,7 @@ _GUESSWORK = 3.0  # the cost from which a rhythm is the likeliest cause of doubt
 _ENSEMBLE = 5  # parts; among so many, some doubt always adds up, so each is judged by itself
 UNCLEAR_COUNT = "the number of bars of rest is unclear"
 _CHANGED, _GUESSED = "a note or rest was changed to make it add up", "its rhythm needed guessing"
+_DIVIDED = "it and the next make one bar, so the line between them may be a double barline, or none"
 _UNCLEAR = {
     "pitch": "a note's pitch or accidental is unclear",
     "value": "a note's or rest's length is unclear",
@@ -58,7 +59,7 @@ def judge(bar: TimedBar) -> Verdict:
     probability, doubt = _probability(bar, measures), _doubt(bar, measures)
     whole = Verdict(probability, [doubt] if doubt else [], measures)
     parts = sorted({bar.parts[own.event.staff] for own in bar.rhythm.placed})
-    if not doubt or not parts or len(set(bar.parts)) == 1:
+    if not doubt or bar.divided or not parts or len(set(bar.parts)) == 1:
         return whole
 
     shares = {part: _share(bar, part, len(parts)) for part in parts}
@@ -79,7 +80,7 @@ def _probability(bar: TimedBar, measures: dict[str, float]) -> float:
 
 
 def _doubt(bar: TimedBar, measures: dict[str, float]) -> str | None:
-    doubt = _misfit(bar) or _made_to_fit(bar) or _unclear_count(bar)
+    doubt = _DIVIDED if bar.divided else _misfit(bar) or _made_to_fit(bar) or _unclear_count(bar)
     if not doubt and _probability(bar, measures) < _weights(bar)["threshold"]:
         doubt = _loose_end(bar.rhythm) or _likeliest_cause(bar, measures)
     if not doubt and any(head.risk > _RISKY_HEAD for event in bar.timed_events for head in event.heads):

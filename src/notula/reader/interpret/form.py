@@ -39,7 +39,7 @@ def number_bars(
 
 
 def _verdict(timed: TimedBar, cache: BarCache | None) -> Verdict:
-    known, key = known_of(timed.seen, cache).verdicts, (timed.rhythm, timed.metre)
+    known, key = known_of(timed.seen, cache).verdicts, (timed.rhythm, timed.metre, timed.divided)
     if key not in known:
         known[key] = judge(timed)
     return known[key]

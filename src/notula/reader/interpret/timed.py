@@ -18,6 +18,7 @@ class TimedBar:
     may_be_short: bool
     amid_tuplets: bool  # the bars just before it have some
     parts: list[int]  # of each staff
+    divided: bool = False  # a plain barline, within a line, parts it from the rest of its time
 
     @property
     def seen(self) -> SeenBar:

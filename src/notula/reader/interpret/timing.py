@@ -112,15 +112,17 @@ def _has_room_for_a_metre(bar: PrintedBar) -> bool:
 
 def _time(bar: BarTimer, after: BarTimer | None, metre: Metre, *, amid_tuplets: bool) -> TimedBar:
     rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
-    if rhythm.cost > _EASY and after and after.printed.opens and _are_halves_of_one(bar, after, metre.length):
+    divided = False
+    if rhythm.cost > _EASY and after and _are_halves_of_one(bar, after, metre.length):
+        divided = not after.printed.opens and not (bar.may_be_short and after.may_be_short)
         bar.allow_short()
         after.allow_short()
         rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
-    return TimedBar(bar.printed, metre, False, rhythm, rests, bar.may_be_short, amid_tuplets, bar.parts)
+    return TimedBar(bar.printed, metre, False, rhythm, rests, bar.may_be_short, amid_tuplets, bar.parts, divided)
 
 
 def _are_halves_of_one(first: BarTimer, second: BarTimer, length: Fraction) -> bool:
-    """Hymnals break a bar over two lines, so that each line holds a line of the verse."""
+    """Hymnals break a bar where a line of the verse ends, and tune books where a strain does."""
     own = first.read(None, bound=_EASY).rhythm.length
     return 0 < own < length and own + second.read(None, bound=_EASY).rhythm.length == length
 

@@ -128,11 +128,25 @@ GENRES = {
     "early plate": Genre(
         share=0.06,
         extras={_octave_clefs(0): 1, _fill(bar_signs.IN_A_PART): 0.3, signatures.directs: 0.7, words.stamp: 0.05},
-        changes=(notes.without_lyrics, notes.repeated_notes, notes.more_rests, notes.grace_notes),
+        changes=(
+            notes.without_lyrics,
+            notes.repeated_notes,
+            notes.more_rests,
+            textures.dotted_pairs,
+            notes.grace_notes,
+        ),
         most_parts=2,
         steep_beams=0.6,
         short_stems=0.7,
         spacing={"spacingLinear": (0.06, 0.16), "spacingNonLinear": (0.35, 0.5), "spacingStaff": (5, 10)},
+    ),
+    "early keyboard": Genre(
+        share=0.045,
+        extras={_octave_clefs(0): 1, signatures.directs: 0.5},
+        changes=(notes.without_lyrics, textures.dotted_pairs, textures.cross_staves, notes.more_rests),
+        steep_beams=0.7,
+        short_stems=0.8,
+        spacing={"spacingLinear": (0.06, 0.16), "spacingNonLinear": (0.38, 0.52), "spacingStaff": (4, 9)},
     ),
     "choir": Genre(
         share=0.08,

@@ -18,7 +18,8 @@ _DOTS_REACH = 1.6  # of a repeat's dots from its lines
 _RUNS_ON = 3.5  # a line that reaches this far from a staff's middle goes on to another staff
 
 _EVEN_REPEATS = 0.3  # the share of repeat signs with two like lines, as older editions have
-_FOUR_DOTS = 0.12  # and with a dot in every space
+_HEAVY_DOUBLE_BARS = 0.35  # and of double barlines whose two lines are heavy, and nearly meet
+_FOUR_DOTS = 0.12  # the share of repeat signs with a dot in every space
 
 Span = list[float]  # top and bottom
 
@@ -111,6 +112,8 @@ class FrameEngraver:
         kind = barline_kind(right - left > 0.2, lines[:, 3].max() > _THICK, before, after)
         if dots and self.rng.random() < _EVEN_REPEATS:
             lines[:, 3] = self.rng.uniform(0.15, 0.5)
+        if kind == "double_barline" and self.rng.random() < _HEAVY_DOUBLE_BARS:
+            lines[:, 3] = min(self.rng.uniform(0.2, 0.4), right - left - 0.1)
         for x, top, bottom, width in lines:
             self.draft.stroke((x, top), (x, bottom), width, LineKind.THICK if width > _THICK else LineKind.BAR)
         shifts = (-1, 0, 1) if self.rng.random() < _FOUR_DOTS else (0,)

@@ -35,6 +35,7 @@ class Clutter:
         # The share of pages that get each, and the largest share of their notes.
         additions = (
             (0.45, 0.4, self._fingering),
+            (0.25, 0.2, self._fingering_alongside),
             (0.5, 0.12, self._sign),
             (0.5, 0.05, self._dynamic),
             (0.5, 0.04, self._word),
@@ -79,6 +80,13 @@ class Clutter:
             digit = self.rng.choice(6, p=[0.03, 0.19, 0.19, 0.25, 0.19, 0.15])
             width = height * (0.55 if digit == 1 else 0.75)
             self._put(smufl.FINGERINGS[digit], x, y + side * i * (height + 0.25), width, height)
+
+    def _fingering_alongside(self, head: LabelledSymbol) -> None:
+        """Where an accidental or a dot would stand, as in guitar music and in a keyboard's inner voices."""
+        x = head.x + self.rng.choice([-1, -1, 1]) * self.rng.uniform(1.2, 1.7)
+        digit, height = self.rng.integers(6), self.rng.uniform(0.8, 1.2)
+        width = height * (0.55 if digit == 1 else 0.75)
+        self._put(smufl.FINGERINGS[digit], x, head.y + self.rng.uniform(-0.6, 0.4), width, height)
 
     def _sign(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.4, 1.6))

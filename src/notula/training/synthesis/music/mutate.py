@@ -17,6 +17,7 @@ _CHANGES: list[tuple[float, Change]] = [
     (0.5, textures.second_voices),
     (0.5, textures.cross_staves),
     (0.2, textures.mixed_beams),
+    (0.08, textures.dotted_pairs),
     (0.35, bars.change_signatures),
     (0.25, bars.add_endings),
     (0.25, notes.shorter_values),

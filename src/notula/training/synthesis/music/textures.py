@@ -59,14 +59,26 @@ def _second_voice(bar: Element, dice: Dice) -> None:
     _set(etree.SubElement(bar, "backup"), "duration", sum(int(note.findtext("duration", "0")) for note in firsts))
     held = dice.pick(("quarter", "eighth", "half", "whole")) if dice.chance(0.45) else None
     unisons = dice.pick((0.2, 0.6, 1.0))
+    other_values = dice.pick((0, 0.5))  # so that a dot is seen to be one voice's alone
     old_stem, new_stem, side = ("up", "down", -1) if dice.chance(0.6) else ("down", "up", 1)
     for note in firsts:
         copy = _doubled(note, new_stem, held)
         if copy.find("pitch") is not None and not dice.chance(unisons):
             set_degree(copy, degree(copy) + side * dice.pick((-1, 1, 1, 2, 2, 3, 5)))
+            if dice.chance(other_values):
+                _vary_value(copy, dice)
         bar.append(copy)
     for note in notes:
         _set(note, "stem", old_stem)
+
+
+def _vary_value(note: Element, dice: Dice) -> None:
+    if note.find("dot") is not None:
+        etree.strip_elements(note, "dot")
+    elif dice.chance(0.5):
+        etree.SubElement(note, "dot")
+    if note.findtext("type") in ("half", "quarter"):
+        _set(note, "type", dice.pick(("half", "quarter")))
 
 
 def _doubled(note: Element, stem: str, held: str | None) -> Element:
@@ -107,6 +119,23 @@ def mixed_beams(parts: list[Element], dice: Dice) -> None:
             _set(note, "type", value)
             if value != "64th" and note.find("dot") is None and dice.chance(0.15):
                 etree.SubElement(note, "dot")
+
+
+def dotted_pairs(parts: list[Element], dice: Dice) -> None:
+    """Beamed notes go long and short by turns, or short and long, as in overtures and strathspeys."""
+    snaps = dice.pick((0, 0.5, 1))
+    for bar in dice.some(_bars(parts), 0.6):
+        long, short = dice.pick((("eighth", "16th"), ("16th", "32nd")))
+        for first in bar.findall("note[beam='begin']"):
+            notes = beamed_group(first)
+            if any(note.xpath("chord | grace | time-modification") for note in notes):
+                continue
+            for pair in zip(notes[::2], notes[1::2], strict=False):
+                dotted, other = pair[::-1] if dice.chance(snaps) else pair
+                for note, value in ((dotted, long), (other, short)):
+                    etree.strip_elements(note, "dot")
+                    _set(note, "type", value)
+                etree.SubElement(dotted, "dot")
 
 
 def broken_chords(parts: list[Element], dice: Dice) -> None:
