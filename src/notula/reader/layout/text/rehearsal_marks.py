@@ -1,4 +1,4 @@
-"""Rehearsal letters and numbers in boxes and rings, which the detector does not take for text."""
+"""Rehearsal marks: lines of text that are such, and boxes and rings that the detector does not take for text."""
 
 import re
 
@@ -6,6 +6,8 @@ from notula.notation.signs import Rehearsal
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem, Side
 from notula.reader.layout.staves import SystemSymbol
+from notula.reader.layout.text.common import TextPage
+from notula.reader.layout.text.terms import is_instruction, tidy
 from notula.reader.recognise.text.lines import AS_WORDS, TextLine, TextPatch
 from notula.reader.recognise.text.reader import TextReader
 from notula.reader.record import SeenDirection
@@ -15,7 +17,29 @@ _CLEAR_IN_A_RING = 0.1  # the recogniser gives the rest to its own characters fo
 _LINE_START = 4.0  # staff spaces from a system's left; a boxed number there only counts the bars
 _SAME_MARK = 2.5  # staff spaces
 _INNER_WIDTH, _INNER_HEIGHT = 0.3, 0.33  # of a frame; what is cut out around that still leaves the frame out
-_MARK = re.compile(r"[A-Z][A-Z0-9]?|[1-9]\d{0,2}")
+_CLEAR_LETTER, _LARGE_LETTER = 0.9, 1.15  # a rehearsal letter's least probability and height
+_LONGEST_SECTION = 20  # letters
+_OFF_CENTRE = 0.25  # of a line's width; with its box farther aside, the words only follow a mark
+_LETTERS = re.compile("[A-Z][A-Z0-9]?")
+_MARK = re.compile(rf"{_LETTERS.pattern}|[1-9]\d{{0,2}}")
+
+
+def is_a_mark(page: TextPage, system: LinkedSystem, line: TextLine, text: str, probability: float) -> bool:
+    """For a line over a system, which reads as `text`."""
+    if _LETTERS.fullmatch(text):
+        large_and_clear = len(text) == 1 and probability > _CLEAR_LETTER and line.height > _LARGE_LETTER
+        return large_and_clear or page.blots.is_framed(line.area)
+    return _names_a_section(system, line, text)
+
+
+def _names_a_section(system: LinkedSystem, line: TextLine, text: str) -> bool:
+    """Such as "Verse 2" in a box. A boxed "D.S. al Coda" must still be played."""
+    boxes = (own for own in system.symbols_of("rehearsal_mark") if own.chance("enclosure", "box") > _LIKELY)
+    boxed = any(
+        abs((line.left + line.right) / 2 - box.x) < _OFF_CENTRE * line.width and abs(box.y - line.y) < line.height
+        for box in boxes
+    )
+    return boxed and len(text) <= _LONGEST_SECTION and bool(tidy(text)) and not is_instruction(text)
 
 
 def read_framed_marks(system: LinkedSystem, known: list[SeenDirection], reader: TextReader, ids: Ids) -> Attachments:

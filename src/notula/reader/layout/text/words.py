@@ -7,7 +7,8 @@ from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.text.common import LEGIBLE, TextPage, identify_line, symbols_within
-from notula.reader.layout.text.terms import is_instruction, tidy
+from notula.reader.layout.text.rehearsal_marks import is_a_mark
+from notula.reader.layout.text.terms import tidy
 from notula.reader.layout.text.worn_terms import with_terms_mended
 from notula.reader.recognise.text.beat_unit import read_beat_unit
 from notula.reader.recognise.text.characters import LATIN
@@ -23,11 +24,6 @@ _LETTER_LIKE = ("dynamic", "pedal_down", "trill", "fingering", "tuplet_digit", "
 _LIKELY_SIGN = 0.6
 _MOSTLY_SIGNS = 0.55  # of a line's width
 
-_CLEAR_LETTER, _LARGE_LETTER = 0.9, 1.15  # a rehearsal letter's least probability and height
-_LONGEST_SECTION = 20  # letters
-_OFF_CENTRE = 0.25  # of a line's width; with its box farther aside, the words only follow a mark
-
-_REHEARSAL = re.compile("[A-Z][A-Z0-9]?")
 _BEAT = r"(?:(?<![a-z]{2})[^\s=]{1,2})?"  # whatever the note is read as, but not the end of a word
 _METRONOME = re.compile(
     rf"\(?\s*(M\. ?M\.?)?\s*\(?\s*{_BEAT}\s*(?P<equals>=)\s*(ca?\.)?\s*(?P<rate>\d{{2,3}})(\s*-\s*\d+)?[\s.)]*"
@@ -53,10 +49,7 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
     x = line.left + _INTO_THE_WORDS
     if metronome:
         found.directions.append(side.direction(identify_line(line, read.probability, ids), metronome, x))
-    large_and_clear = read.probability > _CLEAR_LETTER and line.height > _LARGE_LETTER
-    framed = bool(_REHEARSAL.fullmatch(text)) and page.blots.is_framed(line.area)
-    is_a_mark = framed or _names_a_section(system, line, text) or (re.fullmatch("[A-Z]", text) and large_and_clear)
-    if is_a_mark and side.above and side.staff == 0:
+    if side.above and side.staff == 0 and is_a_mark(page, system, line, text, read.probability):
         found.directions.append(side.direction(identify_line(line, read.probability, ids), Rehearsal(text), line.right))
         found.letters |= symbols_within(system, line.left, line.right, line.y, line.height)
     elif read.probability > LEGIBLE and (words := tidy(text, exact=line.is_own_text)):
@@ -68,16 +61,6 @@ def read_words(page: TextPage, system: LinkedSystem, line: TextLine, ids: Ids) -
 
 def has_a_metronome_mark(text: str) -> bool:
     return bool(_METRONOME.search(text))
-
-
-def _names_a_section(system: LinkedSystem, line: TextLine, text: str) -> bool:
-    """Such as "Verse 2" in a box. A boxed "D.S. al Coda" must still be played."""
-    boxes = (own for own in system.symbols_of("rehearsal_mark") if own.chance("enclosure", "box") > _LIKELY_SIGN)
-    boxed = any(
-        abs((line.left + line.right) / 2 - box.x) < _OFF_CENTRE * line.width and abs(box.y - line.y) < line.height
-        for box in boxes
-    )
-    return boxed and len(text) <= _LONGEST_SECTION and bool(tidy(text)) and not is_instruction(text)
 
 
 def _is_wordy(line: TextLine) -> bool:
