@@ -5,6 +5,7 @@ import re
 from notula.notation.credits import Role
 
 _RIGHTS = re.compile(r"(?i)©|\(c\)|\bcopyright\b|rights reserved|public domain|creative commons|\bCC[ -]BY")
+_WEB_ADDRESS = re.compile(r"(?i)\bwww\.|https?:|\w\.(?:com|org|net)\b")
 _WORDS = r"words|lyrics?|texte?|testo|worte|paroles(?: \w+ises)?|parole|letra|poem|слова|сл\.|стихи|T(?=:)"
 _MUSIC = r"music|musi[kc]a?|música|musique|melod(?:y|ie)|tune|composed|written|музыка|муз\.|M(?=:)"
 _ARRANGEMENT = r"arr(?:\.|anged|angement|\b)|harm(?:\.|oni[sz]ed)|satz|bearb\w*\.?|trans?cri\w+|обр\w*\.?"  # noqa: RUF001
@@ -19,6 +20,11 @@ _LABELS: dict[str, tuple[Role, ...]] = {
 # In Chinese, Japanese and Korean the word for the role follows the name, or leads it with a colon.
 _SQUARE_LABELS: dict[str, tuple[Role, ...]] = {"作詞|作词|作歌|작사": ("lyricist",), "作曲|작곡": ("composer",)}
 _LONGEST_NAME = 6  # words
+
+
+def is_a_notice(text: str) -> bool:
+    """Of rights, or of where the page comes from. However well it lines up with the notes, nobody sings it."""
+    return bool(_RIGHTS.search(text) or _WEB_ADDRESS.search(text))
 
 
 def credited(text: str) -> list[tuple[Role, str]]:

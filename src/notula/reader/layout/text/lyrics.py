@@ -8,7 +8,7 @@ from notula.reader.geometry import Area
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import Place, TextPage, symbols_within
-from notula.reader.layout.text.credits import credited
+from notula.reader.layout.text.credits import credited, is_a_notice
 from notula.reader.layout.text.sung_words import divide_into_words
 from notula.reader.layout.text.syllables import share_out
 from notula.reader.layout.text.terms import is_instruction
@@ -145,7 +145,7 @@ class _Finder:
         is_a_tight_verse = self._is_in_a_sung_font(verse) and place != self.page.places[-1]  # and not a footer
         if (is_prose(verse, text) and not is_a_tight_verse) or (":" in text[:_LONGEST_LABEL] and credited(text)):
             return False
-        if _are_chord_names(text.split()):  # such as a table for the capo
+        if is_a_notice(text) or _are_chord_names(text.split()):  # a table for the capo has those
             return False
         fills_the_line = len(verse.syllables) >= max(FEWEST_UNMARKED, _LEAST_SUNG * len(verse.notes))
         if verse.row.role == "lyric" and not above and (self.in_a_song or fills_the_line or text.count("-") > 1):
