@@ -225,3 +225,20 @@ def test_a_dynamic_that_is_found_twice_is_written_once(seen, meant):
         output.symbols.append(sign)
     output.symbols.sort(key=lambda symbol: symbol.x)
     assert [own.sign for own in read_outputs([output]).parts[0].measures[0].directions] == [Dynamic(meant)]
+
+
+def test_the_number_of_a_long_rest_may_reach_into_the_staff_and_is_no_metre():
+    output = true_output(sheets(mei([NOTES, '<multiRest num="7"/>', NOTES]))[0])
+    rest = next(symbol for symbol in output.symbols if symbol.kind == "multi_rest")
+    count = max((symbol for symbol in output.symbols if symbol.kind == "time_digit"), key=lambda symbol: symbol.x)
+    count.y = rest.y - 1.8
+    score = read_outputs([output])
+    assert len(score.bars) == 9 and [bar.metre_printed for bar in score.bars].count(True) == 1
+
+
+def test_the_rests_of_a_rhythm_that_is_shown_over_the_staff_make_no_voice():
+    music = kern("=1;4c;4r;2e;=2;1g;==")
+    output = true_output(sheets(music)[0])
+    rest = next(symbol for symbol in output.symbols if symbol.kind == "rest")
+    output.symbols.insert(output.symbols.index(rest), replace(rest, y=rest.y - 7.5))
+    assert len(as_xml(read_outputs([output])).findall(".//rest")) == 1

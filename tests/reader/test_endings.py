@@ -87,3 +87,8 @@ def test_a_repeat_count_may_stand_over_either_end():
 )
 def test_labels(label, passes):
     assert parse_passes(label) == passes
+
+
+def test_figures_in_order_around_a_repeat_sign_are_endings_without_their_brackets():
+    assert starts(read(REPEAT, ending={1: (1,), 3: (2,)})) == {1: (1,), 3: (2,)}
+    assert starts(read(REPEAT, ending={1: (2,), 3: (4,)})) == {}  # these count the bars

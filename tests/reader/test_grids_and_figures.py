@@ -143,3 +143,10 @@ def test_all_these_keep_to_the_schema(files, shared):
 
 def test_all_these_open_in_musescore(files):
     assert musescore_errors(files) == {}
+
+
+def test_a_grid_may_stand_under_the_staff_that_its_name_is_over():
+    page = Lettered(kern("=1;1g;=2;1b;=3;1a;=="))
+    page.along(4.5, list(CHORDS)[:3])
+    score = notula.read(with_grids(page.picture(), page.notes, round(page.middle + 9 * SPACE)))
+    assert {sign.text: str(sign.grid) for sign in signs(score)} == dict(list(CHORDS.items())[:3])

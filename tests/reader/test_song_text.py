@@ -114,9 +114,7 @@ def test_jumps_belong_to_the_bar_that_they_close(tmp_path):
     assert score.parts[0].measures[last_of_the_first_line].directions
 
 
-@pytest.mark.parametrize(
-    "notice", ["Set with care by us at www.example.org today", "All the words here are © Hill Music"]
-)
+@pytest.mark.parametrize("notice", ["Set with care by us at www.ab.org _", "All the words here are © Hill Music"])
 def test_a_notice_close_under_the_verses_is_not_sung(tmp_path, notice):
     score = notula.read(Lettered().along(-6, WORDS).along(-9, notice).pdf(tmp_path / "song.pdf"))
     assert (sung(score), sung(score, 2)) == (WORDS.split(), [])

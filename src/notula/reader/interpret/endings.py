@@ -127,6 +127,10 @@ def _start_of_first(seen: list[SeenBar], passage: range) -> int | None:
     corner = next((index for index in reversed(passage[-_LONGEST:]) if _is_plain(seen[index])), None)
     if corner is not None and (followed or seen[last].under_ending):
         return corner
+    # Or it is lost altogether, and the figures alone tell.
+    figure = next((index for index in reversed(passage[-_LONGEST:]) if _label(seen[index])), None)
+    if figure is not None and followed and _label(seen[last + 1])[:1] == (max(_label(seen[figure])) + 1,):
+        return figure
     if (_is_marked(seen, start) and followed) or _label(seen[last]):
         return start
     second = last + 1 < len(seen) and _is_plain(seen[last + 1]) and _number(seen[last + 1]) == 2

@@ -71,7 +71,8 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
     for i, bar in enumerate(bars):
         bar.events = sorted(events[i] + slash_events(symbols[i], events[i], ids), key=attrgetter("x"))
         bar.tuplets = tuplets[i]
-        _add_signatures(bar, symbols[i], keys[i], len(staves), ids)
+        uncounted = [symbol for symbol in symbols[i] if not any(symbol in count for count in counts[i])]
+        _add_signatures(bar, uncounted, keys[i], len(staves), ids)
         bar.long_rest = read_long_rest(counts[i], symbols[i], bar.events, ids)
         slashed = {event.staff for event in bar.events if event.is_slash and event.drop_cost > 0}
         signs = (sign for sign in _likely(symbols[i], "bar_repeat") if sign.staff not in slashed)

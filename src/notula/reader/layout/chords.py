@@ -23,6 +23,7 @@ from notula.reader.recognise.lettered_heads import letter_chance
 from notula.reader.record import CERTAIN, Beams, Glyph, SeenEvent, SeenHead, SeenRest, Value
 
 _ODD_SHAPE = 0.1  # a head less likely than this to be round has another shape
+_FAR_OVER_THE_STAFF, _ROOM_FOR_NOTES = 6.5, (8.0, 5.0)  # from its middle line; across and down from a rest
 _LETTERED_LEAD = 0.6  # more than one head can give
 _SURE_CUE = 0.8  # a small note as likely as this to be a cue is given its time, whatever else is in its bar
 _WIDE_HEAD = 0.2  # by which the centre of a whole note or breve stands right of its column
@@ -69,7 +70,8 @@ def find_chords(system: System, ids: Ids) -> Chords:
     notes: dict[SystemSymbol, SeenHead | SeenRest] = {
         head: _head(head, accidentals.get(head), ids, lettered=head.staff in lettered) for head in head_symbols
     }
-    for rest in (symbol for symbol in system.symbols if symbol.kind in ("rest", "longa_rest")):
+    rests = (symbol for symbol in system.symbols if symbol.kind in ("rest", "longa_rest"))
+    for rest in (rest for rest in rests if not _is_adrift(rest, head_symbols)):
         stacks.append(Stack([rest], None))
         notes[rest] = SeenRest(*ids.identify(rest))
 
@@ -87,6 +89,14 @@ def find_chords(system: System, ids: Ids) -> Chords:
     share_values(events, beams)
     _pair_tremolos(events, beams)
     return Chords(linked, {found.sign for found in accidentals.values() if found.sign})
+
+
+def _is_adrift(rest: SystemSymbol, heads: list[SystemSymbol]) -> bool:
+    """A rest goes far from its staff only to make room for notes. Others belong to a rhythm that is shown over it."""
+    if rest.height < _FAR_OVER_THE_STAFF:
+        return False
+    across, down = _ROOM_FOR_NOTES
+    return not any(abs(head.x - rest.x) < across and abs(head.y - rest.y) < down for head in heads)
 
 
 def _lettered_staves(heads: list[SystemSymbol]) -> set[int]:

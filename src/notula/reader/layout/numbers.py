@@ -16,6 +16,7 @@ _SAME_LEVEL = 0.4
 _NEXT_DIGITS = 3  # among which the second is looked for
 
 _COUNT_HEIGHT = (2.0, 6.0)  # above the middle line
+_ON_THE_REST, _OVER_THE_REST = (1.0, 2.5), 1.8  # above its sign, and to either side
 _FAINTEST_COUNT = 0.4
 _COUNT_GAP = 2.4
 _MOST_DIGITS = 3
@@ -61,7 +62,15 @@ def rest_counts(symbols: Sequence[SystemSymbol]) -> list[list[SystemSymbol]]:
     """The runs of large digits above a staff."""
     lowest, highest = _COUNT_HEIGHT
     digits = [s for s in symbols if s.kind == "time_digit" and s.probability > _FAINTEST_COUNT]
-    return runs([digit for digit in digits if lowest < digit.height < highest], _COUNT_GAP)
+    above = [digit for digit in digits if lowest < digit.height < highest or _stands_on_a_rest(digit, symbols)]
+    return runs(above, _COUNT_GAP)
+
+
+def _stands_on_a_rest(digit: SystemSymbol, symbols: Sequence[SystemSymbol]) -> bool:
+    """Band parts set the number so low that it reaches into the staff."""
+    nearest, farthest = _ON_THE_REST
+    rests = (symbol for symbol in symbols if symbol.kind == "multi_rest" and symbol.probability > _FAINTEST_COUNT)
+    return any(abs(rest.x - digit.x) < _OVER_THE_REST and nearest < rest.y - digit.y < farthest for rest in rests)
 
 
 def read_long_rest(

@@ -33,6 +33,7 @@ from notula.reader.record import SeenDirection
 _INTO_THE_NAME = 1.2  # from its left edge to the note under it
 _RAISED_FIGURES = 1.5  # how far up and down a symbol's own letters reach
 _OVER_ITS_GRID = 2.0  # more than its height, to its middle
+_UNDER_THE_STAFF = 9.0  # at most, from the middle line to a grid's middle
 
 _LEAST_WEIGHT = 1.4  # for a page to have chord symbols at all; a clear one of two letters counts 1
 _LEAST_SHARE = 0.6  # of a row of lyrics, for it to be chord symbols after all
@@ -66,7 +67,7 @@ def find_chord_symbols(
         like_the_rest = is_telling or 1 / _LIKE_SIZE < word.height / size < _LIKE_SIZE
         is_beside = on_both_sides or (place.height(word) > 0) == above or len(name.text) > 1 or bool(word.characters)
         if is_beside and abs(place.height(word)) < FARTHEST and (like_the_rest or role_of(word) == "chord_name"):
-            attachments[place.system] += _attach(page, place, word, name, ids)
+            attachments[place.system] += _attach(page, place, word, name, _grid_of(word, page, place, words), ids)
             taken.append(word)
     for system, own in attachments.items():
         own.letters |= {s for s in system.symbols if any(holds(area, s.x, s.y) for area in page.around_grids)}
@@ -148,9 +149,20 @@ def _is_over(word: TextPatch, grid: Area) -> bool:
     )
 
 
-def _attach(page: TextPage, place: Place, word: TextPatch, name: ChordName, ids: Ids) -> Attachments:
+def _grid_of(word: TextPatch, page: TextPage, place: Place, names: list[TextPatch]) -> Area | None:
+    """Mostly right under it. Where there is tablature, the staff may come between them."""
+    in_its_column = [grid for grid in page.blots.grids if word.left < grid.right and grid.left < word.right]
+    under_the_staff = [
+        grid
+        for grid in in_its_column
+        if 0 < grid.centre.y - place.line.middle(grid.left) < _UNDER_THE_STAFF
+        if not any(_is_over(name, grid) for name in names)
+    ]
+    return next(iter([grid for grid in in_its_column if _is_over(word, grid)] or under_the_staff), None)
+
+
+def _attach(page: TextPage, place: Place, word: TextPatch, name: ChordName, grid: Area | None, ids: Ids) -> Attachments:
     area = Area(word.left, word.y - word.height, word.right, word.y + word.height)
-    grid = next((own for own in page.blots.grids if _is_over(word, own)), None)
     x = word.centre if grid else min(word.left + _INTO_THE_NAME, word.centre)
     symbol = ChordSymbol.parse(name.text)
     sign = replace(symbol, grid=read_grid(grid, page.reader) if grid else None) if symbol else Words(NO_CHORD)
