@@ -79,3 +79,13 @@ def test_chord_symbols_may_stand_on_both_sides_of_a_staff(tmp_path):
     page = Lettered().along(5, "C _ Am _ Dm _ G7").along(-6, "_ D _ Bm _ Em _ A7")
     found = as_xml(notula.read(page.pdf(tmp_path / "page.pdf")))
     assert found.xpath("//root-step/text()") == list("CDABDEGA")
+
+
+@pytest.mark.parametrize(
+    ("words", "title"), [("V. Come and sing with me", "V. Come and sing with me"), ("Flute", "page")]
+)
+def test_a_title_may_stand_at_the_left_over_the_composer(tmp_path, words, title):
+    page = Lettered()
+    page.at(page.left + 12 * len(words), 16, words).at(page.right - 90, 11, "Tom Berg")
+    score = notula.read(page.pdf(tmp_path / "page.pdf"))
+    assert (score.title, score.composer, score.credits) == (title, "Tom Berg", [])

@@ -4,7 +4,8 @@ import re
 
 from notula.notation.credits import Role
 
-_RIGHTS = re.compile(r"(?i)©|\(c\)|\bcopyright\b|rights reserved|public domain|creative commons|\bCC[ -]BY")
+# Within a word, the sign is a letter that its font misnames.
+_RIGHTS = re.compile(r"(?i)(?<!\w)©|\(c\)|\bcopyright\b|rights reserved|public domain|creative commons|\bCC[ -]BY")
 _WEB_ADDRESS = re.compile(r"(?i)\bwww\.|https?:|\w\.(?:com|org|net)\b")
 _WORDS = r"words|lyrics?|texte?|testo|worte|paroles(?: \w+ises)?|parole|letra|poem|слова|сл\.|стихи|T(?=:)"
 _MUSIC = r"music|musi[kc]a?|música|musique|melod(?:y|ie)|tune|composed|written|музыка|муз\.|M(?=:)"

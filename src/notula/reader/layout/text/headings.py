@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from notula.notation.credits import Role
+from notula.notation.instruments import is_only_a_name
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import LEGIBLE, identify_line
@@ -33,6 +34,7 @@ _SHORTEST_UNREAD = 8.0  # staff spaces, for a title that cannot be read to be wo
 _LEAST_COVERAGE = 0.5  # the share of a line's width in which something must be read
 # A name with initials or dates, which a part's name or a tempo in the same place has not.
 _PERSON = re.compile(r"(?:\w\. ?)+\w{3,}[\w .,()-]*|\w{2,}(?: [\w.]+){1,3},? \(?1\d{3}\b.*")
+_SMALL_WORD, _FEWEST_SMALL_WORDS = re.compile(r"\b[a-z]{2,}"), 3  # of a numbered title; "van der" has only two
 _FEWEST_LETTERS = 3
 _OTHER_CREDIT = re.compile(r"(?i)\b(arr|trans?cr|edit|rev|bearb|finger|lyrics)|#")
 _CATALOGUE_NUMBER = re.compile(r"(?i)[ ,.]*\b(op|opus|bwv|kv?|hob)\b\.? ?\d")
@@ -82,12 +84,14 @@ def read_headings(system: LinkedSystem, headings: list[TextLine], reader: TextRe
     left = [line for line in plain if line not in middle and line.left < top.left + _NEAR_THE_RIGHT * top.width]
 
     composers = [credit for credit in credits if credit.role == "composer"]
-    right.sort(key=lambda line: not _PERSON.fullmatch(texts[line]))
+    right.sort(key=lambda line: not _is_a_person(texts[line]))
     composers += [seen(line, name, "composer") for line in right if _may_be_a_name(name := _composer(texts[line]))]
+    if composers and not title:
+        title = _title_at_the_left(left, texts, composers[0].area.top)
     credits = [credit for credit in credits if credit.role != "composer"]
     credits += [seen(line, texts[line], "subtitle") for line in middle if title and line.y > title.y][-1:]
     if all(credit.role != "lyricist" for credit in credits):
-        credits += [seen(line, texts[line], "lyricist") for line in left if _PERSON.fullmatch(texts[line])][:1]
+        credits += [seen(line, texts[line], "lyricist") for line in left if _is_a_person(texts[line])][:1]
     largest = [line for line in lines[:1] if line.width > _SHORTEST_UNREAD and _is_unread(line, reads[line])]
     return Attachments(
         title=SeenText(*identify_line(title, reads[title].probability, ids), texts[title]) if title else None,
@@ -119,6 +123,20 @@ def _title(system: LinkedSystem, texts: dict[TextLine, str], reader: TextReader)
         if all(lines[0].height > _FAR_LARGER * line.height for line in others):
             return lines[0]
     return middle
+
+
+def _title_at_the_left(lines: list[TextLine], texts: dict[TextLine, str], composer_top: float) -> TextLine | None:
+    """Some editions set it there, in no larger type, but higher than the composer's name. A poem has more lines."""
+    higher = [line for line in lines if line.y < composer_top]
+    return higher[0] if len(higher) == 1 and _may_be_a_title(texts[higher[0]]) else None
+
+
+def _may_be_a_title(text: str) -> bool:
+    return not (text[0].islower() or _is_a_person(text) or is_only_a_name(text) or is_instruction(text))
+
+
+def _is_a_person(text: str) -> bool:
+    return bool(_PERSON.fullmatch(text)) and len(_SMALL_WORD.findall(text)) < _FEWEST_SMALL_WORDS
 
 
 def _labelled(texts: dict[TextLine, str]) -> dict[TextLine, list[tuple[Role, str]]]:
