@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from engraved import TUNE, kern, page, pitches
+from lettered import SERIF
+from PIL import Image, ImageDraw, ImageFont
 
 import notula
 
@@ -26,3 +28,12 @@ def test_a_staff_is_found_among_many_more_rulings_of_another_size():
     for top in range(60, 1700, 200):
         rulings[top : top + 150 : 30] = rulings[top + 1 : top + 151 : 30] = 0
     assert pitches(notula.read(stacked(rulings, page(OTHER, space=14)))) == pitches(notula.read(page(OTHER)))
+
+
+def test_one_bar_is_found_under_prose_whose_letters_pass_for_staves():
+    picture = Image.new("L", (1700, 2300), 255)
+    for line in range(30):
+        words = "a sound in the hall on an autumn morning " * 2
+        ImageDraw.Draw(picture).text((90, 80 + 42 * line), words, 0, ImageFont.truetype(SERIF, 33))
+    picture.paste(Image.fromarray(page(kern("=1;4cc;4dd;4ee;4ff;=="), space=8)), (150, 1400))
+    assert pitches(notula.read(np.array(picture))) == "C5 D5 E5 F5"

@@ -1,4 +1,4 @@
-"""Guesses at the size of the music on a page that shows no staff of five lines."""
+"""Guesses at the size of the music on a page that shows no staff of five lines at first sight."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +10,8 @@ from notula.reader.recognise.staff_estimate import STRING_SPACE, StaffEstimate, 
 
 _SMALL_IMAGE = 1600  # pixels on its longer side; two pages at 4 pixels a space have fewer
 _ENLARGEMENT = 2
+
+_LONGER_THAN_A_LETTER = 0.015  # of the page's width
 
 _STRING_COUNTS = (6, 4, 7)
 _LONG_RUN = 12  # crossings in one row, which noise and halftone do not give
@@ -25,7 +27,7 @@ _HEAD_RADIUS = 0.47  # staff spaces; that of the largest disc inside a filled he
 
 def fallback_estimates(page: np.ndarray) -> Iterator[StaffEstimate]:
     """Each is worked out only if those before it led to nothing."""
-    for guess in (_fine_staves, _tablature, _single_lines):
+    for guess in (_fine_staves, _amid_prose, _tablature, _single_lines):
         if estimate := guess(page):
             yield estimate
 
@@ -38,6 +40,14 @@ def _fine_staves(page: np.ndarray) -> StaffEstimate | None:
     if not estimate or estimate.longest_run < _LONG_RUN:
         return None
     return replace(estimate, space=estimate.space / _ENLARGEMENT)
+
+
+def _amid_prose(page: np.ndarray) -> StaffEstimate | None:
+    """The strokes of letters outvote a short example, until all but long level lines are wiped away."""
+    reach = max(1, round(_LONGER_THAN_A_LETTER * page.shape[1]))
+    estimates = rival_estimates(cv2.dilate(page, np.ones((1, reach), np.uint8)), upright=True)
+    # The lines of the prose may be evenly spaced too, but far more widely.
+    return next((own for own in estimates if own.longest_run >= _LONG_RUN and own.space < reach), None)
 
 
 def _tablature(page: np.ndarray) -> StaffEstimate | None:
