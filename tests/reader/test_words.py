@@ -89,3 +89,11 @@ def test_a_title_may_stand_at_the_left_over_the_composer(tmp_path, words, title)
     page.at(page.left + 12 * len(words), 16, words).at(page.right - 90, 11, "Tom Berg")
     score = notula.read(page.pdf(tmp_path / "page.pdf"))
     assert (score.title, score.composer, score.credits) == (title, "Tom Berg", [])
+
+
+def test_a_small_title_in_capitals_wins_over_the_running_head(tmp_path):
+    page = Lettered()
+    middle = (page.left + page.right) / 2
+    page.at(middle, 16, "THE SONG BOOK", 1.3).at(middle, 6.5, "COME AND SING", 1.8)
+    score = notula.read(page.pdf(tmp_path / "page.pdf"))
+    assert (score.title, said(score, "words")) == ("COME AND SING", [])

@@ -52,7 +52,8 @@ def is_heading(
         return not (may_be_a_tempo and may_begin and has_a_metronome_mark(reader.read(line).text))
     if not may_begin:
         return False
-    if _off_centre(system, line, reader) < _CENTRED and height > _LOWEST_TITLE and line.height > _SMALLEST_LOW_TITLE:
+    placed_like_a_title = _off_centre(system, line, reader) < _CENTRED and height > _LOWEST_TITLE
+    if placed_like_a_title and (line.height > _SMALLEST_LOW_TITLE or _is_in_capitals(reader.read(line).text)):
         return True
     if first_on_page and height > _LOWEST_CREDIT and credited(reader.read(line).text):
         return True
@@ -148,6 +149,11 @@ def _labelled(texts: dict[TextLine, str]) -> dict[TextLine, list[tuple[Role, str
         if following and following not in labelled and not credits[0][1]:
             labelled[following] = [(role, texts[following]) for role, _ in credits]
     return labelled
+
+
+def _is_in_capitals(text: str) -> bool:
+    """Over large staves a title is no higher than a tempo. One word may be a section's name, such as TRIO."""
+    return text.isupper() and len(text.split()) > 1 and not is_instruction(text)
 
 
 def _has_letters(text: str) -> bool:
