@@ -1,6 +1,7 @@
 """Make one part's timed events into chords, and give them their voices. They have no pitches yet."""
 
 from collections import Counter
+from collections.abc import Container
 from fractions import Fraction
 
 from notula.notation.building import VOICES_ON_A_STAFF, first_voice
@@ -8,7 +9,7 @@ from notula.notation.marks import Mark, Tremolo
 from notula.notation.music import Chord, Tuplet, written_length
 from notula.reader.interpret.beaming import add_beams, pair_tremolos
 from notula.reader.interpret.rhythm.bar import Placed, vertical_gap
-from notula.reader.record import SeenEvent
+from notula.reader.record import Id, SeenEvent
 
 _FIRST_SPARE_VOICE = 13  # more than four at once comes only from a misreading; spare numbers keep the file valid
 _FARTHEST_GRACE = 8.0  # from its note, up or down
@@ -22,7 +23,8 @@ def voice_part(
     placed: list[Placed], graces: list[SeenEvent], rests: list[SeenEvent], staves: dict[int, int], length: Fraction
 ) -> Chords:
     """In order of time. `rests` fill the bar, and `staves` maps the system's staves to those of this part."""
-    chords = {own.event: _chord(own, staves[own.event.staff]) for own in placed}
+    numbers = {own.number.id for own in placed if own.number}
+    chords = {own.event: _chord(own, staves[own.event.staff], numbers) for own in placed}
     runs = _runs(placed, chords)
     for rest in rests:
         chords[rest] = Chord(Fraction(0), length, None, staff=staves[rest.staff], marks=_marks(rest))
@@ -46,11 +48,12 @@ def voice_part(
     return chords
 
 
-def _marks(event: SeenEvent) -> tuple[Mark, ...]:
-    return tuple(own.mark for own in event.marks)
+def _marks(event: SeenEvent, tuplet_numbers: Container[Id] = ()) -> tuple[Mark, ...]:
+    """What looked like a fingering may have proved to be a tuplet's number."""
+    return tuple(own.mark for own in event.marks if own.id not in tuplet_numbers)
 
 
-def _chord(placed: Placed, staff: int) -> Chord:
+def _chord(placed: Placed, staff: int, tuplet_numbers: Container[Id]) -> Chord:
     event = placed.event
     return Chord(
         placed.onset,
@@ -62,7 +65,7 @@ def _chord(placed: Placed, staff: int) -> Chord:
         tuplet=placed.tuplet,
         small=event.smallness > 0,
         tremolo=Tremolo("single", event.tremolo) if isinstance(event.tremolo, int) and event.tremolo else None,
-        marks=_marks(event),
+        marks=_marks(event, tuplet_numbers),
     )
 
 

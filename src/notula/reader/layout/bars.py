@@ -12,7 +12,7 @@ from notula.reader.geometry import Area
 from notula.reader.layout.barlines import Barline
 from notula.reader.layout.chords import Chords
 from notula.reader.layout.ids import Ids
-from notula.reader.layout.numbers import read_long_rest, read_tuplets, rest_counts
+from notula.reader.layout.numbers import is_fingered, read_long_rest, read_tuplets, rest_counts
 from notula.reader.layout.signatures import key_candidates, read_clefs, read_key_signs, read_metre
 from notula.reader.layout.slashes import slash_events
 from notula.reader.layout.staves import SystemSymbol
@@ -61,7 +61,9 @@ def divide_into_bars(system: System, chords: Chords, output: DetectorOutput, ids
     divide, staves = _Divider(system), system.staves
     symbols = divide((symbol for staff in staves for symbol in staff.symbols), attrgetter("column"))
     events = divide(_events_on(system, chords), attrgetter("x"))
-    tuplets = divide((own for staff in staves for own in read_tuplets(staff.symbols, ids)), attrgetter("x"))
+    fingered = is_fingered(output.symbols)
+    numbers = (own for staff in staves for own in read_tuplets(staff.symbols, ids, fingered=fingered))
+    tuplets = divide(numbers, attrgetter("x"))
     keys = divide((run for staff in staves for run in key_candidates(staff.symbols, chords.accidentals)), _start)
     counts = divide((run for staff in staves for run in rest_counts(staff.symbols)), _start)
     ending_starts = divide(_ending_signs(system, "ending_start"), lambda sign: sign.column + _INTO_THE_BAR)

@@ -6,11 +6,14 @@ from dataclasses import replace
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.runs import runs
 from notula.reader.layout.staves import SystemSymbol
-from notula.reader.recognise.detections import log_odds
+from notula.reader.recognise.detections import Detection, log_odds
 from notula.reader.record import SeenEvent, SeenLongRest, SeenTuplet
 
 _FINGERS = 5  # a digit below this may well be a fingering
 _FAINTEST_TUPLET = 0.02  # it, or a bass figure, needs this chance of being a tuplet's number
+_ONLY_FINGERS = (0, 1, 2, 4)  # hardly any tuplet has these numbers, and no fingered page lacks them
+_SURE_FINGERING = 0.7
+_UNFINGERED_SHARE = 0.85  # of what looks like a fingering but can be none, this much are tuplets' numbers
 _SECOND_DIGIT = (0.4, 1.4)  # from the first
 _SAME_LEVEL = 0.4
 _NEXT_DIGITS = 3  # among which the second is looked for
@@ -26,9 +29,14 @@ def _number(digits: list[SystemSymbol]) -> int:
     return int("".join(str(digit.best("digit")) for digit in digits))
 
 
-def read_tuplets(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenTuplet]:
+def is_fingered(page: Sequence[Detection]) -> bool:
+    sure = (own for own in page if own.kind == "fingering" and own.probability > _SURE_FINGERING)
+    return any(own.best("digit") in _ONLY_FINGERS for own in sure)
+
+
+def read_tuplets(symbols: Sequence[SystemSymbol], ids: Ids, *, fingered: bool) -> list[SeenTuplet]:
     """Every number on a staff that could be a tuplet's. The rhythm search decides which are."""
-    digits = [symbol for symbol in symbols if _may_be_a_tuplet(symbol)]
+    digits = [symbol for symbol in symbols if _may_be_a_tuplet(symbol, fingered)]
     tuplets = []
     while digits:
         first = digits.pop(0)
@@ -38,16 +46,24 @@ def read_tuplets(symbols: Sequence[SystemSymbol], ids: Ids) -> list[SeenTuplet]:
             own.append(second)
         if (number := _number(own)) > 1:
             x = (first.column + own[-1].column) / 2
-            odds = log_odds(first.probability * first.chance("kind", "tuplet_digit"))
+            odds = log_odds(first.probability * _tuplet_chance(first, fingered))
             tuplets.append(SeenTuplet(*ids.identify(first, "tuplet_digit"), number, x, first.y, odds))
     return tuplets
 
 
-def _may_be_a_tuplet(symbol: SystemSymbol) -> bool:
+def _tuplet_chance(digit: SystemSymbol, fingered: bool) -> float:
+    """An upright number looks like a fingering, but it is none if it is too high or the page has no others."""
+    chance, number = digit.chance("kind", "tuplet_digit"), digit.best("digit")
+    if number > _FINGERS or not (fingered or number in _ONLY_FINGERS):
+        chance += _UNFINGERED_SHARE * digit.chance("kind", "fingering")
+    return chance
+
+
+def _may_be_a_tuplet(symbol: SystemSymbol, fingered: bool) -> bool:
     if symbol.kind not in ("tuplet_digit", "fingering", "figure_digit"):
         return False
     no_finger = symbol.best("digit") >= _FINGERS and symbol.kind != "figure_digit"
-    return symbol.chance("kind", "tuplet_digit") > (0 if no_finger else _FAINTEST_TUPLET)
+    return _tuplet_chance(symbol, fingered) > (0 if no_finger else _FAINTEST_TUPLET)
 
 
 def _second_digit(first: SystemSymbol, later: list[SystemSymbol]) -> SystemSymbol | None:

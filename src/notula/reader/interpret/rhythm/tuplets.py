@@ -165,7 +165,7 @@ def _marked(run: Run, total: int, bar: BarContent) -> Iterator[Opening]:
     for index, number in enumerate(bar.numbers):
         miss = abs(middle - number.x)
         if miss < _FARTHEST_NUMBER and (unit := _unit(total, number.number)):
-            cost = _place_cost(run, number, miss) + _MARKED_CUT * _cuts(run, bar) + _look_cost(number)
+            cost = _place_cost(run, number, miss) + _MARKED_CUT * _cuts(run, bar) + _look_cost(number, run, bar)
             if cost < _COSTLIEST:
                 for normal, rarity in _normals(number.number).items():
                     yield Opening(number.number, normal, unit, cost + rarity, index)
@@ -176,7 +176,9 @@ def _place_cost(run: Run, number: SeenTuplet, sideways: float) -> float:
     return _SIDEWAYS_COST * max(0, sideways - _SIDEWAYS_SLACK) + _UPRIGHT_COST * max(0, upright - _UPRIGHT_SLACK)
 
 
-def _look_cost(number: SeenTuplet) -> float:
+def _look_cost(number: SeenTuplet, run: Run, bar: BarContent) -> float:
+    if _FINGERS < number.number == len(run) and not _cuts(run, bar) and all(own in bar.beams.after for own in run[:-1]):
+        return 0.0  # it counts the notes of a whole beam, which no finger or bass figure does but by chance
     return max(0, min(-number.odds, _LIKE_A_FINGERING if number.number < _FINGERS else _LIKE_A_HIGH_FINGERING))
 
 

@@ -236,7 +236,7 @@ def _from_text(name: str) -> list[Outline]:
     italic, bold, roman = (text_fonts(face) for face in (TextStyle.ITALIC, TextStyle.BOLD, TextStyle.ROMAN))
     for codes, fonts in (
         (smufl.TIME_DIGITS, bold),
-        (smufl.TUPLET_DIGITS, italic * 2 + bold[:3]),
+        (smufl.TUPLET_DIGITS, italic * 2 + bold[:3] + roman[:-2:2]),
         (smufl.FINGERINGS, bold + roman[:-2]),
     ):
         if name in codes:
