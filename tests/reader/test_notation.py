@@ -236,3 +236,11 @@ def test_random_two_part_rhythms_come_back_exactly(seed):
             now += length
     lines = [f"={t // 3 + 1},={t // 3 + 1};" * (t % 3 == 0) + ",".join(rows[t]) for t in sorted(rows)]
     assert timed(from_symbols(kern(PIANO, "*M3/4,*M3/4", *lines, "==,=="))) == sorted(expected)
+
+
+def test_a_long_curve_is_followed_though_its_start_takes_it_for_a_short_one():
+    output = true_output(sheets(kern("=1;(4c;4e;4g;4e;=2;4d;4f;4a;4g);=3;[1cc;=4;1cc];=="), spacingLinear=0.5)[0])
+    for start in (symbol for symbol in output.symbols if symbol.kind == "curve_start"):
+        start.places[start.legend.vectors["other_end"]] = [start.x + 3, start.y]
+    first, *others = chords(read_outputs([output]))
+    assert [bool(chord.slurs) for chord in (first, *others[:7])] == [True, *[False] * 6, True]

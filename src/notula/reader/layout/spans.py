@@ -20,12 +20,13 @@ _HIGHEST_ARC = 0.9  # times one more than the root of its length
 
 _FAINTEST_END = 0.15
 _SHORTEST = 0.7
-_IN_SIGHT = 8.0  # a start sees the end of a span shorter than this
+_IN_SIGHT = 8.0  # a start mostly sees the end of a span shorter than this
 _OVERSHOOT, _OVERSHOOT_SHARE = 4.0, 0.5  # and the true end lies no farther than this beyond its guess
 _MOST_ENDS = 14  # tried for each start
 # A pair's score is the share of its path that is inked, changed by these.
 _POINTING_WEIGHT, _END_WEIGHT = 0.25, 0.25
 _LEAST_SCORE = 0.72
+_SURE_END, _INKED_THROUGHOUT = 0.4, 0.7  # for a span that is longer than its start took it to be
 
 
 class Span(NamedTuple):
@@ -50,21 +51,32 @@ def find_spans(
     ends = system.symbols_of(f"{name}_end", least=_FAINTEST_END)
     if not starts or not ends:
         return []
-    ink = output.widened("curve" if name == "curve" else "hairpin")
-    scored = []
-    for start in starts:
-        farthest = _farthest_end(start)
-        within_reach = (Span(start, end) for end in ends if start.x + _SHORTEST < end.x < farthest)
-        for span in list(filter(is_possible, within_reach))[:_MOST_ENDS]:
-            score = _inked_share(ink, span, curved=name == "curve") - _POINTING_WEIGHT * _pointing_error(span)
-            score += _END_WEIGHT * (span.start.probability + span.end.probability)
-            if score > _LEAST_SCORE:
-                scored.append((score, span))
+    ink, curved = output.widened("curve" if name == "curve" else "hairpin"), name == "curve"
 
+    def options(start: SystemSymbol, ends: list[SystemSymbol], farthest: float) -> list[Span]:
+        within_reach = (Span(start, end) for end in ends if start.x + _SHORTEST < end.x < farthest)
+        return list(filter(is_possible, within_reach))[:_MOST_ENDS]
+
+    pointed_at = (span for start in starts for span in options(start, ends, _farthest_end(start)))
+    spans = _best_pairs({span: _inked_share(ink, span, curved=curved) for span in pointed_at})
+
+    # A start may misjudge a long span for a short one. Then the ink alone must lead to its end.
+    used = {symbol for span in spans for symbol in span}
+    starts, ends = ([own for own in row if own not in used and own.probability > _SURE_END] for row in (starts, ends))
+    shares = {span: _inked_share(ink, span, curved=curved) for own in starts for span in options(own, ends, np.inf)}
+    return spans + _best_pairs({span: share for span, share in shares.items() if share > _INKED_THROUGHOUT})
+
+
+def _best_pairs(inked_shares: dict[Span, float]) -> list[Span]:
+    """The best first, and each end in at most one."""
+    scores = {
+        span: share - _POINTING_WEIGHT * _pointing_error(span) + _END_WEIGHT * sum(end.probability for end in span)
+        for span, share in inked_shares.items()
+    }
     spans: list[Span] = []
     used: set[SystemSymbol] = set()
-    for _, span in sorted(scored, key=lambda option: -option[0]):
-        if used.isdisjoint(span):
+    for span in sorted(scores, key=lambda span: -scores[span]):
+        if scores[span] > _LEAST_SCORE and used.isdisjoint(span):
             used.update(span)
             spans.append(span)
     return spans
