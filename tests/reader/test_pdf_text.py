@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pikepdf
@@ -13,6 +14,7 @@ import notula
 from notula.notation.vocabulary import SPACE
 from notula.reader.geometry import Area, Point
 from notula.reader.recognise.files.document import PdfCharacter
+from notula.reader.recognise.files.pdf import Pdf
 from notula.reader.recognise.normalise import UprightImage
 from notula.reader.recognise.text.pdf_words import find_words, text_of
 from notula.reader.recognise.text.reader import TextReader
@@ -109,3 +111,47 @@ def test_a_flat_that_a_music_font_keeps_under_the_letter_b_joins_its_chord():
     letters += [letter("A", 10), letter("b", 11.5), letter("y", 12.5)]
     image = UprightImage(np.ones((200, 200)), np.eye(2, 3) / SPACE, inverted=False)
     assert [text_of(word) for word in find_words(letters, image, [])] == ["Ebm7", "A", "by"]
+
+
+def typeset(text, x=1.0, spacing=0.0, size=2.0):
+    """Letters half an em wide. An accent takes no room, and stands over the letter that follows it."""
+    letters = []
+    for own in text:
+        is_accent = own in "\N{ACUTE ACCENT}ˇ¨"
+        room = Area(x, 8.7, x + size / 2, 10)
+        ink = Area(x + 0.3, 8.2, x + 0.7, 8.6) if is_accent else room
+        letters += [PdfCharacter(own, 1, size, Point(x, 10), ink, room)] if own != " " else []
+        x += 0 if is_accent else size * (0.5 + spacing)
+    return letters
+
+
+def words_of(letters):
+    image = UprightImage(np.ones((200, 900)), np.eye(2, 3) / SPACE, inverted=False)
+    return [text_of(word) for word in find_words(letters, image, [])]
+
+
+def test_accents_that_are_drawn_by_themselves_go_on_their_letters():
+    tex = "Boˇz\N{ACUTE ACCENT}\N{LATIN SMALL LETTER DOTLESS I} f¨ur"
+    assert words_of(typeset(tex)) == ["Boží", "für"]
+
+
+def test_an_accent_beside_a_letter_stays_as_it_is():
+    assert words_of(typeset("ev\N{ACUTE ACCENT}")) == ["ev\N{ACUTE ACCENT}"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("Von fremden", ["Von", "fremden"]), ("CFGA", list("CFGA")), ("月亮代表我", list("月亮代表我"))]
+)
+def test_letters_that_are_set_apart_make_words_unless_they_are_chords_or_syllables(text, words):
+    assert words_of(typeset(text, spacing=0.2)) == words
+
+
+def test_lines_that_are_pictures_of_one_pixel_do_not_make_the_print_small(tmp_path):
+    """Such a page has only text and pictures, as a scan with a hidden layer has."""
+    with pikepdf.new() as pdf:
+        rule = b"q 400 0 0 0.4 50 700 cm BI /W 1 /H 1 /BPC 1 /IM true ID \x00 EI Q"
+        pdf.add_blank_page().Contents = pdf.make_stream(rule)
+        pdf.save(path := tmp_path / "tex.pdf")
+    with path.open("rb") as file, closing(Pdf(path, file)) as document:
+        assert document.pixels(0).min() < 128
+        assert document.enlargement(0) == 1

@@ -110,10 +110,13 @@ def _own_scale(image: pypdfium2.PdfImage) -> float:
 
 
 def _enlargement(page: pypdfium2.PdfPage, scale: float) -> float:
-    """1 unless the page is nothing but pictures, and perhaps a hidden layer of text."""
+    """1 unless the page is nothing but pictures, and perhaps a hidden layer of text.
+
+    A picture of one pixel is a line: that is how TeX draws its staves and stems.
+    """
     finest = 0.0
     for drawn in page.get_objects(max_depth=1):
-        if drawn.type == pypdfium2.raw.FPDF_PAGEOBJ_IMAGE:
+        if drawn.type == pypdfium2.raw.FPDF_PAGEOBJ_IMAGE and max(drawn.get_px_size()) > 1:
             finest = max(finest, _own_scale(drawn))
         elif drawn.type != pypdfium2.raw.FPDF_PAGEOBJ_TEXT:
             return 1.0

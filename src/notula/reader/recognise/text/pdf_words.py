@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from statistics import median
 
 import cv2
@@ -12,18 +13,21 @@ from notula.reader.geometry import Area, Point
 from notula.reader.recognise.files.document import UNKNOWN, PdfCharacter
 from notula.reader.recognise.normalise import UprightImage
 from notula.reader.recognise.staff_lines import StaffLine
+from notula.reader.recognise.text.pdf_accents import with_accents
 
 Word = list[PdfCharacter]
 
 _ROOTS = "ABCDEFG"
 _ON_A_STAFF = 2.1  # from its middle line
 _MUSIC_FONT = 0.3  # the share of a font's signs that stand on staves, above which it draws music
+_FEWEST_SPACED_LETTERS, _SPACED_SHARE = 4, 0.7  # of a phrase's pieces, so many stand alone if it is letter-spaced
 _FAINTEST_INK = 0.15  # a character with none as dark as this is white, or covered
 # In ems.
 _LETTER_HEIGHTS = (0.3, 1.2)  # if a font's usual letter is outside these, the size that it claims is false
 _USUAL_LETTER = 0.6
 _WIDEST_GAP, _MOST_OVERLAP = 0.11, 0.45  # between two letters of a word; a blank is 0.25 wide
 _SAME_BASELINE = 0.12
+_WIDEST_SPACING, _WIDEST_SPACED_BLANK = 0.6, 1.5  # in a heading whose letters are set apart
 _WIDEST_GAP_TO_A_SIGN = 0.3  # from a chord symbol's letter to its flat or its figures
 _SIGN_RISE = (-0.1, 1.15)  # from that letter's baseline up to their middle
 _TALLEST_SIGN = 1.5
@@ -38,7 +42,7 @@ def find_words(characters: Sequence[PdfCharacter], image: UprightImage, staves: 
     clear = [own for own, on in zip(upright, on_staves, strict=True) if not on and _is_inked(own, image)]
     letters = _with_true_sizes([own for own in clear if own.font not in music_fonts])
     signs = [[own if own.text in "♭♮♯" else own._replace(text=UNKNOWN)] for own in clear if own.font in music_fonts]
-    return _with_signs(_runs(_drawn_once(letters)), signs)
+    return _with_signs(_spaced_words_joined(_runs(with_accents(_drawn_once(letters)))), signs)
 
 
 def text_of(word: Word) -> str:
@@ -111,22 +115,49 @@ def _runs(letters: list[PdfCharacter]) -> list[Word]:
             baselines.append([])
         baselines[-1].append(own)
     place = {own: number for number, own in reversed(list(enumerate(letters)))}
-    runs: list[Word] = []
-    for baseline in baselines:
-        for own in sorted(baseline, key=lambda own: (own.origin.x, place[own])):
-            if runs and _touches(runs[-1][-1], own):
-                runs[-1].append(own)
-            else:
-                runs.append([own])
-    return runs
+    in_order = [own for row in baselines for own in sorted(row, key=lambda own: (own.origin.x, place[own]))]
+    return [list(chain(*run)) for run in _joined([[own] for own in in_order], _WIDEST_GAP)]
 
 
-def _touches(first: PdfCharacter, second: PdfCharacter) -> bool:
-    size = max(first.size, second.size)
-    gap = second.origin.x - first.room.right
+def _gap(first: PdfCharacter, second: PdfCharacter) -> float:
+    """In ems."""
+    return (second.origin.x - first.room.right) / max(first.size, second.size)
+
+
+def _touches(first: PdfCharacter, second: PdfCharacter, widest_gap: float) -> bool:
     in_a_ligature = first.origin == second.origin
-    level = abs(first.origin.y - second.origin.y) < _SAME_BASELINE * size
-    return in_a_ligature or (level and -_MOST_OVERLAP * size < gap < _WIDEST_GAP * size)
+    level = abs(first.origin.y - second.origin.y) < _SAME_BASELINE * max(first.size, second.size)
+    return in_a_ligature or (level and -_MOST_OVERLAP < _gap(first, second) < widest_gap)
+
+
+def _joined(pieces: list[Word], widest_gap: float) -> list[list[Word]]:
+    groups: list[list[Word]] = []
+    for piece in pieces:
+        if groups and _touches(groups[-1][-1][-1], piece[0], widest_gap):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return groups
+
+
+def _spaced_words_joined(runs: list[Word]) -> list[Word]:
+    """In a letter-spaced phrase, only a gap that is wider than the usual one is a blank."""
+    words = []
+    for phrase in _joined(runs, _WIDEST_SPACED_BLANK):
+        if spacing := _letter_spacing(phrase):
+            words += [list(chain(*word)) for word in _joined(phrase, spacing + _WIDEST_GAP)]
+        else:
+            words += phrase
+    return words
+
+
+def _letter_spacing(phrase: list[Word]) -> float | None:
+    """Names of chords or notes may stand as close, and so do the syllables of scripts without capitals."""
+    alone = [text.upper() for text in map(text_of, phrase) if len(text) == 1 and text.upper() != text.lower()]
+    if len(alone) < max(_FEWEST_SPACED_LETTERS, _SPACED_SHARE * len(phrase)) or set(alone) <= {*_ROOTS, "H"}:
+        return None
+    spacing = median(_gap(first[-1], second[0]) for first, second in pairwise(phrase))
+    return spacing if spacing < _WIDEST_SPACING else None
 
 
 def _with_signs(runs: list[Word], signs: list[Word]) -> list[Word]:
