@@ -25,6 +25,7 @@ from notula.training.compare import as_xml
         (Naming.DO_RE_MI, "DO;la m;Sib7;Ré/Fa#;SOLsus4;Mi-;Fa7+", "C;Am;Bb7;D/F#;Gsus4;E-;Fmaj7"),
         (Naming.GERMAN, "H7;B;fis;Es;Asus4;D/fis;a7;As/es", "B7;Bb;F#m;Eb;Asus4;D/F#;Am7;Ab/Eb"),
         (Naming.ENGLISH, "C\N{MINUS SIGN}7;F∆7;B°;G7(♭9,♯11);Em/g", "C-7;F^7;Bo;G7b9#11;Em/G"),
+        (Naming.ENGLISH, "Gm7/5-;C7(9♭);D9b;E5+;F7/9#/A;B♭7alt", "Gm7-5;C7-9;D7-9;E+5;F7+9/A;Bb7#5#9"),
     ],
 )
 def test_namings(naming, symbols, english):

@@ -28,6 +28,8 @@ class ChordReading(NamedTuple):
 
 _SYLLABLES = {"do": "C", "ut": "C", "re": "D", "ré": "D", "mi": "E", "fa": "F", "sol": "G", "la": "A", "si": "B"}
 _GERMAN_SIGNS = {"is": "#", "es": "b", "s": "b"}
+_SIGN_AFTER_ITS_FIGURE = re.compile(r"/?(13|11|[59])([#b+-])(?!\d)")
+_FLAT_NINTH_ALONE = re.compile(r"^(?=9[b-]$)")  # it implies the seventh
 _NAMED_KIND = re.compile(r"m(?!aj)|-|dim|o|ø")
 
 
@@ -46,8 +48,15 @@ def in_english(symbol: str, naming: Naming) -> str | None:
         kind = f"m{kind}"
     if naming is Naming.DO_RE_MI and kind in ("7+", "+7"):  # a major seventh in Italy, and not an augmented chord
         kind = "maj7"
-    english = _note(root, naming) + kind + (f"/{_note(bass, naming)}" if bass else "")
-    return english if parse_harmony(english) else None
+    over = f"/{_note(bass, naming)}" if bass else ""
+    spellings = (_note(root, naming) + own + over for own in (kind, _with_signs_first(kind)))
+    return next(filter(parse_harmony, spellings), None)
+
+
+def _with_signs_first(kind: str) -> str:
+    """Much of Europe and Latin America puts the sign after its figure, as in m7/5- or 7(9b)."""
+    kind = _FLAT_NINTH_ALONE.sub("7/", kind).replace("7alt", "7#5#9")
+    return _SIGN_AFTER_ITS_FIGURE.sub(lambda match: ("+" if match[2] in "#+" else "-") + match[1], kind)
 
 
 def namings_of(symbol: str) -> list[Naming]:
