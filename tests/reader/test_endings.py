@@ -44,6 +44,11 @@ def test_an_ending_without_its_repeat_is_left_out_and_warned_of():
     assert [warning.kind for warning in score.warnings] == ["unsure_frame"]
 
 
+def test_so_is_a_whole_bracket_whose_figure_is_not_read():
+    score = read(("", "", "", ""), ending={2: ()}, under_ending=[2, 3], ending_hook=[3])
+    assert [warning.kind for warning in score.warnings] == ["unsure_frame"]
+
+
 def test_a_repeat_that_never_ends_is_warned_of():
     assert len(read(("", "", "", ""), repeat_start=[1]).warnings) == 1
     assert not read(REPEAT, repeat_start=[1]).warnings

@@ -55,7 +55,15 @@ def _with_settings(found: list[Ending], seen: list[SeenBar]) -> list[Ending]:
 def stray_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
     """The bars where an ending plainly starts, though no repeat sign goes with it."""
     taken = {index for ending in find_endings(printed) for index in ending.bars}
-    return [bar for i, bar in enumerate(printed) if i not in taken and _is_plain(bar.seen) and _label(bar.seen)]
+    seen = [bar.seen for bar in printed]
+    corners = (index for index, bar in enumerate(seen) if index not in taken and _is_plain(bar))
+    return [printed[index] for index in corners if _label(seen[index]) or _is_a_whole_bracket(seen, index)]
+
+
+def _is_a_whole_bracket(seen: list[SeenBar], start: int) -> bool:
+    """Over several bars and down to its hook, as no box around a letter is."""
+    bars = _bracket_from(seen, start)
+    return len(bars) > 1 and seen[bars[-1]].ending_hook
 
 
 def jumps_to_nowhere(printed: list[PrintedBar]) -> list[PrintedBar]:
