@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -134,3 +135,27 @@ def test_dots_between_the_strings_make_a_final_barline_a_repeat(rows, kind):
         ink[row - 2 : row + 3, 138:143] = 1
     tablature = SimpleNamespace(lines=6, space=1.5, middle=lambda _: 10.0)
     assert with_repeat_dots(Barline(15, "final_barline", [SimpleNamespace(x=15)]), tablature, ink).kind == kind
+
+
+def without_stems(music):
+    """A staff's heads as frets of one string, spaced as they were engraved."""
+    template = next(symbol for symbol in generated(0).symbols if symbol.kind == "fret")
+    output = true_output(sheets(kern(music, opening="*clefG2"))[0])
+    frets = [replace(template, x=own.x, y=own.y) for own in output.symbols if own.kind == "head"]
+    barlines = [own for own in output.symbols if "barline" in own.kind]
+    output.symbols = sorted(frets + barlines, key=lambda symbol: symbol.x)
+    output.maps["tablature"], output.maps["staff"] = output.maps["staff"], output.maps["tablature"]
+    return read_outputs([output])
+
+
+@pytest.mark.parametrize("beats", [3, 4])
+def test_evenly_spaced_frets_without_stems_are_equally_long_and_the_guess_is_warned_of(beats):
+    score = without_stems(";".join(f"={bar};" + ";".join(["4b"] * beats) for bar in range(1, 5)) + ";=")
+    assert [note.duration for note in score.notes] == [1] * 4 * beats
+    assert any("guessed from the spacing" in warning.message for warning in score.warnings)
+
+
+def test_one_short_line_of_chant_is_named():
+    output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
+    output.maps["chant"][-5:, :70] = 5
+    assert [warning.kind for warning in read_outputs([output]).warnings] == ["unread_music"]

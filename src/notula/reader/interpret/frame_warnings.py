@@ -19,6 +19,7 @@ from notula.reader.record import SeenSystem
 
 _MOST_PLACES = 3  # that one message names
 _STRAINED = 4.0  # the cost of a bar that was only made to fit
+_FEWEST_STEMS = 0.2  # for each note of tablature that shows its rhythm
 _FEWEST_MISFITS, _MISFIT_SHARE = 4, 0.4  # of the bars under one metre
 
 
@@ -45,6 +46,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
             "the staves have metres of different lengths, and all are written in one",
             (b for b in bars if b.mixed_metres),
         ),
+        *_warn("the tablature has no stems, so its rhythm is guessed from the spacing", _without_rhythm(bars)),
         *_warn_of_parts(frame),
     ]
     if settled:
@@ -80,6 +82,17 @@ def _warn_of_parts(frame: Frame) -> Iterator[ScoreWarning]:
         track = frame.lineup.parts.index(number)
         if way := strays_from_its_range(part, frame.lineup.looks[track], frame.clefs[track][0][-1].clef):
             yield ScoreWarning("unsure_frame", f"{names[number]} lies too {way}, so its clef or name may be misread")
+
+
+def _without_rhythm(bars: list[PrintedBar]) -> Iterator[PrintedBar]:
+    """The first bar of each line that is tablature alone, with several notes to a bar and hardly a stem."""
+    for system, grouped in groupby(bars, lambda bar: bar.system):
+        if any(staff.kind != "tablature" for staff in system.staves):
+            continue
+        own = [bar for bar in grouped if not bar.seen.settings.checked]
+        notes = [event for bar in own for event in bar.seen.events if event.heads]
+        if len(notes) > len(own) and sum(bool(note.stem) for note in notes) < _FEWEST_STEMS * len(notes):
+            yield own[0]
 
 
 def _sounds(part: Part) -> str:

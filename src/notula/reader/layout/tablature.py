@@ -24,7 +24,10 @@ _STRING_ERROR = 0.25  # of the gap between two strings
 # With no stems, a note's room says its length: twice as long takes about one and a half times the room.
 _SPACED_VALUES = (("whole", 0), ("half", 1), ("half", 0), ("quarter", 1), ("quarter", 0), ("eighth", 0), ("16th", 0))
 _ROOM_POWER = 1.6
-_USUAL_BAR = 4  # quarter notes; the metre is not known yet, and the rhythm search will choose among the values
+_HALF_A_FRET = 0.5  # room is measured to the next fret's middle, and a barline stands where its edge would
+# In quarter notes. The metre is not known yet, and the rhythm search will choose among the values.
+_USUAL_BAR, _TRIPLE_BAR = 4, 3
+_CLEARLY_TRIPLE = 0.7  # the most that a line's misfit to that may be, as a share of its misfit to the usual bar
 _TWICE_OR_HALF = 1.2  # the cost of a value that is twice or half what its room says
 _MOST_VALUES = 4
 
@@ -115,13 +118,20 @@ def _head(symbol: SystemSymbol, staff: SystemStaff, ids: Ids) -> SeenHead:
 
 def _values_by_room(xs: list[float], staff: SystemStaff) -> list[tuple[Value, ...]]:
     barlines = [-math.inf, *(line.column for line in barlines_among(staff.symbols, staff)), math.inf]
-    values: list[tuple[Value, ...]] = []
+    shares: list[float] = []  # of its bar, for each note
     for left, right in pairwise(barlines):
         own = [x for x in xs if left <= x < right]
-        ends = [*own[1:], min(right, staff.right)]
-        shares = [max(end - x, _SAME_COLUMN) ** _ROOM_POWER for x, end in zip(own, ends, strict=False)]
-        values += [_values_near(_USUAL_BAR * share / sum(shares)) for share in shares]
-    return values
+        ends = [*own[1:], min(right, staff.right) + _HALF_A_FRET]
+        rooms = [max(end - x, _SAME_COLUMN) ** _ROOM_POWER for x, end in zip(own, ends, strict=False)]
+        shares += [room / sum(rooms) for room in rooms]
+    is_triple = _misfit(shares, _TRIPLE_BAR) < _CLEARLY_TRIPLE * _misfit(shares, _USUAL_BAR)
+    return [_values_near(share * (_TRIPLE_BAR if is_triple else _USUAL_BAR)) for share in shares]
+
+
+def _misfit(shares: list[float], bar: int) -> float:
+    """How far the notes would be from undotted values, in bars of this length."""
+    doublings = (math.log2(share * bar) for share in shares if share < 1)
+    return sum(abs(own - round(own)) for own in doublings)
 
 
 def _values_near(length: float) -> tuple[Value, ...]:
