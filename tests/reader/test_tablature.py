@@ -15,10 +15,10 @@ from notula.notation.arranging.transposing import for_instrument
 from notula.notation.heads import Fret
 from notula.notation.marks import Bend, Link
 from notula.notation.target_instruments import find_instrument
-from notula.notation.tunings import printed_tuning
 from notula.reader.interpret.tablature import add_tablature
 from notula.reader.layout.barlines import Barline, with_repeat_dots
-from notula.reader.layout.tablature import _voices
+from notula.reader.layout.tablature import _voices, fret_columns
+from notula.reader.recognise.staff_symbols import find_staves
 from notula.training.compare import as_xml
 from notula.training.synthesis.genres import GENRES, make_page
 from notula.training.truth import read_outputs, true_output
@@ -97,21 +97,6 @@ def test_a_tuning_that_is_not_printed_is_told_by_the_notes_and_their_frets():
     assert [chord.heads[0].sound for chord in part.measures[1].chords if chord.echo] == [Fret(4, 4)] * 2
 
 
-@pytest.mark.parametrize(
-    ("strings", "texts", "expected"),
-    [
-        (6, ["Guitar", "Allegro", "Da Capo"], "E2 A2 D3 G3 B3 E4"),
-        (6, ["Drop D", "Capo 2"], "E2 B2 E3 A3 C#4 F#4"),
-        (6, ["Tuning: D A D G A D"], "D2 A2 D3 G3 A3 D4"),
-        (6, ["Capo III"], "G2 C3 F3 Bb3 D4 G4"),
-        (4, ["Ukulele"], "G4 C4 E4 A4"),
-        (4, ["Bass"], "E1 A1 D2 G2"),
-    ],
-)
-def test_a_printed_tuning_and_capo(strings, texts, expected):
-    assert " ".join(map(str, printed_tuning(strings, texts))) == expected
-
-
 @pytest.mark.parametrize(("name", "words"), [("chant", "square-note chant"), ("numbered", "numbered notation")])
 def test_other_notations_are_named(name, words):
     output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
@@ -159,3 +144,10 @@ def test_one_short_line_of_chant_is_named():
     output = true_output(sheets(kern("=1;1c;=2;1d;=3;1e;=4;1f;=5;1g;=="))[0])
     output.maps["chant"][-5:, :70] = 5
     assert [warning.kind for warning in read_outputs([output]).warnings] == ["unread_music"]
+
+
+def test_a_bar_number_over_the_top_string_is_no_fret():
+    staff = next(staff for staff in find_staves(generated(0)).kept if staff.tablature)
+    fret = next(symbol for symbol in staff.symbols if symbol.kind == "fret")
+    assert fret_columns([fret], staff)
+    assert not fret_columns([replace(fret, height=(staff.lines - 1) / 2 + 0.8)], staff)

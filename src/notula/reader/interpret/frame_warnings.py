@@ -13,6 +13,7 @@ from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.keys import odd_signatures, unexplained_changes
 from notula.reader.interpret.players import strays_from_its_range
+from notula.reader.interpret.tablature import unfollowed_tunings
 from notula.reader.interpret.timed import TimedBar
 from notula.reader.interpret.timeline import PrintedBar
 from notula.reader.record import SeenSystem
@@ -47,6 +48,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
             (b for b in bars if b.mixed_metres),
         ),
         *_warn("the tablature has no stems, so its rhythm is guessed from the spacing", _without_rhythm(bars)),
+        *_warn("a tuning or capo is printed, and the tablature's pitches do not follow it", unfollowed_tunings(bars)),
         *_warn_of_parts(frame),
     ]
     if settled:

@@ -1,6 +1,7 @@
 """The tuning of tablature that stands alone, and the staff of tablature under a part whose notes have frets."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from statistics import mode
@@ -10,7 +11,15 @@ from notula.notation.heads import PITCHED, Fret, Head, Pitch
 from notula.notation.marks import Bend, Link
 from notula.notation.music import Chord, ClefChange, Part
 from notula.notation.signs import Words
-from notula.notation.tunings import Tuning, pitch_of, printed_tuning, usual_tuning
+from notula.notation.tunings import (
+    UNREAD,
+    Tuning,
+    is_understood,
+    pitch_of,
+    printed_tuning,
+    tells_of_tuning,
+    usual_tuning,
+)
 from notula.reader.interpret.clefs import TAB
 from notula.reader.interpret.timeline import PrintedBar
 
@@ -18,8 +27,25 @@ _OPENING_BARS = 4  # over which a tuning may be printed
 
 
 def tuning_of(strings: int, name: str, bars: list[PrintedBar]) -> Tuning:
-    directions = (direction.sign for bar in bars[:_OPENING_BARS] for direction in bar.seen.directions)
-    return printed_tuning(strings, [name, *(sign.text for sign in directions if isinstance(sign, Words))])
+    return printed_tuning(strings, [name, *(text for bar in bars[:_OPENING_BARS] for text in _words(bar))])
+
+
+def unfollowed_tunings(bars: list[PrintedBar]) -> Iterator[PrintedBar]:
+    """The bars over which the tuning of tablature alone is given, in a way that its pitches do not follow."""
+    for index, bar in enumerate(bars):
+        staff = bar.system.staves[0]
+        texts = [text for text in _words(bar) if tells_of_tuning(text)]
+        if staff.kind != "tablature" or not texts:
+            continue
+        if index >= _OPENING_BARS:  # a part has one tuning, so a later piece's may not differ
+            if printed_tuning(staff.lines, texts) != tuning_of(staff.lines, "", bars):
+                yield bar
+        elif any(UNREAD in text for text in texts) or not any(is_understood(text, staff.lines) for text in texts):
+            yield bar
+
+
+def _words(bar: PrintedBar) -> list[str]:
+    return [direction.sign.text for direction in bar.seen.directions if isinstance(direction.sign, Words)]
 
 
 def add_tablature(part: Part, strings: int) -> None:

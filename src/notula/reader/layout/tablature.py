@@ -19,6 +19,8 @@ from notula.reader.record import SeenEvent, SeenHead, Value
 _FAINTEST_FRET, _FAINTEST_STEM = 0.3, 0.3
 _SAME_COLUMN = 0.7
 _STEM_REACH = 1.0  # from its frets, sideways
+_SURE_CLEF, _LATEST_CLEF = 0.8, 14.0  # its probability, and how far it may be from its staff's start
+_BEYOND_THE_STRINGS = 0.65  # of the gap between two; a bar's number stands farther out
 _STRING_ERROR = 0.25  # of the gap between two strings
 
 # With no stems, a note's room says its length: twice as long takes about one and a half times the room.
@@ -43,9 +45,17 @@ class _Voice(NamedTuple):
     stem: SystemSymbol | None
 
 
+def start_of_frets(symbols: list[AnySymbol], staff: StaffLine) -> float:
+    """What stands before the clef are the strings' names, even if the staff was taken to begin with them."""
+    clefs = (own.x for own in symbols if own.kind == "clef_tab" and own.probability > _SURE_CLEF)
+    return max((x for x in clefs if x < staff.left + _LATEST_CLEF), default=staff.left)
+
+
 def fret_columns(symbols: list[AnySymbol], staff: StaffLine) -> list[list[AnySymbol]]:
     """The frets that sound together, each list from the lowest sound, with one fret to a string."""
+    start, reach = start_of_frets(symbols, staff), (staff.lines - 1) / 2 + _BEYOND_THE_STRINGS
     frets = [symbol for symbol in symbols if symbol.kind == "fret" and symbol.probability > _FAINTEST_FRET]
+    frets = [fret for fret in frets if fret.x > start and abs(fret.height) < reach]
     tuning, columns = usual_tuning(staff.lines)[::-1], []
     for run in runs(frets, _SAME_COLUMN):
         by_string = {fret_of(own, staff).string: own for own in sorted(run, key=lambda own: own.probability)}

@@ -17,6 +17,7 @@ from notula.reader.layout.text.lyrics import find_lyrics
 from notula.reader.layout.text.part_names import before_the_staves, read_name_at_the_top, read_part_names
 from notula.reader.layout.text.rehearsal_marks import read_framed_marks
 from notula.reader.layout.text.spread_terms import with_spread_terms_joined
+from notula.reader.layout.text.tuning_notes import read_tuning
 from notula.reader.layout.text.words import read_words
 from notula.reader.recognise.recogniser import Recognised
 from notula.reader.recognise.text.blots import holds
@@ -70,13 +71,15 @@ def _read(page: TextPage, patches: list[TextPatch], spans: Found, ids: Ids, *, f
 def _read_the_rest(
     page: TextPage, system: LinkedSystem, patches: list[TextPatch], ids: Ids, *, first_page: bool, is_a_song: bool
 ) -> Attachments:
-    names = before_the_staves(system, patches)
     first, last = system is page.systems[0], system is page.systems[-1]
-    found = read_figures(system, patches, page.reader)
+    may_begin = bool(system.bars[0].metre) or (first and first_page)
+    found, patches = read_tuning(system, patches, page.reader, ids) if may_begin else (Attachments(), patches)
+    names = before_the_staves(system, patches)
+    found += read_figures(system, patches, page.reader)
     if first:
         found += read_name_at_the_top(system, patches, page.reader, ids)
     found += read_part_names(system, names, page.reader, ids)
-    headings, footer, may_begin = [], [], bool(system.bars[0].metre) or (first and first_page)
+    headings, footer = [], []
     for line in join_patches([patch for patch in patches if patch not in names], _WORD_GAP):
         if is_heading(system, line, page.reader, first_on_page=first, may_begin=may_begin):
             headings.append(line)

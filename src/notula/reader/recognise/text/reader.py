@@ -20,6 +20,7 @@ _WIDEST_GAP = 1.6  # in heights of the line; wider blanks are cut down before re
 _SQUEEZE = 0.9
 _WIDEST_STRIP = 8000  # pixels; twice a line of small print across a large page
 _PAPER_REACH = 31  # pixels along a strip, over which the paper's brightness is taken
+_INKED_SHARE = 0.02  # of a strip, at least
 _CLOSE_WORDS = 25  # by how much a blank is likelier in lyrics, whose words can stand closer than they do in prose
 _WHOLE_FRAMES = 8  # pixels; a strip's width is a multiple of this
 _SAME_LETTER = 0.5  # in heights of the line, between a letter's place in a PDF and where it is recognised
@@ -168,15 +169,15 @@ class TextReader:
         padding = 0, max(-len(xs) % _WHOLE_FRAMES, height - len(xs))  # to whole frames, and a square at least
         return Strip(np.pad(ink, ((0, 0), padding)), np.pad(xs, padding, "edge"))
 
-    def ink_of(self, area: Area, pixels_a_space: int) -> np.ndarray:
+    def ink_of(self, area: Area, pixels_a_space: int, inked: float = _INKED_SHARE) -> np.ndarray:
         xs = area.left + np.arange(round(area.width * pixels_a_space)) / pixels_a_space
         ys = area.top + np.arange(round(area.height * pixels_a_space)) / pixels_a_space
-        return self._ink_at(xs, ys[:, None])
+        return self._ink_at(xs, ys[:, None], inked)
 
-    def _ink_at(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+    def _ink_at(self, xs: np.ndarray, ys: np.ndarray, inked: float = _INKED_SHARE) -> np.ndarray:
         map_x, map_y = ((a * xs + b * ys + c - 0.5).astype(np.float32) for a, b, c in self._to_pixels)
         grey = cv2.remap(self._pixels, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return _ink(255 - grey if self.image.inverted else grey)
+        return _ink(255 - grey if self.image.inverted else grey, inked)
 
 
 def _columns(line: TextLine, step: float) -> np.ndarray:
@@ -196,10 +197,10 @@ def _path(line: TextLine, xs: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(xs, centres, ys))
 
 
-def _ink(grey: np.ndarray) -> np.ndarray:
-    """From 0 for the paper to 1 for the letters."""
+def _ink(grey: np.ndarray, inked: float) -> np.ndarray:
+    """From 0 for the paper to 1 for the letters, which cover at least the share `inked`."""
     brightest = cv2.dilate(grey.max(0, keepdims=True), np.ones((1, _PAPER_REACH)))
     paper = cv2.blur(brightest, (_PAPER_REACH, 1))
     ink = 1 - grey / np.maximum(paper, 1).astype(np.float32)
-    black = max(float(np.percentile(ink, 98)), 0.1)
+    black = max(float(np.quantile(ink, 1 - inked)), 0.1)
     return np.asarray(np.clip(ink / black, 0, 1))
