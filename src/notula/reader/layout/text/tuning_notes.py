@@ -27,6 +27,7 @@ _NAMES_BEFORE, _CLEAR_OF_THE_START = 10.0, 0.3  # the farthest and the nearest, 
 _AT_THE_EDGE = 0.1
 _OFF_ITS_LINE = 0.45  # of the gap between two strings
 _SMALLEST_LETTER = 0.55
+_SMALL_LETTER = 0.8  # of a capital's height
 _FLAT_STROKE = 2.5  # times as wide as high, for the two of an equals sign
 # In widths of that sign.
 _ALIGNED = 1.25  # both its strokes together are narrower
@@ -79,6 +80,8 @@ def _named_strings(staff: SystemStaff, reader: TextReader, ids: Ids) -> Iterator
     if not all(rows):
         return
     names = [_note(ink, row) or UNREAD for row in rows]
+    if names[-1] == UNREAD and rows[-1][0].area.height < _SMALL_LETTER * rows[0][0].area.height:
+        names[-1] = "E"  # the highest is often told from the lowest by a small e, which is hard to read alone
     if 2 * names.count(UNREAD) < len(names) and names != [str(pitch)[:-1] for pitch in usual_tuning(staff.lines)]:
         area = Area.enclosing(piece.area for row in rows for piece in row)
         yield Identity(ids.new(), area, 1.0), f"Tuning: {' '.join(names)}"
