@@ -12,6 +12,7 @@ _BILEVEL = 0.62 / 0.92  # scanned in black and white; the others are grey
 _BLEMISHED, _SWOLLEN, _UNEVENLY_INKED, _FLECKED = 0.3, 0.1, 0.3, 0.12
 _PENCILLED, _DARK_EDGED = 0.3, 0.1  # of the blemished ones
 _SHOWING_THROUGH, _OUT_OF_FOCUS, _SHARPENED, _COMPRESSED = 0.3, 0.5, 0.3, 0.6  # of the grey ones
+_COLOURED = 0.2  # of the clean ones
 
 
 @cache
@@ -42,7 +43,8 @@ def degrade(drawn: np.ndarray, rng: np.random.Generator, clean: float = 0.08) ->
     size = drawn.shape[1] // SUPERSAMPLE, drawn.shape[0] // SUPERSAMPLE
     kind = rng.choice(["clean", "bilevel", "grey"], p=[clean, (1 - clean) * _BILEVEL, (1 - clean) * (1 - _BILEVEL)])
     if kind == "clean":
-        return _resize(drawn, size).astype(np.float32) / 255
+        ink = _resize(drawn, size).astype(np.float32) / 255
+        return _partly_pale(ink, rng) if rng.random() < _COLOURED else ink
     if rng.random() < _BLEMISHED:
         _blemish(drawn, rng)
     if rng.random() < _SWOLLEN:  # a reprint of a reprint, with every stroke swollen
@@ -53,6 +55,12 @@ def degrade(drawn: np.ndarray, rng: np.random.Generator, clean: float = 0.08) ->
     ink = _print(ink, zoom, 12.0 if kind == "bilevel" else rng.uniform(1.5, 4), rng)
     ink = _resize(ink, size)
     return _photograph(ink, rng) if kind == "grey" else ink
+
+
+def _partly_pale(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Programs print a second voice in grey, and beginners' books each note in its colour."""
+    pale = _noise(ink.shape, rng.uniform(15, 50), rng) > rng.uniform(0, 0.6)
+    return np.where(pale, ink * np.float32(rng.uniform(0.3, 0.7)), ink)
 
 
 def _print(ink: np.ndarray, zoom: float, hardness: float, rng: np.random.Generator) -> np.ndarray:

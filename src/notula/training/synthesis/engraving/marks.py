@@ -43,7 +43,7 @@ def label_kind(words: str) -> str:
 class MarkEngraver:
     def __init__(self, draft: SheetDraft, font: str, rng: np.random.Generator) -> None:
         self.draft, self.font, self.rng = draft, font, rng
-        self.tuplet_arcs = rng.random() < 0.4
+        self.tuplet_arcs, self.zigzag_arpeggios = rng.random() < 0.4, rng.random() < 0.25
 
     def add(self, scope: Element, staves: list[EngravedStaff]) -> None:
         special = {
@@ -237,8 +237,11 @@ class MarkEngraver:
             step = wiggles[0].box[2] - wiggles[0].box[0] - 0.15
             for wiggle in wiggles:
                 y = bottom - (wiggle.origin[0] - x)
-                self.draft.glyph("arpeggio", (x - 0.6, y - step - 0.2, x, y + 0.05))
+                if not self.zigzag_arpeggios:
+                    self.draft.glyph("arpeggio", (x - 0.6, y - step - 0.2, x, y + 0.05))
             box = x - 0.6, y - step, x, bottom
+            if self.zigzag_arpeggios:
+                self.draft.waves((x - 0.3, box[1]), (x - 0.3, bottom), self.rng.uniform(0.4, 0.6))
             self.draft.mark("arpeggio", centre(box), box)
 
     def _fingering(self, group: Element) -> None:

@@ -37,6 +37,7 @@ class Clutter:
             (0.45, 0.4, self._fingering),
             (0.25, 0.2, self._fingering_alongside),
             (0.5, 0.12, self._sign),
+            (0.2, 0.04, self._altered_ornament),
             (0.5, 0.05, self._dynamic),
             (0.5, 0.04, self._word),
             (0.5, 0.08, self._slur),
@@ -92,6 +93,14 @@ class Clutter:
         x, y, side = self._beside(head, self.rng.uniform(0.4, 1.6))
         code = str(self.rng.choice(_NEAR_NOTES))
         self._put_at_own_size(_INVERTED.get(code, code) if side > 0 else code, x, y, side)
+
+    def _altered_ornament(self, head: LabelledSymbol) -> None:
+        """The small accidental over it belongs to no head, and is no fingering."""
+        x, y = head.x, min(head.y, head.places.get("tip_up", (0, head.y))[1]) - self.rng.uniform(1.8, 3)
+        if self._put(str(self.rng.choice(("E566", "E567", "E56C"))), x, y, 1.9, 1.1):
+            height = self.rng.uniform(1.3, 1.9)
+            sign = str(self.rng.choice(("E260", "E261", "E262")))
+            self.draft.glyph(sign, around((x, y - 0.8 - height / 2), 0.33 * height, height))
 
     def _dynamic(self, head: LabelledSymbol) -> None:
         x, y, side = self._beside(head, self.rng.uniform(0.1, 2.5))

@@ -29,7 +29,8 @@ class _OctaveLines:
         """A line that goes on from the system before starts at the signature, with its sign in brackets or none."""
         page, goes_on = self.page, self.page.chance(0.35)
         left = staff.left + page.between(3, 8) if goes_on else page.between(staff.left + 5, staff.right - 8)
-        right, side = min(staff.right, left + page.between(7, 40)), _ABOVE if page.chance(0.75) else _BELOW
+        length = page.between(7, 40) if page.chance(0.75) else page.between(4, 8)  # for a note or two
+        right, side = min(staff.right, left + length), _ABOVE if page.chance(0.75) else _BELOW
         if (near := page.clear_of(staff, (left - 1, right), self.height + 0.5, side)) is None:
             return
         y = near + side * (self.height / 2 + 0.5)

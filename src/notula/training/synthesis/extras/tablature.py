@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from notula.notation.vocabulary import BENDS, MAX_FRET, Label
-from notula.training.synthesis.draft import EngravedStaff, around, centre
+from notula.training.synthesis.draft import EngravedStaff, around, box_of, centre
 from notula.training.synthesis.drawing.typefaces import BLANK, shaped_head
 from notula.training.synthesis.engraving import svg
 from notula.training.synthesis.extras.editor import EngravedBar, PageEditor
@@ -32,16 +32,21 @@ class Tablature:
         self.rhythm = TabRhythm(page)
         self.chords, self.techniques = page.pick((0.05, 0.3, 0.7)), page.pick((0, 0.2, 0.5))
         self.lettered_clef, self.tuned = page.chance(0.6), page.chance(0.25)
+        self.numbered, self.strums = page.chance(0.35), page.pick((0, 0, 0.3))
 
     def fill_system(self, system: list[EngravedStaff]) -> None:
         for above, staff in pairwise([None, *system]):
             if staff and staff.tablature:
                 heads = self.page.heads(above) if above and not above.tablature else []
                 self._replace_clef(staff)
+                if self.page.chance(0.5):
+                    self._shrink_metre(staff)
                 if self.tuned and len(system) == 1:
                     self._name_strings(staff)
                 for bar in self.page.bars(staff):
                     self.fill_bar(bar, [head.x for head in heads if bar.left < head.x < bar.right])
+                    if self.numbered and len(system) == 1:
+                        self._number(bar)
 
     def _replace_clef(self, staff: EngravedStaff) -> None:
         for stand_in in self.draft.of_kind("clef_percussion"):
@@ -50,10 +55,35 @@ class Tablature:
                 self.draft.marks.remove(stand_in)
                 self.clef(staff, stand_in.x)
 
+    def _shrink_metre(self, staff: EngravedStaff) -> None:
+        """Verovio scales it with the strings. Other programs leave it little larger than the frets."""
+        scale = self.page.between(0.65, 0.9)
+        for digit in self.draft.of_kind("time_digit"):
+            glyph = next((own for own in self.draft.glyphs if own[1] == box_of(digit)), None)
+            if glyph and staff.top < digit.y < staff.bottom:
+                left, top, right, bottom = glyph[1]
+                digit.y = staff.middle + scale * (digit.y - staff.middle)
+                box = around((digit.x, digit.y), scale * (right - left), scale * (bottom - top))
+                self.draft.glyphs.remove(glyph)
+                self.draft.glyph(glyph[0], box)
+                digit.places |= {"top_left": box[:2], "bottom_right": box[2:]}
+
+    def _number(self, bar: EngravedBar) -> None:
+        """So close over the top string that it could be a fret."""
+        height = self.page.between(0.55, 0.8) * bar.staff.space
+        first_fret = min((own.x for own in self.draft.of_kind("fret") if bar.left < own.x < bar.right), default=0)
+        x = max(bar.left + 0.3, min(first_fret - 1.8, bar.room[0] + self.page.between(-0.5, 1)))
+        point = x, bar.staff.top - height / 2 - self.page.between(0.2, 0.6)
+        box = self.page.spell(str(self.page.count(1, self.page.pick((9, 60)))), point, height, self.face)
+        self.draft.mark("bar_number", point, box, enclosure="none")
+
     def _name_strings(self, staff: EngravedStaff) -> None:
+        size, x = (
+            self.page.between(1, 1.35) * staff.space,
+            staff.left - self.page.pick((1.5, self.page.between(1.5, 5))),
+        )
         for y in np.linspace(staff.top, staff.bottom, staff.lines):
-            size = 1.25 * staff.space
-            self.draft.text(self.page.pick("EADGBe"), (staff.left - 1.5, y + 0.35 * size), size, self.face)
+            self.draft.text(self.page.pick("EADGBe"), (x, y + 0.35 * size), size, self.face)
 
     def clef(self, staff: EngravedStaff, x: float) -> None:
         height = (staff.bottom - staff.top) * self.page.between(0.7, 0.95)
@@ -82,6 +112,8 @@ class Tablature:
         for a, b in pairwise(plucks):
             if self.page.chance(self.techniques):
                 self._technique(staff, a, b)
+            if len(b.frets) > 2 and b.x - a.x > 3 * staff.space and self.page.chance(self.strums):
+                self._strum(b)
         self.rhythm.draw(staff, plucks)
 
     def _places(self, bar: EngravedBar, under: list[float]) -> list[float]:
@@ -145,6 +177,18 @@ class Tablature:
         else:
             end = self.draft.text(page.pick(("P.M.", "P.M.", "let ring")), (a.x - 0.7, over), 1.7, TextStyle.ITALIC)
             self.draft.dashes((end + 0.3, over - 0.4), (end + page.between(2, 7), over - 0.4), 0.1, 0.5, 0.4)
+
+    def _strum(self, chord: Pluck) -> None:
+        """An arrow before the chord: wavy if the strings sound one by one."""
+        boxes = list(chord.frets.values())
+        x, top, bottom = min(box[0] for box in boxes) - 0.7, boxes[0][1], boxes[-1][3]
+        if self.page.chance(0.6):
+            self.draft.waves((x, top), (x, bottom), self.page.between(0.35, 0.55))
+            self.draft.mark("arpeggio", (x, (top + bottom) / 2), (x - 0.3, top, x + 0.3, bottom))
+        else:
+            self.draft.stroke((x, top), (x, bottom), 0.12)
+        shape, y = self.page.pick((("triangle", top), ("inverted triangle", bottom)))
+        self.draft.glyph(shaped_head(shape, False), around((x, y), 0.8, 0.9))
 
     def _letter(self, letter: str, kind: str, point: Point) -> None:
         self.draft.mark(kind, point, self.page.spell(letter, point, self.page.between(0.9, 1.3), self.face))
