@@ -140,10 +140,24 @@ def test_an_accent_beside_a_letter_stays_as_it_is():
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("Von fremden", ["Von", "fremden"]), ("CFGA", list("CFGA")), ("月亮代表我", list("月亮代表我"))]
+    ("text", "words"),
+    [
+        ("Von fremden", ["Von", "fremden"]),
+        ("CFGA", list("CFGA")),
+        ("RLRR", list("RLRR")),
+        ("月亮代表我", list("月亮代表我")),
+    ],
 )
 def test_letters_that_are_set_apart_make_words_unless_they_are_chords_or_syllables(text, words):
     assert words_of(typeset(text, spacing=0.2)) == words
+
+
+def test_a_name_that_is_set_sideways_is_not_taken_letter_by_letter():
+    rooms = [Area(3.4, y - 1, 5.4, y) for y in (10, 9, 8)]
+    letters = [
+        PdfCharacter(text, 1, 2.0, Point(5, own.bottom), own, own) for text, own in zip("Gtr", rooms, strict=True)
+    ]
+    assert words_of(letters) == []
 
 
 def test_lines_that_are_pictures_of_one_pixel_do_not_make_the_print_small(tmp_path):

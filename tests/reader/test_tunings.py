@@ -61,6 +61,15 @@ class TablaturePage:
         return " ".join(map(str, score.parts[0].tablature[0])), warned
 
 
+def test_the_room_of_the_clef_before_an_opening_repeat_is_no_bar():
+    page = TablaturePage()
+    for x, width in ((LEFT + 98, 10), (LEFT + 112, 3)):
+        page.pen.line((x, TOP, x, TOP + 5 * GAP), 0, width)
+    for y in (TOP + 1.5 * GAP, TOP + 3.5 * GAP):
+        page.pen.ellipse((LEFT + 120, y - 5, LEFT + 130, y + 5), 0)
+    assert len(notula.read(np.array(page.image)).bars) == 4
+
+
 def test_a_tuning_and_a_capo_count_though_they_stand_as_high_as_the_credits():
     page = TablaturePage().write(LEFT - 60, TOP - 220, "Tuning: DADGAD").write(LEFT - 60, TOP - 160, "Capo 2")
     assert page.read() == ("E2 B2 E3 A3 B3 E4", False)

@@ -17,6 +17,7 @@ from notula.reader.layout.signatures import key_candidates, read_clefs, read_key
 from notula.reader.layout.slashes import slash_events
 from notula.reader.layout.staves import SystemSymbol
 from notula.reader.layout.systems import System
+from notula.reader.layout.tablature import start_of_frets
 from notula.reader.recognise.detections import DetectorOutput
 from notula.reader.record import BarlineStyle, Seen, SeenBar, SeenBarline, SeenBarRepeat, SeenEnding, SeenEvent
 
@@ -117,6 +118,8 @@ def _empty_bars(system: System, ids: Ids) -> list[SeenBar]:
     top, bottom = system.staves[0], system.staves[-1]
     columns = [line.column for line in system.barlines]
     edges = [min([top.left, *columns]), *columns, max([top.right, *columns])]
+    if top.tablature:  # its clef is not among a bar's signatures, so its room would pass for an empty bar
+        edges[0] = min(max(edges[0], start_of_frets(top.symbols, top)), edges[1])
     barlines = [None, *system.barlines, None]
     bars = []
     for (left, right), (opening, closing) in zip(pairwise(edges), pairwise(barlines), strict=True):

@@ -18,9 +18,11 @@ from notula.reader.recognise.text.pdf_accents import with_accents
 Word = list[PdfCharacter]
 
 _ROOTS = "ABCDEFG"
+_NO_WORDS = {*_ROOTS, *"HRLK"}
 _ON_A_STAFF = 2.1  # from its middle line
 _MUSIC_FONT = 0.3  # the share of a font's signs that stand on staves, above which it draws music
 _FEWEST_SPACED_LETTERS, _SPACED_SHARE = 4, 0.7  # of a phrase's pieces, so many stand alone if it is letter-spaced
+_SIDEWAYS = 0.6  # of a letter's room, to the left of its origin; the tail of an italic f takes less
 _FAINTEST_INK = 0.15  # a character with none as dark as this is white, or covered
 # In ems.
 _LETTER_HEIGHTS = (0.3, 1.2)  # if a font's usual letter is outside these, the size that it claims is false
@@ -40,7 +42,7 @@ def find_words(characters: Sequence[PdfCharacter], image: UprightImage, staves: 
     on_staves = _on_staves(upright, staves)
     music_fonts = _music_fonts(upright, on_staves)
     clear = [own for own, on in zip(upright, on_staves, strict=True) if not on and _is_inked(own, image)]
-    letters = _with_true_sizes([own for own in clear if own.font not in music_fonts])
+    letters = _with_true_sizes([own for own in clear if own.font not in music_fonts and not _is_sideways(own)])
     signs = [[own if own.text in "♭♮♯" else own._replace(text=UNKNOWN)] for own in clear if own.font in music_fonts]
     return _with_signs(_spaced_words_joined(_runs(with_accents(_drawn_once(letters)))), signs)
 
@@ -82,6 +84,11 @@ def _music_fonts(characters: list[PdfCharacter], on_staves: list[bool]) -> set[i
 def _is_inked(character: PdfCharacter, image: UprightImage) -> bool:
     left, top, right, bottom = (max(0, int(side * SPACE)) for side in character.ink)
     return bool(image.ink[top : bottom + 1, left : right + 1].max(initial=0) > _FAINTEST_INK)
+
+
+def _is_sideways(letter: PdfCharacter) -> bool:
+    """As some programs set the names before their staves. A level letter's room begins at its origin."""
+    return letter.origin.x - letter.room.left > _SIDEWAYS * letter.room.width > 0 and letter.text.isalpha()
 
 
 def _with_true_sizes(letters: list[PdfCharacter]) -> list[PdfCharacter]:
@@ -152,9 +159,11 @@ def _spaced_words_joined(runs: list[Word]) -> list[Word]:
 
 
 def _letter_spacing(phrase: list[Word]) -> float | None:
-    """Names of chords or notes may stand as close, and so do the syllables of scripts without capitals."""
-    alone = [text.upper() for text in map(text_of, phrase) if len(text) == 1 and text.upper() != text.lower()]
-    if len(alone) < max(_FEWEST_SPACED_LETTERS, _SPACED_SHARE * len(phrase)) or set(alone) <= {*_ROOTS, "H"}:
+    """Only a heading has it. Names of notes, a drummer's R and L, and Chinese syllables may stand as close."""
+    alone = [text for text in map(text_of, phrase) if len(text) == 1 and text.upper() != text.lower()]
+    if len(alone) < max(_FEWEST_SPACED_LETTERS, _SPACED_SHARE * len(phrase)):
+        return None
+    if {text.upper() for text in alone} <= _NO_WORDS or "".join(map(text_of, phrase)).islower():
         return None
     spacing = median(_gap(first[-1], second[0]) for first, second in pairwise(phrase))
     return spacing if spacing < _WIDEST_SPACING else None
