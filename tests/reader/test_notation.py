@@ -244,3 +244,11 @@ def test_a_long_curve_is_followed_though_its_start_takes_it_for_a_short_one():
         start.places[start.legend.vectors["other_end"]] = [start.x + 3, start.y]
     first, *others = chords(read_outputs([output]))
     assert [bool(chord.slurs) for chord in (first, *others[:7])] == [True, *[False] * 6, True]
+
+
+def test_a_slur_that_stops_between_a_grace_note_and_its_note_ends_on_the_note():
+    output = true_output(sheets(kern("=1;(2cc;8qee;2dd);=="))[0])
+    _, grace, note = (symbol for symbol in output.symbols if symbol.kind == "head")
+    (end,) = (symbol for symbol in output.symbols if symbol.kind == "curve_end")
+    end.x, end.y = 0.6 * grace.x + 0.4 * note.x, grace.y - 1
+    assert [bool(chord.slurs) for chord in chords(read_outputs([output]))] == [True, False, True]

@@ -17,6 +17,7 @@ _MOST_RISE, _STEEPEST = 2.5, 1.1  # a curve may rise by the first, and by the se
 _FARTHEST_NOTE = 4.0
 _UNDER_THE_CURVE, _BEYOND_THE_CURVE, _UPRIGHT = 1.3, 0.6, 0.45  # for each space
 _WRONG_SIDE, _ON_A_REST = 1.5, 2.0
+_ENDS_ON_A_GRACE = 1.2  # it leads on to its note, so a slur seldom stops there
 _SIDE_SLACK = 0.5
 
 _LINE_END = 2.0  # a curve that ends this near it may go on in the next line
@@ -85,7 +86,9 @@ def _nearest_note(system: LinkedSystem, end: SystemSymbol, inwards: int) -> Link
         wrong_side = own.event.bottom < end.y - _SIDE_SLACK if over else own.event.top > end.y + _SIDE_SLACK
         sideways = max(_UNDER_THE_CURVE * under, -_BEYOND_THE_CURVE * under)
         upright = _UPRIGHT * own.distance_to(end.y)
-        return sideways + upright + _WRONG_SIDE * wrong_side + _ON_A_REST * (not own.event.heads)
+        ends_on_a_grace = inwards < 0 < own.event.smallness
+        odd = _WRONG_SIDE * wrong_side + _ON_A_REST * (not own.event.heads) + _ENDS_ON_A_GRACE * ends_on_a_grace
+        return sideways + upright + odd
 
     best = min(system.events_between(end.x - _FARTHEST_NOTE, end.x + _FARTHEST_NOTE), key=distance, default=None)
     return best if best and distance(best) < _FARTHEST_NOTE else None
