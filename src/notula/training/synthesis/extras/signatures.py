@@ -7,6 +7,8 @@ from notula.training.synthesis.sheet import LineKind, Point, TextStyle
 
 _CLEF_GLYPHS = {"G": "E050", "F": "E062", "C": "E05C"}
 _NUMBERS = {("8", 1): 14, ("8", -1): 3, ("15", 1): 0.7, ("15", -1): 0.7}  # the number, and below (1) or above
+_NUMBERED = {"G": 1.0, "F": 0.6, "C": 0.3}  # how often each clef has one, relative to the treble clef
+_BASS_RECORDERS = 0.35  # the share of numbered F clefs that are theirs, with an 8 above
 # For each clef, where its number stands below and above it, as a share of the clef's width.
 _NUMBER_PLACES = {"G": (0.48, 0.66), "F": (0.3, 0.4), "C": (0.45, 0.45)}
 _RANGE_MARK_WIDTH = 2.6  # staff spaces
@@ -24,8 +26,9 @@ def number_clefs(page: PageEditor, share: float) -> None:
         if octave:
             _strip_number(page.draft, clef, sign, octave)
             _add_number(page, clef, ("8", -octave), face, height, gap)
-        elif sign in _CLEF_GLYPHS and page.chance(share * (1 if sign == "G" else 0.3)):
-            _add_number(page, clef, page.weighted(_NUMBERS), face, height, gap)
+        elif sign in _NUMBERED and page.chance(share * _NUMBERED[sign]):
+            number = ("8", -1) if sign == "F" and page.chance(_BASS_RECORDERS) else page.weighted(_NUMBERS)
+            _add_number(page, clef, number, face, height, gap)
 
 
 def _strip_number(draft: SheetDraft, clef: LabelledSymbol, sign: str, octave: int) -> None:
