@@ -70,6 +70,12 @@ def test_each_drum_has_its_sound_wherever_the_hi_hat_is_written(hi_hat, other, n
     assert drums(score) == [*["Closed hi-hat"] * 3, name, "Bass drum", "Snare", "High-mid tom", "High floor tom"]
 
 
+def test_a_round_head_among_the_hi_hats_crosses_is_a_cross_in_a_circle():
+    crosses = notes("g5", "g5", "g5", more='head.shape="x"') + notes("g5")
+    score = from_symbols(mei([crosses, notes("f4", "c5", "e5", "a4")], clef=PERCUSSION))
+    assert drums(score)[:4] == [*["Closed hi-hat"] * 3, "Open hi-hat"]
+
+
 def test_no_drum_is_drawn_on_two_lines():
     names = [f"{letter}{octave}" for octave in (4, 5) for letter in "cdefgab"][:12]
     bars = [notes(*names[i : i + 4], more=shape) for shape in ("", 'head.shape="x"') for i in (0, 4, 8)]

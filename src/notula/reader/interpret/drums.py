@@ -120,10 +120,11 @@ class DrumKit:
             return _RIDE_BELL
         if stroke.shape in _TRIANGLES:
             return _COWBELL
-        if stroke.shape in _CROSSES and stroke.step == self._hi_hat:
-            return _OPEN_HI_HAT if stroke.open or stroke.shape == "circle-x" else _CLOSED_HI_HAT
         # No skin is written over the staff, so a round head there is a cross in a circle.
-        by_step = _METALS if stroke.shape in _CROSSES or stroke.step > max(_SKINS) else _SKINS
+        shape = "circle-x" if stroke.shape not in _CROSSES and stroke.step > max(_SKINS) else stroke.shape
+        if shape in _CROSSES and stroke.step == self._hi_hat:
+            return _OPEN_HI_HAT if stroke.open or shape == "circle-x" else _CLOSED_HI_HAT
+        by_step = _METALS if shape in _CROSSES else _SKINS
         return by_step[min(by_step, key=lambda step: abs(step - stroke.step))]
 
 
