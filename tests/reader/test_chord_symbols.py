@@ -1,5 +1,6 @@
 """Chord symbols in the conventions of several countries."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby, product
 
@@ -13,6 +14,7 @@ import notula
 from notula.notation.chord_spelling import ChordReading, Naming, in_english
 from notula.notation.music import Direction, Measure
 from notula.notation.signs import ChordSymbol
+from notula.reader import pipeline
 from notula.reader.interpret.chord_symbols import PrintedChord, settle_chord_symbols
 from notula.reader.recognise.text.reader import Frames
 from notula.reader.recognise.text.spellings import costs_of
@@ -95,3 +97,15 @@ def test_a_spellings_cost_sums_over_all_its_paths():
         if (text := "".join(alphabet[column] for column, _ in groupby(path))) in totals:
             totals[text] += chances[range(5), path].prod()
     assert costs_of(texts, Frames(chances, np.arange(5), alphabet)) == pytest.approx(-np.log(list(totals.values())))
+
+
+@pytest.mark.parametrize(("hammered", "expected"), [(False, ["Am", "B", "G7", "Em"]), (True, ["Am", "G7", "Em"])])
+def test_an_h_is_no_chord_on_a_page_with_hammer_ons(hammered, expected, tmp_path, monkeypatch):
+    def with_a_hammer_on(page, lay_out=pipeline.lay_out):
+        page.output.symbols.append(replace(page.output.symbols[-1], kind="hammer_on", probability=1.0))
+        return lay_out(page)
+
+    if hammered:
+        monkeypatch.setattr(pipeline, "lay_out", with_a_hammer_on)
+    score = notula.read(Lettered().along(5, "Am _ H _ G7 _ Em").pdf(tmp_path / "song.pdf"))
+    assert said(score, "chord_symbol") == expected

@@ -38,6 +38,7 @@ _UNDER_THE_STAFF = 9.0  # at most, from the middle line to a grid's middle
 _LEAST_WEIGHT = 1.4  # for a page to have chord symbols at all; a clear one of two letters counts 1
 _LEAST_SHARE = 0.6  # of a row of lyrics, for it to be chord symbols after all
 _FEWEST_IN_A_ROW = 4
+_SURE_HAMMER_ON = 0.8
 _LIKE_SIZE = 1.35  # one height over another
 _LEAST_FOLLOWING = 0.25  # the share of a page's symbols that only do-re-mi explains, for it to be the naming
 
@@ -51,6 +52,7 @@ def find_chord_symbols(
     found = search(page, near)
     found = [own for own in found if not page.blots.is_framed(own.word.area)]
     found = [own for own in found if len(own.name.text) > 2 or not page.is_on_a_grid(own.word)]  # it may touch its grid
+    found = _without_hammer_ons(page, found)
     found = _in_one_naming(_without_rehearsal_letters(_in_rows_of_chords(found, near)))
     sure = [own for own in found if own.name.cost < SURE]
     if sum(weight_of(own.word, own.name.text) for own in sure) < _LEAST_WEIGHT:
@@ -73,6 +75,13 @@ def find_chord_symbols(
         own.letters |= {s for s in system.symbols if any(holds(area, s.x, s.y) for area in page.around_grids)}
     others = (patch for patch in patches if not page.is_by_a_grid(patch))
     return attachments, [patch for patch in others if not any(overlap(patch, word) for word in taken)]
+
+
+def _without_hammer_ons(page: TextPage, found: list[FoundChord]) -> list[FoundChord]:
+    """Their H is no German chord. It stands over the notes too, where the detector does not know it."""
+    if not any(own.kind == "hammer_on" and own.probability > _SURE_HAMMER_ON for own in page.output.symbols):
+        return found
+    return [own for own in found if own.name.text.upper() != "H"]
 
 
 def _in_rows_of_chords(found: list[FoundChord], patches: list[TextPatch]) -> list[FoundChord]:

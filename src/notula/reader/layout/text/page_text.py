@@ -1,4 +1,4 @@
-"""All the text of a page. Chord symbols are picked out first, then lyrics; the rest is sorted by where it stands."""
+"""All the text of a page. Tunings, chord symbols and lyrics are picked out in turn; the rest goes by its place."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -59,23 +59,31 @@ def find_text(page: Recognised, spans: Found, ids: Ids) -> PageText:
 
 
 def _read(page: TextPage, patches: list[TextPatch], spans: Found, ids: Ids, *, first_page: bool) -> Found:
+    tunings = {}
+    for system in page.systems:
+        if _may_begin(page, system, first_page=first_page):
+            tunings[system], patches = read_tuning(page, system, patches, ids)
     found, patches = find_chord_symbols(page, patches, ids)
     lyrics = find_lyrics(page, patches, spans, ids)
     is_a_song = any(own.syllables for own in lyrics.found.values())
     for system, own in by_nearest_system(page.systems, lyrics.patches).items():
-        found[system] += lyrics.found[system]
+        found[system] += tunings.get(system, Attachments()) + lyrics.found[system]
         found[system] += _read_the_rest(page, system, own, ids, first_page=first_page, is_a_song=is_a_song)
     return found
+
+
+def _may_begin(page: TextPage, system: LinkedSystem, *, first_page: bool) -> bool:
+    """Whether a piece could start with it."""
+    return bool(system.bars[0].metre) or (system is page.systems[0] and first_page)
 
 
 def _read_the_rest(
     page: TextPage, system: LinkedSystem, patches: list[TextPatch], ids: Ids, *, first_page: bool, is_a_song: bool
 ) -> Attachments:
     first, last = system is page.systems[0], system is page.systems[-1]
-    may_begin = bool(system.bars[0].metre) or (first and first_page)
-    found, patches = read_tuning(system, patches, page.reader, ids) if may_begin else (Attachments(), patches)
+    may_begin = _may_begin(page, system, first_page=first_page)
     names = before_the_staves(system, patches)
-    found += read_figures(system, patches, page.reader)
+    found = read_figures(system, patches, page.reader)
     if first:
         found += read_name_at_the_top(system, patches, page.reader, ids)
     found += read_part_names(system, names, page.reader, ids)

@@ -14,7 +14,7 @@ from notula.reader.layout.ids import Identity, Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem, Side
 from notula.reader.layout.staves import SystemStaff
 from notula.reader.layout.tablature import start_of_frets
-from notula.reader.layout.text.common import LEGIBLE, identify_line
+from notula.reader.layout.text.common import LEGIBLE, TextPage, by_nearest_system, identify_line
 from notula.reader.recognise.text.blots import holds
 from notula.reader.recognise.text.lines import TextPatch, join_patches
 from notula.reader.recognise.text.loose_letters import LooseInk, Piece
@@ -38,15 +38,16 @@ _INTO_THE_BAR = 0.5
 
 
 def read_tuning(
-    system: LinkedSystem, patches: list[TextPatch], reader: TextReader, ids: Ids
+    page: TextPage, system: LinkedSystem, patches: list[TextPatch], ids: Ids
 ) -> tuple[Attachments, list[TextPatch]]:
     """For a system that may open a piece. Returns too the patches that are left."""
-    staff = system.staves[0]
+    staff, reader = system.staves[0], page.reader
     if not staff.tablature:
         return Attachments(), patches
     notes = [*_listed_strings(staff, reader, ids), *_named_strings(staff, reader, ids)]
     patches = [patch for patch in patches if not any(holds(own.area, patch.centre, patch.y) for own, _ in notes)]
-    above = [patch for patch in patches if patch.y < staff.middle(patch.left) - staff.reach - _SMALLEST_LETTER]
+    near = by_nearest_system(page.systems, patches)[system]
+    above = [patch for patch in near if patch.y < staff.middle(patch.left) - staff.reach - _SMALLEST_LETTER]
     for line in sorted(join_patches(above, _WORD_GAP), key=lambda line: -line.y)[:_MOST_LINES]:
         read = reader.read(line)
         if read.probability > LEGIBLE and tells_of_tuning(read.text):
