@@ -4,7 +4,7 @@ It need not be good, only laid out as such music is. Bars that are to hold slash
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, groupby
 
@@ -20,13 +20,14 @@ _TYPES = {1: "whole", 2: "half", 4: "quarter", 8: "eighth", 16: "16th", 32: "32n
 # Figures that fill a whole number of beats. A full stop is a dot, and "t" makes a triplet.
 _CALM = {"4": 8, "8 8": 5, "2": 2.5, "4. 8": 1.5, "2.": 0.7, "1": 1, "8 4 8": 1, "8. 16": 1, "8t 8t 8t": 0.6}
 _SWUNG = _CALM | {"8 8 8 8": 4, "8t 8t 8t": 3, "4t 4t 4t": 3}
+_HELD = _CALM | {"1": 16, "2": 6, "2.": 2}
 _BUSY = {
     **{"8 8": 7, "8 8 8 8": 4, "4": 3, "16 16 16 16": 3, "8 16 16": 2, "16 16 8": 2, "8. 16": 1.5, "16 8 16": 1},
     **{"8t 8t 8t": 1.2, "32 32 32 32 8": 0.4, "16 8.": 0.5, "2": 0.3},
 }
 _LONG: dict[str, float] = {"2 2": 5, "1 1": 2, "4 4": 1, "2. 4": 1}
 # Degrees of the scale counted from the lowest C, as if under a treble clef.
-_MIDDLE_LINE, _BOTTOM_LINE = 34, 30
+_MIDDLE_LINE, _BOTTOM_LINE, _OVER_THE_STAFF = 34, 30, 39
 _HI_HAT, _RIDE, _CRASH, _SNARE, _TOMS, _KICK, _PEDAL = 39, 38, 40, 35, (37, 36, 33, 32), 31, 29
 _PERCUSSION = "<clef><sign>percussion</sign></clef>"
 _BASS = "<clef><sign>F</sign><line>4</line></clef>"
@@ -236,7 +237,8 @@ def one_line_percussion(dice: Dice) -> Element:
     for _ in range(dice.pick((1, 1, 2, 3))):
         chords = [[_BOTTOM_LINE + step] for step in dice.pick(((0,), (0,), (1,), (1, -1)))]
         line = Line(partial(dice.pick, chords), dice.pick((_CALM, _BUSY)), 0.2, dice.pick(("up", "up", "down")))
-        line.pitched, line.slashed = False, dice.chance(0.12)
+        line.pitched, line.slashed = False, dice.chance(0.2)
+        line.figures = _HELD if line.slashed and dice.chance(0.5) else line.figures
         bars = [_empty(beats) if dice.chance(0.08) else _voice(dice, line, beats) for _ in range(_BARS)]
         parts.append(_part(bars, beats, _PERCUSSION, details="<staff-lines>1</staff-lines>"))
     return _score(dice, parts)
@@ -254,16 +256,20 @@ def chart(dice: Dice) -> Element:
     beats, bars, melody = _beats(dice), list[str](), _melody(dice, 0.03)
     slashes = Line(
         lambda: [_MIDDLE_LINE],
-        dice.pick((_CALM, _CALM | {"1": 6, "2": 5}, _BUSY)),
+        dice.pick((_CALM, _HELD, _HELD, _BUSY)),
         0.15,
         dice.pick(("up", "down")),
         slashed=True,
     )
+    strummed = replace(slashes, heads=lambda: [_OVER_THE_STAFF], stem="up")
+    under_it = replace(_melody(dice, 0.0, _MIDDLE_LINE - 6), stem="down", number=2)
     while len(bars) < _BARS:
-        stretch = dice.weighted({"empty": 4, "slashes": 3, "melody": 2, "first beat": 1})
+        stretch = dice.weighted({"empty": 4, "slashes": 3, "melody": 2, "first beat": 1, "strummed": 1})
         for _ in range(dice.count(1, 4)):
             if stretch == "empty":
                 bars.append(_empty(beats))
+            elif stretch == "strummed":
+                bars.append(_voice(dice, strummed, beats) + _backup(beats) + _voice(dice, under_it, beats))
             elif stretch == "first beat":
                 bars.append(_voice(dice, melody, 1) + _empty(beats - 1, 2))
             else:
