@@ -96,3 +96,16 @@ def test_a_bar_that_a_worn_double_barline_divides_keeps_its_notes_and_is_flagged
     assert [bar.length for bar in score.bars] == [3, 3, 2.5, 0.5, 3, 3]
     (flagged,) = score.doubtful_bars
     assert flagged.number == 3 and "double barline" in flagged.doubts[0]
+
+
+def test_the_scrap_with_the_original_clef_is_passed_over_though_it_shows_the_first_note():
+    music = kern("=1;1c;=2;*clefF4;*M3/4;2.C;=3;2.D;=4;2.E;==", opening="*clefC1;*M4/4")
+    output = true_output(sheets(music)[0])
+    start, barline, clef = (
+        next(symbol for symbol in output.symbols if symbol.kind == kind)
+        for kind in ("staff_start", "barline", "clef_f")
+    )
+    output.symbols.remove(barline)
+    output.symbols.append(replace(start, x=clef.x - 2))
+    output.symbols.sort(key=lambda symbol: symbol.x)
+    assert pitches(read_outputs([output])) == "C3 D3 E3"

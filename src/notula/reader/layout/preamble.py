@@ -10,7 +10,7 @@ _LIKELY = 0.5
 _ON_THE_STAFF = 2.0  # staff spaces from the middle line
 _MUSIC = ("head", "rest", "multi_rest", "bar_repeat", "beat_repeat")
 _HEADS = ("head", "range_head")  # the detector may take either of the two for a note
-_SHORTEST_SCRAP = 7.0  # from its start to the middle of the clef after it
+_SHORTEST_SCRAP, _LONGEST_SCRAP = 7.0, 25.0  # from its start to the middle of the clef after it
 _LINE_TO_CLEF, _CLEF_TO_METRE = 2.6, 12.0
 _ONE_COLUMN = 1.5
 _CLOSE_BEHIND = 6.0  # from the heads to the sign after them
@@ -23,7 +23,11 @@ def without_preamble(staff: Staff) -> Staff:
 def _without_old_clef(staff: Staff) -> Staff:
     """It stands on a scrap of staff, which ends at the system's opening line."""
     likely = [s for s in staff.symbols if s.probability > _LIKELY and abs(s.height) < _ON_THE_STAFF]
-    music = min((s.x for s in staff.symbols if s.kind in _MUSIC and s.probability > _LIKELY), default=staff.left)
+    # The scrap may show the first note too, so the music is looked for after that line, if it was seen.
+    lines = (s.x for s in likely if s.kind == "staff_start" and s.x < staff.left + _LONGEST_SCRAP)
+    opening = max(lines, default=staff.left)
+    notes = (s.x for s in staff.symbols if s.kind in _MUSIC and s.probability > _LIKELY and s.x > opening)
+    music = min(notes, default=staff.left)
     clef = max((s.x for s in likely if s.kind in CLEFS and s.x < music), default=staff.left)
     has_metre = any(s.kind in TIME_SIGNS and clef < s.x < clef + _CLEF_TO_METRE for s in likely)
     if clef < staff.left + _SHORTEST_SCRAP or not has_metre:
