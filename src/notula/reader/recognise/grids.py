@@ -68,7 +68,8 @@ def _runs(row: np.ndarray) -> np.ndarray:
 
 
 def _find_lattice(inked: np.ndarray, height: float) -> _Lattice | None:
-    upright = np.ones((round(_STRING_LENGTH * height), 1), np.uint8)
+    length = round(_STRING_LENGTH * height) | 1  # an even one would shift the strings off a thin top line
+    upright = np.ones((length, 1), np.uint8)
     strings = cv2.morphologyEx(inked.astype(np.uint8), cv2.MORPH_OPEN, upright, borderValue=0)
     runs = _runs(strings.max(0) > 0)
     if len(runs) not in _STRINGS:
