@@ -113,12 +113,19 @@ def _has_room_for_a_metre(bar: PrintedBar) -> bool:
 def _time(bar: BarTimer, after: BarTimer | None, metre: Metre, *, amid_tuplets: bool) -> TimedBar:
     rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
     divided = False
-    if rhythm.cost > _EASY and after and _are_halves_of_one(bar, after, metre.length):
+    may_be_one = after and (after.printed.opens or not _parted_by_a_person(bar.printed, after.printed))
+    if rhythm.cost > _EASY and after and may_be_one and _are_halves_of_one(bar, after, metre.length):
         divided = not after.printed.opens and not (bar.may_be_short and after.may_be_short)
         bar.allow_short()
         after.allow_short()
         rhythm, rests = bar.read(metre.length, amid_tuplets=amid_tuplets)
     return TimedBar(bar.printed, metre, False, rhythm, rests, bar.may_be_short, amid_tuplets, bar.parts, divided)
+
+
+def _parted_by_a_person(first: PrintedBar, second: PrintedBar) -> bool:
+    """A barline that was added is certain, so the bars on both sides are whole ones."""
+    strokes = first.seen.barline.strokes if first.seen.barline else ()
+    return second.seen.settings.corrected and any(stroke.probability == 1 for stroke in strokes)
 
 
 def _are_halves_of_one(first: BarTimer, second: BarTimer, length: Fraction) -> bool:
