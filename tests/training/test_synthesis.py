@@ -11,6 +11,7 @@ from lxml import etree
 
 from notula.notation.musicxml_input import read_musicxml
 from notula.notation.vocabulary import KINDS, MAPS
+from notula.training.sources import scores
 from notula.training.synthesis.dice import Dice
 from notula.training.synthesis.draft import SheetDraft, box_of
 from notula.training.synthesis.drawing import manners
@@ -23,7 +24,7 @@ from notula.training.synthesis.extras.editor import PageEditor
 from notula.training.synthesis.genres import GENRES, make_page
 from notula.training.synthesis.music import compose
 from notula.training.synthesis.respace import respace
-from notula.training.synthesis.sheet import RELATIONS, TextStyle
+from notula.training.synthesis.sheet import RELATIONS, Sheet, TextStyle
 
 SONG = Path(__file__).parents[2] / "examples/truth/song.musicxml"
 SEEDS = range(5)
@@ -188,3 +189,11 @@ def test_breves_are_drawn_round_as_well_as_square():
         drawn |= {name for name, _, _ in page.draft.glyphs}
     assert "E0A0" in drawn
     assert drawn & {"E0A1", "square breve"}
+
+
+def test_a_page_with_a_shape_far_off_it_is_engraved_again(monkeypatch, tmp_path):
+    drafts = [engrave(TUNE, np.random.default_rng(0))[0] for _ in range(2)]
+    drafts[0].strokes.append((5, 5, 5, -12e6, 0.1, 2))
+    monkeypatch.setattr(scores, "make_page", lambda *_: drafts.pop(0))
+    scores._make_sheets(SONG, [0], tmp_path)
+    assert Sheet.load(tmp_path / "000000.npz").strokes.min() > -100

@@ -16,10 +16,13 @@ from notula.notation.musicxml_input import read_musicxml
 from notula.training.held_out import is_held_out, work_name
 from notula.training.synthesis.dice import Dice
 from notula.training.synthesis.genres import any_genre, make_page
+from notula.training.synthesis.sheet import Sheet
 
 SUFFIXES = (*MUSICXML, ".krn", ".mei")
 _SECONDS_A_SHEET = 20  # a worker that needs longer has hung; it gets as long again to start
 _SCORES_A_WORKER = 30  # a new one then takes over, so that nothing piles up in its memory
+_TRIES = 3  # for each sheet
+_OFF_THE_PAGE = 10_000  # staff spaces
 
 
 def find_scores(folder: Path, *, held_out: bool = False) -> list[Path]:
@@ -66,7 +69,14 @@ def _make_sheets(path: Path, numbers: list[int], folder: Path) -> None:
     for number in numbers:
         rng = np.random.default_rng(number)
         genre = any_genre(Dice(rng))
-        make_page(genre, None if genre.composer else read(), rng).finish().save(_sheet_path(folder, number))
+        drawn = (make_page(genre, None if genre.composer else read(), rng).finish() for _ in range(_TRIES))
+        if sheet := next(filter(_is_all_placed, drawn), None):
+            sheet.save(_sheet_path(folder, number))
+
+
+def _is_all_placed(sheet: Sheet) -> bool:
+    """Now and then Verovio leaves a beam or a slur at its mark for "unset", millions of spaces off the page."""
+    return all(np.abs(shapes).max(initial=0) < _OFF_THE_PAGE for shapes in (sheet.strokes, sheet.beams, sheet.curves))
 
 
 def _read(path: Path) -> etree._Element | str:
