@@ -29,10 +29,32 @@ def test_names_in_five_languages(expected, name):
     assert (read_name(name).sound, identify(name)[1][1]) == expected
 
 
+@pytest.mark.parametrize(
+    ("russian", "english"),
+    [
+        ("Кларнет в Си-бемоль", "Clarinet in Bb"),
+        ("Кларнет (Ля) 2", "Clarinet in A 2"),
+        ("Бас-кларнет", "Bass Clarinet"),
+        ("Саксофон-альт", "Alto Saxophone"),
+        ("ФЛЕЙТА-ПИККОЛО", "Piccolo"),
+        ("Валторны (Ми♭) I, II", "Horns in Eb 1, 2"),
+        ("Кларнет in C", "Clarinet in C"),
+        ("Ф-но", "Piano"),
+    ],
+)
+def test_a_russian_name_says_what_the_english_one_does(russian, english):
+    assert read_name(russian) == read_name(english)
+    assert is_only_a_name(russian)
+
+
 def test_low_brass_transposes_in_the_treble_clef():
     assert [read_name(name).transposition(treble=True).semitones for name in ("Euphonium", "Eb Bass")] == [-14, -21]
 
 
 def test_a_title_is_no_name():
-    assert all(map(is_only_a_name, ("2nd Trumpet in Bb", "Trombones 2º y 3º", "Tenor Saxophone", "Piano")))
-    assert not any(map(is_only_a_name, ("Trumpet Voluntary", "Hornpipe", "Clara", "Chorale", "Piano Sonata")))
+    assert all(
+        map(is_only_a_name, ("2nd Trumpet in Bb", "Trombones 2º y 3º", "Tenor Saxophone", "Piano", "Cor en Si bémol"))
+    )
+    assert not any(
+        map(is_only_a_name, ("Trumpet Voluntary", "Hornpipe", "Clara", "Chorale", "Piano Sonata", "Скрипка поёт"))
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from notula.notation.instrument_list import AT_PITCH, DRUMS, INSTRUMENTS, PIANO, VOICE, Instrument
 from notula.notation.intervals import Interval
+from notula.notation.russian_names import in_english
 
 __all__ = ["DRUMS", "PIANO", "VOICE", "Name", "identify", "is_instrument", "is_only_a_name", "plain_name", "read_name"]
 
@@ -33,7 +34,7 @@ _NUMBER = re.compile(r"(?<![a-z])(?:([1-9])|(iv|[il|]{1,3})(?![a-z]))")
 _ORDINALS = {"first|prim[oa]|erste": 1, "second[oa]?|zweite": 2, "third|terz[oa]|dritte": 3}
 _FILLER = re.compile(
     rf"{_ANY_KEY}|{'|'.join(_ORDINALS)}|[a-z]|[ivl]+|st|nd|rd|th|er|eme|[mrd]o|in|en|and|und|et|or|de|di|part|solo"
-    r"|flat|bemol+e?|french|horns?|principal|pral|repiano|treble|clef|tc|bc|set|kit|acoustic|electric|lead"
+    r"|si|flat|bemol+e?|french|horns?|principal|pral|repiano|treble|clef|tc|bc|set|kit|acoustic|electric|lead"
     r"|anglais|ingles+e?|double|string|grande?|grosse|kleine|petite"
 )
 
@@ -65,7 +66,7 @@ def plain_name(name: str) -> str:
 
 @lru_cache(maxsize=1024)  # a score repeats its names on every line
 def read_name(name: str) -> Name:
-    plain = " ".join(plain_name(name).split())
+    plain = " ".join(in_english(plain_name(name)).split())
     # "A Clarinet" is in A, but "A Sax" is an alto: so the key is what is left beside the instrument.
     for instrument in INSTRUMENTS:
         if match := re.search(rf"(?<![a-z])({instrument.pattern})", plain):
@@ -79,7 +80,7 @@ def is_instrument(name: str) -> bool:
 
 def is_only_a_name(text: str) -> bool:
     """ "2nd Trumpet in Bb" is, and "Trumpet Voluntary" is not."""
-    words = re.findall(r"[a-z]+", plain_name(text))
+    words = re.findall(r"[a-zа-я]+", in_english(plain_name(text)))  # noqa: RUF001
     return is_instrument(text) and all(_FILLER.fullmatch(word) or is_instrument(word) for word in words)
 
 
