@@ -9,7 +9,7 @@ from engraved import STYLE, kern
 from lettered import Lettered, said
 
 import notula
-from notula.notation.signs import Metronome
+from notula.notation.signs import Metronome, Words
 from notula.reader.recognise.text.beat_unit import SHARPNESS, WINDOW, beat_unit_in
 from notula.training.synthesis.drawing.draw import View
 from notula.training.synthesis.drawing.printing import print_sheet
@@ -46,23 +46,48 @@ def test_the_unit_is_told_whatever_its_size_and_the_shape_of_the_equals_sign(see
     assert beat_unit_in(ink) == (value, dots)
 
 
-@pytest.mark.parametrize("size", [2.2, 2.8])
-@pytest.mark.parametrize(("value", "dots"), UNITS[:3])
-def test_a_mark_on_a_page(value, dots, size):
+def signs_read(value, dots, text, size=2.2):
+    """Of a page with this note and this text after it."""
     rng, space = np.random.default_rng(0), 20
     draft = engrave(kern(*(f"={n};2g;2a" for n in range(1, 5)), "=="), rng, **STYLE | {"spacingLinear": 0.5})[0]
     first = next(mark for mark in draft.marks if mark.labels["kind"] == "head")
     start = first.x + 3, first.y - 5.5
-    draft.text("= 60", start, size, TextStyle.ROMAN, "words")
+    draft.text(text, start, size, TextStyle.ROMAN, "words")
     sheet = draft.finish()
     pixels = print_sheet(sheet, rng, space=space).copy()
     x, y = View.whole(sheet, space)(np.array([start]))[0]
     draw_note(pixels, x - 0.5 * space, y - 0.3 * space, space, value, dots, 0)
-    signs = [direction.sign for measure in notula.read(pixels).parts[0].measures for direction in measure.directions]
-    assert signs == [Metronome(value, dots, 60)]
+    return [direction.sign for measure in notula.read(pixels).parts[0].measures for direction in measure.directions]
 
 
-@pytest.mark.parametrize("text", ["Allegro pesante, =250", "Allegro pesante (J. = 250)"])
+@pytest.mark.parametrize("size", [2.2, 2.8])
+@pytest.mark.parametrize(("value", "dots"), UNITS[:3])
+def test_a_mark_on_a_page(value, dots, size):
+    assert signs_read(value, dots, "= 60", size) == [Metronome(value, dots, 60)]
+
+
+@pytest.mark.parametrize("text", [": 72", "- 72"])
+def test_a_worn_equals_sign(text):
+    assert signs_read("half", 0, text) == [Metronome("half", 0, 72)]
+
+
+def test_a_number_without_a_note_is_no_mark(tmp_path):
+    page = Lettered()
+    score = notula.read(page.at(page.notes[1], 5.5, "Psalm: 72").pdf(tmp_path / "page.pdf"))
+    assert said(score, "words") == ["Psalm: 72"]
+
+
+def test_a_mark_close_over_the_tempo(tmp_path):
+    page = Lettered()
+    page.at(page.notes[1], 4.0, "Un").at(page.notes[1] + 58, 5.7, "= 80").at(page.notes[1] + 78, 4.0, "poco")
+    measures = notula.read(page.pdf(tmp_path / "page.pdf")).parts[0].measures
+    assert {own.sign for measure in measures for own in measure.directions} == {
+        Metronome("quarter", 0, 80),
+        Words("Un poco"),
+    }
+
+
+@pytest.mark.parametrize("text", ["Allegro pesante, =250", "Allegro pesante (J. = 250)", "(Allegro pesante = 250)"])
 def test_the_words_before_a_mark_stay_whole(tmp_path, text):
     page = Lettered()
     score = notula.read(page.at(page.notes[1], 5.5, text).pdf(tmp_path / "page.pdf"))

@@ -9,9 +9,9 @@ from notula.reader.layout.ids import Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem
 from notula.reader.layout.text.common import LEGIBLE, identify_line
 from notula.reader.layout.text.credits import credited
+from notula.reader.layout.text.metronome_marks import has_a_metronome_mark
 from notula.reader.layout.text.syllables import is_square
 from notula.reader.layout.text.terms import is_instruction
-from notula.reader.layout.text.words import has_a_metronome_mark
 from notula.reader.recognise.text.lines import TextLine, join_patches
 from notula.reader.recognise.text.reader import ReadText, TextReader
 from notula.reader.recognise.text.scripts import coverage

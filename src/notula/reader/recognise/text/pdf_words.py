@@ -32,6 +32,7 @@ _SAME_BASELINE = 0.12
 _WIDEST_SPACING, _WIDEST_SPACED_BLANK = 0.6, 1.5  # in a heading whose letters are set apart
 _WIDEST_GAP_TO_A_SIGN = 0.3  # from a chord symbol's letter to its flat or its figures
 _SIGN_RISE = (-0.1, 1.15)  # from that letter's baseline up to their middle
+_NEXT_LINE = 0.7  # what stands this high at full size is no raised figure, but such as a metronome mark
 _TALLEST_SIGN = 1.5
 _SMALLER = 0.9  # raised figures are less than this share of their letter's size
 
@@ -203,7 +204,8 @@ def _goes_on(word: Word, piece: Word, *, is_sign: bool) -> bool:
         return True
     level = abs(start.origin.y - first.origin.y) < _SAME_BASELINE * first.size
     if not level:
-        return start.size < _SMALLER * first.size or not start.text.isalpha()
+        of_the_line_above = first.origin.y - start.origin.y > _NEXT_LINE * first.size
+        return start.size < _SMALLER * first.size or not (start.text.isalpha() or of_the_line_above)
     after_a_sign = last.text in f"{UNKNOWN}♭♮♯/" or abs(last.origin.y - first.origin.y) > _SAME_BASELINE * first.size
     after_a_sign |= last.text in "b#" and last.font != first.font
     return after_a_sign and (last.text == "/" or not start.text.isupper() or start.text == "M")
