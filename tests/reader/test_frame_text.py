@@ -6,6 +6,8 @@ from engraved import kern
 from lettered import SPACE, Lettered, said
 
 import notula
+from notula.reader.recognise.text.characters import Character
+from notula.reader.recognise.text.reader import TextReader
 
 
 def test_a_name_at_the_top_left_sets_the_instrument():
@@ -55,6 +57,25 @@ def test_a_tempo_before_the_staves_names_no_part():
     score = notula.read(page.at(page.left + 140, -0.6, "Allegro molto").picture())
     assert {part.name for part in score.parts} == {""}
     assert said(score, "words") == ["Allegro molto"]
+
+
+def test_a_bracket_is_no_letter_of_the_name_before_it(monkeypatch):
+    def with_the_bracket(reader, line):
+        read = plainly(reader, line)
+        return read._replace(characters=[*read.characters, Character("E", line.right + 1.3, 0.6)])
+
+    page = Lettered()
+    page.pixels = np.pad(page.pixels, ((0, 0), (300, 0)), constant_values=255)
+    pixels, plainly = page.at(page.left + 200, -0.6, "Trombone").picture(), TextReader.read
+    monkeypatch.setattr(TextReader, "read", with_the_bracket)
+    assert notula.read(pixels).parts[0].name == "Trombone"
+
+
+def test_an_expression_mark_in_the_middle_of_the_first_line_is_no_title():
+    page = Lettered()
+    score = notula.read(page.at((page.left + page.right) / 2, 5.2, "con anima", 3.2).picture())
+    assert said(score, "words") == ["con anima"]
+    assert not score.title
 
 
 def test_a_jump_to_a_sign_that_was_not_found_is_warned_of():

@@ -54,7 +54,7 @@ def is_heading(
         return False
     placed_like_a_title = _off_centre(system, line, reader) < _CENTRED and height > _LOWEST_TITLE
     if placed_like_a_title and (line.height > _SMALLEST_LOW_TITLE or _is_in_capitals(reader.read(line).text)):
-        return True
+        return not _is_an_expression_mark(reader.read(line).text)
     if first_on_page and height > _LOWEST_CREDIT and credited(reader.read(line).text):
         return True
     like_a_credit = first_on_page and height > _LOWEST_CREDIT and abs(line.right - top.right) < _FLUSH_RIGHT
@@ -134,6 +134,11 @@ def _title_at_the_left(lines: list[TextLine], texts: dict[TextLine, str], compos
 
 def _may_be_a_title(text: str) -> bool:
     return not (text[0].islower() or _is_a_person(text) or is_only_a_name(text) or is_instruction(text))
+
+
+def _is_an_expression_mark(text: str) -> bool:
+    """With a capital, "Largo" may well be a title."""
+    return text.islower() and (is_instruction(text) or text.startswith("con "))
 
 
 def _is_a_person(text: str) -> bool:

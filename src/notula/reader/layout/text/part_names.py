@@ -14,6 +14,7 @@ from notula.reader.recognise.text.reader import TextReader
 from notula.reader.record import SeenText
 
 _OVERLAP = 0.5  # of a name and its staff
+_BRACKET = 0.5  # what is read this near the staves, past the end of a name, is their bracket
 _BEYOND_THE_STAVES = 3.0  # up from the first middle line, or down from the last
 _WORD_GAP = 1.5  # in heights of the text
 _SHARED, _SHARED_SLACK = 1.6, 0.1  # a name is also that of a staff this many times as far as its nearest
@@ -38,6 +39,8 @@ def read_part_names(system: LinkedSystem, patches: list[TextPatch], reader: Text
     number, is_one_player = None, len(system.staves) == 1 or (len(system.staves) == 2 and system.braced[0] > 0.5)
     for line in sorted(join_patches(patches, _WORD_GAP), key=lambda line: (line.y, line.left)):
         read = reader.read(line)
+        end = max(line.right, system.left - _BRACKET)
+        read = read._replace(characters=[own for own in read.characters if own.x < end])
         if read.probability <= LEGIBLE:
             continue
         name = SeenText(*identify_line(line, read.probability, ids), read.text.strip(_SCRAPS))
