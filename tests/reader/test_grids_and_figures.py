@@ -99,6 +99,14 @@ def test_a_breve_with_a_stem_is_a_longa():
     assert [note.duration for note in read_outputs([true_output(draft.finish())]).notes] == [8, 8, 16]
 
 
+def test_a_longa_whose_stem_is_missed_is_found_by_its_bar():
+    music = kern("=1;0g;0a;=2;0g;=3;0a;0b;=4;0g;0g;==", opening="*clefG2;*k[];*M4/1")
+    (draft,) = engrave(music, np.random.default_rng(1), **STYLE)
+    score = read_outputs([true_output(draft.finish())])
+    assert [note.duration for note in score.notes] == [8, 8, 16, 8, 8, 8, 8]
+    assert [bar.number for bar in score.doubtful_bars] == [score.bars[1].number]
+
+
 def additive():
     (draft,) = engrave(kern("=1;4.g;4a;=2;4.b;4g;==", opening="*clefG2;*k[];*M5/8"), np.random.default_rng(1), **STYLE)
     upper = min(draft.of_kind("time_digit"), key=lambda digit: digit.y)

@@ -15,6 +15,8 @@ SURE_BRACKETS = 0.7  # around a head or a fret
 _MOST_VALUES = 4
 _COSTLIEST_VALUE = 7.0
 _DOT_COUNTS = 3  # none, one or two
+# The cost of taking a breve for a longa, whose short stem is easily missed. It is high enough to flag the bar.
+_UNSEEN_LONGA = 2.8
 _TEMPER = 0.8  # the detector is surer than it should be of pages unlike its training
 
 _NEAREST_DOT, _FARTHEST_DOT = 0.6, 3.2  # from a chord's rightmost head
@@ -60,7 +62,9 @@ def likely_values(opinion: Detection, stem: str | None, dot_odds: float) -> tupl
             values.append(
                 Value("long" if stem and VALUES[name] == "breve" else VALUES[name], min(dots, most_dots), cost)
             )
-    return tuple(values)
+    if opinion.kind == "head" and values[0].name == "breve":
+        values.append(Value("long", values[0].dots, _UNSEEN_LONGA))
+    return tuple(sorted(values, key=lambda value: value.cost))
 
 
 def lean_to_neighbours(values: tuple[Value, ...], neighbours: list[tuple[Value, ...]]) -> tuple[Value, ...]:
