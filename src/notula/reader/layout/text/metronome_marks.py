@@ -1,6 +1,7 @@
 """Metronome marks: a little note, an equals sign and a number, alone or among words."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from notula.notation.signs import Metronome
@@ -57,7 +58,7 @@ def _is_a_note_of(line: TextLine, symbol: SystemSymbol) -> bool:
     return symbol.kind == "metronome_note" and symbol.probability > _SURE_NOTE and placed
 
 
-def _with_an_equals_sign(characters: list[Character], note: SystemSymbol) -> list[Character]:
+def _with_an_equals_sign(characters: Sequence[Character], note: SystemSymbol) -> Sequence[Character]:
     """Old plates have a tiny one, which is read as a colon, a dash or nothing."""
     before = [own for own in characters if own.x < note.area.left]
     after = [own for own in characters if own.x > note.area.right + _OWN_LETTER]
