@@ -89,6 +89,18 @@ def test_a_sextuplet_may_pass_from_hand_to_hand_and_its_number_is_no_bass_figure
     assert not any(isinstance(direction.sign, Figures) for direction in measure.directions)
 
 
+def test_a_six_under_short_beams_is_no_bass_figure():
+    figure = "24r;24GL;24EJ;24GL;24EJ;24r;"
+    music = kern("*Xtuplet;=1", 2 * figure, "=2;2C;==", opening="*clefF4;*M2/4")
+    (draft,) = engrave(music, np.random.default_rng(1), **STYLE)
+    heads = sorted(draft.of_kind("head"), key=lambda head: head.x)
+    for second, third in (heads[1:3], heads[5:7]):
+        point = (second.x + third.x) / 2, draft.systems[0][0].bottom + 2.5
+        draft.mark("figure_digit", point, around(point, 0.9, 1.2), digit=6, size="normal")
+    measure = read_outputs([true_output(draft.finish())]).parts[0].measures[0]
+    assert not any(isinstance(direction.sign, Figures) for direction in measure.directions)
+
+
 def test_a_bar_that_a_worn_double_barline_divides_keeps_its_notes_and_is_flagged():
     jig = "8gL;8a;8bJ;4cc;8b"
     music = kern(f"=1;{jig};=2;{jig};=3;8aL;8g;8fJ;4g;=4;8cc;=5;{jig};=6;{jig};==", opening="*clefG2;*k[];*M6/8")

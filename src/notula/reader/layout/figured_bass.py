@@ -42,7 +42,9 @@ def _may_count_a_tuplet(digit: SystemSymbol, system: LinkedSystem) -> bool:
         return False
     reach = _TUPLET_SPACING * digit.best("digit") / 2
     near = system.events_between(digit.x - reach, digit.x + reach)
-    run = [own for own in near if own.event.beamed_to is not None and own.distance_to(digit.y) < _BESIDE_THE_RUN]
+    joined = {own.event.beamed_to for own in near}  # so that the last note under a beam counts too
+    beamed = [own for own in near if own.event.beamed_to is not None or own.event.id in joined]
+    run = [own for own in beamed if own.distance_to(digit.y) < _BESIDE_THE_RUN]
     return bool(2 * len(run) > digit.best("digit"))
 
 
