@@ -47,8 +47,8 @@ def fingered():
     return notula.read(with_grids(page.picture(), page.notes, round(page.middle - 4 * SPACE)))
 
 
-def figured(*columns, as_fingers=""):
-    (draft,) = engrave(BASS, np.random.default_rng(1), **STYLE)
+def figured(*columns, as_fingers="", music=BASS):
+    (draft,) = engrave(music, np.random.default_rng(1), **STYLE)
     for head, column in zip(draft.of_kind("head"), columns, strict=True):
         for row, figure in enumerate(column.split()):
             for place, sign in enumerate(figure):
@@ -85,6 +85,12 @@ def test_among_figures_what_looks_like_a_fingering_is_one_too():
     score = figured("6", "4", "6 5", "3", as_fingers="345")
     assert [sign.text for sign in signs(score)] == ["6", "4", "6 5", "3"]
     assert not any(chord.marks for measure in score.parts[0].measures for chord in measure.chords)
+
+
+def test_two_stray_sevens_on_a_long_page_are_no_figures():
+    music = kern(*(f"={bar};1C" for bar in range(1, 49)), "==", opening="*clefF4;*M4/4")
+    assert not signs(figured("7", "7", *[""] * 46, music=music))
+    assert len(signs(figured("7", "7", "6", "6", *[""] * 44, music=music))) == 4
 
 
 def test_digits_that_could_all_be_fingers_are_no_figures():

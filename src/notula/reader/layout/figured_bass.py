@@ -16,17 +16,19 @@ _FAINTEST, _LIKELY = 0.25, 0.5
 # Fingerings look the same. A bass is figured only if the page shows what no finger could mean, and then those on
 # that side of it are figures too.
 _FEWEST_TELLING, _TELLING_SHARE = 2, 0.2
+_TELLING_PER_BAR = 0.05  # fewer are strays, such as the sevens of chord symbols
 _FINGERS = 5
 _FARTHEST_TELLING = 7.0  # from the middle line; a plate number stands lower
 _TUPLET_SPACING, _BESIDE_THE_RUN = 2.5, 6.0  # at most: from note to note, and from the notes to their number
 
 
 def find_figures(systems: list[LinkedSystem], ids: Ids) -> dict[LinkedSystem, Attachments]:
+    fewest = max(_FEWEST_TELLING, _TELLING_PER_BAR * sum(len(system.bars) for system in systems))
     for above in (False, True):
         candidates = {system: _candidates(system, above=above) for system in systems}
         symbols = [(system, own) for system, row in candidates.items() for own in row if own.probability > _LIKELY]
         telling = [own for system, own in symbols if _is_telling(own) and not _may_count_a_tuplet(own, system)]
-        if len(telling) >= max(_FEWEST_TELLING, _TELLING_SHARE * len(symbols)):
+        if len(telling) >= max(fewest, _TELLING_SHARE * len(symbols)):
             return {system: _attach(system, own, ids) for system, own in candidates.items()}
     return {}
 
