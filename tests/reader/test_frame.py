@@ -209,6 +209,14 @@ def test_a_refrain_is_no_new_piece():
     assert len(pipeline.interpret([verse, refrain]).pieces) == 1
 
 
+def test_a_line_without_a_clef_keeps_its_piece_and_key_at_a_new_metre():
+    first = record_of(kern(BARS, "==", opening="*clefG2;*k[b-e-];*M4/4"))
+    second = without(record_of(kern(BARS, "=="), 2), ("clefs", "key_signs"), [0])
+    score = pipeline.interpret([first, second])
+    assert len(score.pieces) == 1
+    assert keys(score) == [-2]
+
+
 def test_a_piece_goes_by_its_number():
     second = record_of(kern(BARS, "=="), 2)
     number = SeenText(second.next_id, second.systems[0].bars[0].area, 1.0, "22.")

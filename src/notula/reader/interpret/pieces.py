@@ -13,6 +13,7 @@ _A_SECTION = re.compile(r"(?i)\W*(refrain|refr\.|chorus|coro\b|ritornell|estribi
 # What speaks for a new piece. It takes _ENOUGH, which no one sign gives alone.
 _AFTER = {"final_barline": 2, "repeat_end": 1, "double_barline": 1}
 _METRE, _HEADING, _INDENTED = 3, 2, 1
+_NO_CLEF = -1  # fake books change their metre after a heavy barline, on a line that has no clef
 _ENOUGH = 5
 
 
@@ -46,7 +47,12 @@ def _begins_a_piece(system: SeenSystem, before: SeenSystem) -> bool:
     heading, indented = bool(heading_of(system)), system.indent > _INDENT
     if not ending and not (heading and indented):  # a running title stands over any page
         return False
-    return ending + _METRE * bool(system.bars[0].metre) + _HEADING * heading + _INDENTED * indented >= _ENOUGH
+    signs = _METRE * bool(system.bars[0].metre) + _NO_CLEF * _lacks_a_clef(system)
+    return ending + signs + _HEADING * heading + _INDENTED * indented >= _ENOUGH
+
+
+def _lacks_a_clef(system: SeenSystem) -> bool:
+    return not system.bars[0].clefs and any(staff.kind == "pitched" for staff in system.staves)
 
 
 def _last_bar(system: SeenSystem) -> tuple[SeenBar, list[SeenBar]]:
