@@ -103,19 +103,21 @@ def tremolos(page: PageEditor) -> None:
 
 
 def _tremolo(page: PageEditor, a: list[LabelledSymbol], b: list[LabelledSymbol], level: bool, inset: float) -> None:
-    """`level` with the heads of whole notes, or else above them. Those of half notes hang between the stems."""
+    """`level` with the heads of whole notes, or else above or below. Those of half notes hang between the stems."""
     strokes, side = page.pick((1, 2, 2, 3, 3)), a[0].labels["stems"]
     inwards, ends = -1 if side == "down" else 1, []
+    above = page.chance(0.5)
     for chord, gap in ((a, inset), (b, -inset)):
         if side == "none":
-            y = chord[len(chord) // 2].y - 0.375 * (strokes - 1) if level else chord[0].y - 1 - 0.75 * strokes
+            clear = chord[0].y - 1 - 0.75 * strokes if above else chord[-1].y + 1.75
+            y = chord[len(chord) // 2].y - 0.375 * (strokes - 1) if level else clear
             ends.append((chord[0].x + gap * (1 if level else 0.3), y))
         else:
             x, y = chord[0].places[f"tip_{side}"]
             ends.append((x + gap / 2 * level, y + 0.25 * inwards))
     (left, left_y), (right, right_y) = ends
-    if side == "none" and page.chance(0.5):  # MuseScore and LilyPond keep them nearly level
-        middle, rise = (left_y + right_y) / 2, (right_y - left_y) * page.between(0, 0.1)
+    if side == "none" and page.chance(0.7):  # MuseScore and LilyPond keep them flatter than the leap
+        middle, rise = (left_y + right_y) / 2, (right_y - left_y) * page.between(0, 0.25)
         left_y, right_y = middle - rise, middle + rise
     for offset in (0.75 * inwards * i for i in range(strokes)):
         page.draft.beams.append((left, left_y + offset, right, right_y + offset, 0.5, offset))
@@ -144,11 +146,15 @@ def pedal_lines(page: PageEditor) -> None:
 
 
 def trill_lines(page: PageEditor) -> None:
+    """Some fonts' sign is half as tall again as Verovio's, so its size varies, and it also stands alone."""
+    reach, height = page.between(1, 1.3), page.between(1.5, 2.4)
     for staff in page.staves:
         for head in page.some(page.heads(staff), 0.015):
             right = head.x + page.between(4, 14)
-            if (near := page.clear_of(staff, (head.x - 1, right), 1.6, _ABOVE)) is not None:
-                page.draft.sign("E566", (head.x - 1, near - 1.5, head.x + 1, near), "trill")
-                ends = (head.x + 1.2, near - 0.5), (right, near - 0.5)
+            if (near := page.clear_of(staff, (head.x - reach, right), height, _ABOVE)) is None:
+                continue
+            page.draft.sign("E566", (head.x - reach, near - height, head.x + reach, near), "trill")
+            if page.chance(0.6):
+                ends = (head.x + reach + 0.2, near - 0.5), (right, near - 0.5)
                 page.draft.waves(*ends, page.between(0.35, 0.55))
                 page.draft.trace("wavy", *ends)
