@@ -38,6 +38,12 @@ def test_a_boxed_letter_is_no_ending():
     assert (starts(score), score.warnings) == ({}, [])
 
 
+def test_a_second_ending_without_a_first_is_warned_of():
+    score = read(REPEAT, ending={3: (2,)})
+    assert starts(score) == {}
+    assert ["no first one" in warning.message for warning in score.warnings] == [True]
+
+
 def test_an_ending_without_its_repeat_is_left_out_and_warned_of():
     score = read(("", "", "", ""), ending={2: (1,)}, under_ending=[2])
     assert starts(score) == {}

@@ -60,6 +60,13 @@ def stray_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
     return [printed[index] for index in corners if _label(seen[index]) or _is_a_whole_bracket(seen, index)]
 
 
+def lone_second_endings(printed: list[PrintedBar]) -> list[PrintedBar]:
+    """The bars whose corner and figure follow a repeat sign, though nothing shows where the first ending starts."""
+    taken = {index for ending in find_endings(printed) for index in ending.bars}
+    after_a_repeat = (i for i in range(1, len(printed)) if printed[i - 1].seen.barline_style == "repeat_end")
+    return [printed[i] for i in after_a_repeat if i not in taken and _label(printed[i].seen)[:1] == (2,)]
+
+
 def _is_a_whole_bracket(seen: list[SeenBar], start: int) -> bool:
     """Over several bars and down to its hook, as no box around a letter is."""
     bars = _bracket_from(seen, start)

@@ -8,7 +8,7 @@ from notula.notation.warning import ScoreWarning
 from notula.reader.interpret.bar_numbers import miscounts
 from notula.reader.interpret.clefs import ignored_clefs
 from notula.reader.interpret.doubts import UNCLEAR_COUNT
-from notula.reader.interpret.endings import jumps_to_nowhere, stray_endings, unclosed_repeats
+from notula.reader.interpret.endings import jumps_to_nowhere, lone_second_endings, stray_endings, unclosed_repeats
 from notula.reader.interpret.form import SettledBar
 from notula.reader.interpret.frame import Frame
 from notula.reader.interpret.keys import odd_signatures, unexplained_changes
@@ -41,6 +41,7 @@ def warn_of_frame(frame: Frame, settled: list[SettledBar] | None = None) -> list
             "the key signature may be misread, or is not a usual one", odd_signatures(bars, frame.clefs, frame.keys)
         ),
         *_warn("an ending is left out, since no repeat sign was found for it", stray_endings(bars)),
+        *_warn("a second ending is left out, since no first one was found", lone_second_endings(bars)),
         *_warn("a repeat starts, and no sign was found that ends it", unclosed_repeats(bars)),
         *_warn("there is a D.S., and no segno was found for it", jumps_to_nowhere(bars)),
         *_warn(
