@@ -11,6 +11,7 @@ from mei import LINES, NOTES, SLASH, mei
 import notula
 from notula.notation.playing.notes import _strokes
 from notula.notation.signs import Dynamic, Pedal
+from notula.notation.vocabulary import SPACE
 from notula.reader import pipeline
 from notula.reader.recognise.detections import CELL
 from notula.reader.recognise.lettered_heads import with_filling_measured
@@ -117,6 +118,20 @@ def test_an_octave_line_goes_on_without_a_new_sign_only_from_one_that_met_the_ma
     dashes(second[0].y - 4.5, second[0].x - 3, second[1].x + 1)
     octaves = "".join(note.pitch[-1] for note in read_outputs([output]).notes)
     assert octaves == ("5555666666555555" if reaches_the_margin else "5555665555555555")
+
+
+@pytest.mark.parametrize(("rules", "octaves"), [(1, "56665555"), (2, "55555555")], ids=["alone", "of a staff"])
+def test_an_unbroken_octave_line_is_followed_in_the_ink(rules, octaves):
+    output = true_output(sheets(mei([NOTES] * 2))[0])
+    heads = sorted((symbol for symbol in output.symbols if symbol.kind == "head"), key=lambda symbol: symbol.x)
+    sign = as_kind(heads[1], "octave_8", y=heads[1].y - 4.5, places=[[x, y - 4.5] for x, y in heads[1].places])
+    output.symbols.insert(output.symbols.index(heads[1]), sign)
+    seen = recognised(output)
+    ink = np.zeros((seen.page.height, seen.page.width), np.float32)
+    for rule in range(rules):
+        ink[round((sign.y - rule) * SPACE), round((sign.x + 1) * SPACE) : round((heads[3].x + 0.5) * SPACE)] = 1
+    score = pipeline.interpret([pipeline.lay_out(replace(seen, ink=ink))])
+    assert "".join(note.pitch[-1] for note in score.notes) == octaves
 
 
 def test_a_pedal_mark_nearer_to_the_next_system_is_still_its_own_systems():

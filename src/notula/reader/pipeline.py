@@ -107,7 +107,7 @@ def lay_out(page: Recognised) -> PageRecord:
             running_on = list(found.values())[-1].running_on if found else None
             found[linked] = find_curves(linked, output, ids)
             found[linked] += find_hairpins(linked, output, ids)
-            found[linked] += find_octave_lines(linked, output, running_on, ids)
+            found[linked] += find_octave_lines(linked, output, page.ink, running_on, ids)
             found[linked] += find_frets(linked, paired, ids)
     for linked, figures in find_figures(list(found), ids).items():
         found[linked] += figures

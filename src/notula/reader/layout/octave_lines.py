@@ -9,6 +9,7 @@ from notula.notation.signs import OctaveLineStart, OctaveLineStop
 from notula.reader.geometry import Area
 from notula.reader.layout.ids import Identity, Ids
 from notula.reader.layout.linked import Attachments, LinkedSystem, Side
+from notula.reader.layout.ruled_line import ruled_line_end
 from notula.reader.layout.staves import SystemStaff
 from notula.reader.recognise.detections import CELL, DetectorOutput
 from notula.reader.record import Id
@@ -16,6 +17,7 @@ from notula.reader.record import Id
 _OCTAVES = {"octave_8": 1, "octave_15": 2}
 _LINE_MAPS = ("octave", "ending")  # a solid line looks like an ending's, but for the sign before it
 _FAINTEST_SIGN = 0.3
+_FAINTEST_RULED_SIGN = 0.12  # if both the ink and the detector show a line after it
 _ON_THE_LINE = -1.2  # logit
 _LINE_LEVEL = 1.3  # from the sign, up or down
 _LONGEST_DASH_GAP = 3.0
@@ -38,17 +40,27 @@ class _Line(NamedTuple):
 
 
 def find_octave_lines(
-    system: LinkedSystem, output: DetectorOutput, running_on: dict[int, int] | None, ids: Ids
+    system: LinkedSystem, output: DetectorOutput, ink: np.ndarray | None, running_on: dict[int, int] | None, ids: Ids
 ) -> Attachments:
     """`running_on` is that of the system before, or None at the top of a page, where it is not known."""
-    lines = [
-        _Line(ids.identify(sign), _OCTAVES[sign.kind], _line_end(system.staves[sign.staff], sign.area, output))
-        for sign in system.symbols_of(*_OCTAVES, least=_FAINTEST_SIGN)
-    ]
+    lines = list(_signed_lines(system, output, ink, ids))
     found = Attachments()
     for line in (*lines, *_continued_lines(system, output, running_on, ids)):
         found += _over_its_notes(system, line, found.octaves.keys(), ids)
     return found
+
+
+def _signed_lines(system: LinkedSystem, output: DetectorOutput, ink: np.ndarray | None, ids: Ids) -> Iterator[_Line]:
+    """A chord name before a flat slur looks much like one, so the ink alone is trusted only after a sure sign."""
+    sure, likely = system.symbols_of(*_OCTAVES), system.symbols_of(*_OCTAVES, least=_FAINTEST_SIGN)
+    for sign in system.symbols_of(*_OCTAVES, least=_FAINTEST_RULED_SIGN):
+        staff = system.staves[sign.staff]
+        end = _line_end(staff, sign.area, output)
+        ruled = None if ink is None else ruled_line_end(staff, sign.area, ink)
+        if ruled and sign in sure:
+            end = max(end, ruled)
+        if sign in likely or (ruled and abs(ruled - end) < _AT_A_HOOK):
+            yield _Line(ids.identify(sign), _OCTAVES[sign.kind], end)
 
 
 def _line_end(staff: SystemStaff, sign: Area, output: DetectorOutput) -> float:
