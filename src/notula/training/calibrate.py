@@ -30,6 +30,7 @@ from notula.training.synthesis.respace import respace
 # A bar is flagged when it has at least this chance of being wrong: checking seven bars to find a
 # fault is worth a proofreader's time.
 FLAGGED_RISK = 0.15
+_FLAGGED_RISK_IN_PRINT = 0.12  # on real scans, bars with this risk are wrong about that often
 _RIDGE = 0.5
 _PASSAGES = 120
 _FEWEST_RIGHT = 0.4  # where more bars differ, the engraver did not print what the file says
@@ -77,7 +78,7 @@ def examples(folder: Path, model: Path | None) -> Iterator[Example]:
                 yield from examples_in(notula.read(pages, model=model), passage)
 
 
-def fit(rows: list[Example]) -> dict[str, float]:
+def fit(rows: list[Example], flagged_risk: float = FLAGGED_RISK) -> dict[str, float]:
     """Logistic regression by Newton's method, for the log odds of a bar being wrong."""
     inputs = np.array([[1, *measures.values()] for measures, _ in rows])
     wrong = np.array([not right for _, right in rows])
@@ -87,13 +88,14 @@ def fit(rows: list[Example]) -> dict[str, float]:
         risk = 1 / (1 + np.exp(-inputs @ weights))
         curvature = inputs.T * risk * (1 - risk) @ inputs + ridge
         weights -= np.linalg.solve(curvature, inputs.T @ (risk - wrong) + ridge @ weights)
-    return dict(zip(["bias", *rows[0][0]], weights.round(3).tolist(), strict=True)) | {"threshold": 1 - FLAGGED_RISK}
+    return dict(zip(["bias", *rows[0][0]], weights.round(3).tolist(), strict=True)) | {"threshold": 1 - flagged_risk}
 
 
-def report(bars: list[Example]) -> str:
+def report(bars: list[Example], flagged_risk: float = FLAGGED_RISK) -> str:
     counts = {"bars": len(bars), "wrong": sum(not right for _, right in bars)}
-    return json.dumps({"format": 1, **counts, "weights": fit(bars)}, indent=1)
+    return json.dumps({"format": 1, **counts, "weights": fit(bars, flagged_risk)}, indent=1)
 
 
 if __name__ == "__main__":
-    print(report(list(examples(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None))))
+    found = examples(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None)
+    print(report(list(found), _FLAGGED_RISK_IN_PRINT))
