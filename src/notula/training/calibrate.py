@@ -30,7 +30,7 @@ from notula.training.synthesis.respace import respace
 # A bar is flagged when it has at least this chance of being wrong: checking seven bars to find a
 # fault is worth a proofreader's time.
 FLAGGED_RISK = 0.15
-_FLAGGED_RISK_IN_PRINT = 0.12  # on real scans, bars with this risk are wrong about that often
+_FLAGGED_RISK_IN_PRINT = 0.12  # lower, since the few faults that are left there show less clearly
 _RIDGE = 0.5
 _PASSAGES = 120
 _FEWEST_RIGHT = 0.4  # where more bars differ, the engraver did not print what the file says
