@@ -134,6 +134,14 @@ def test_an_unbroken_octave_line_is_followed_in_the_ink(rules, octaves):
     assert "".join(note.pitch[-1] for note in score.notes) == octaves
 
 
+def test_a_bar_number_over_the_clef_counts_no_bars_of_rest():
+    output = true_output(sheets(kern("=1!|:;4c;4d;4e;4f;=2;1g;=:|!"))[0])
+    clef = next(symbol for symbol in output.symbols if symbol.kind.startswith("clef"))
+    digit = next(symbol for symbol in output.symbols if symbol.kind == "time_digit")
+    output.symbols.append(as_kind(digit, "time_digit", x=clef.x + 0.5, y=clef.y - 5))
+    assert len(read_outputs([output]).bars) == 2
+
+
 def test_a_pedal_mark_nearer_to_the_next_system_is_still_its_own_systems():
     music = kern(PIANO + "*M4/4,*M4/4;" + "4C,4c;4D,4d;4E,4e;4F,4f;=,=;" * 8)
     output = true_output(sheets(music, pageWidth=1000, spacingSystem=8)[0])

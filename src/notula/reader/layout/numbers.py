@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from notula.notation.vocabulary import CLEFS
 from notula.reader.layout.ids import Ids
 from notula.reader.layout.runs import runs
 from notula.reader.layout.staves import SystemSymbol
@@ -20,6 +21,7 @@ _NEXT_DIGITS = 3  # among which the second is looked for
 
 _COUNT_HEIGHT = (2.0, 6.0)  # above the middle line
 _ON_THE_REST, _OVER_THE_REST = (1.0, 2.5), 1.8  # above its sign, and to either side
+_OVER_THE_CLEF = 1.8  # to either side, where a number is that of the bar
 _FAINTEST_COUNT = 0.4
 _COUNT_GAP = 2.4
 _MOST_DIGITS = 3
@@ -79,7 +81,12 @@ def rest_counts(symbols: Sequence[SystemSymbol]) -> list[list[SystemSymbol]]:
     lowest, highest = _COUNT_HEIGHT
     digits = [s for s in symbols if s.kind == "time_digit" and s.probability > _FAINTEST_COUNT]
     above = [digit for digit in digits if lowest < digit.height < highest or _stands_on_a_rest(digit, symbols)]
-    return runs(above, _COUNT_GAP)
+    return runs([digit for digit in above if not _stands_over_a_clef(digit, symbols)], _COUNT_GAP)
+
+
+def _stands_over_a_clef(digit: SystemSymbol, symbols: Sequence[SystemSymbol]) -> bool:
+    clefs = (symbol for symbol in symbols if symbol.kind in CLEFS and symbol.probability > 0.5)
+    return any(abs(clef.x - digit.x) < _OVER_THE_CLEF for clef in clefs)
 
 
 def _stands_on_a_rest(digit: SystemSymbol, symbols: Sequence[SystemSymbol]) -> bool:
