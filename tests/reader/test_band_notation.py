@@ -120,12 +120,22 @@ def test_an_octave_line_goes_on_without_a_new_sign_only_from_one_that_met_the_ma
     assert octaves == ("5555666666555555" if reaches_the_margin else "5555665555555555")
 
 
-@pytest.mark.parametrize(("rules", "octaves"), [(1, "56665555"), (2, "55555555")], ids=["alone", "of a staff"])
-def test_an_unbroken_octave_line_is_followed_in_the_ink(rules, octaves):
+@pytest.mark.parametrize(
+    ("rules", "probability", "detected", "octaves"),
+    [
+        pytest.param(1, 1.0, False, "56665555", id="alone"),
+        pytest.param(2, 1.0, False, "55555555", id="of a staff"),
+        pytest.param(1, 0.4, False, "55555555", id="after an unsure sign"),
+        pytest.param(1, 0.2, True, "56665555", id="after a faint sign, and detected too"),
+    ],
+)
+def test_an_unbroken_octave_line_is_followed_in_the_ink(rules, probability, detected, octaves):
     output = true_output(sheets(mei([NOTES] * 2))[0])
     heads = sorted((symbol for symbol in output.symbols if symbol.kind == "head"), key=lambda symbol: symbol.x)
     sign = as_kind(heads[1], "octave_8", y=heads[1].y - 4.5, places=[[x, y - 4.5] for x, y in heads[1].places])
-    output.symbols.insert(output.symbols.index(heads[1]), sign)
+    output.symbols.insert(output.symbols.index(heads[1]), replace(sign, probability=probability))
+    if detected:
+        output.maps["octave"][int(sign.y / CELL), int(sign.x / CELL) : int((heads[3].x + 0.5) / CELL)] = 5
     seen = recognised(output)
     ink = np.zeros((seen.page.height, seen.page.width), np.float32)
     for rule in range(rules):
